@@ -1,0 +1,71 @@
+in vec2 place;
+
+// Per cell: the position on the colour scale, the event's margin, and the observed area's margin.
+uniform sampler2D first;
+uniform sampler2D second;
+uniform sampler2D palette;
+uniform vec2 cells[2];
+
+uniform vec2 stripes;
+uniform vec4 unobserved_colour;
+uniform vec4 hatch_colour;
+uniform float outline;  // its width in pixels
+uniform float brightness;
+uniform float dimming;
+
+#ifdef LAND
+uniform sampler2D land;
+uniform vec2 land_box[2];
+uniform vec4 land_colour;
+uniform float land_hatch;
+#endif
+
+out vec4 pixel;
+
+// The signed distance in pixels to where a margin is zero.
+float pixels_inside(float margin) {
+    return margin / max(length(vec2(dFdx(margin), dFdy(margin))), 1e-12);
+}
+
+float coverage(float margin) {
+    return clamp(0.5 + pixels_inside(margin), 0.0, 1.0);
+}
+
+vec4 premultiplied(vec4 colour) {
+    return vec4(colour.rgb * colour.a, colour.a);
+}
+
+void main() {
+    vec2 uv = (place - cells[0]) / (cells[1] - cells[0]);
+    vec3 a = texture(first, uv).xyz;
+    vec3 b = texture(second, uv).xyz;
+    vec2 rim = min(uv, 1.0 - uv);
+    float on_grid = step(0.0, min(rim.x, rim.y));
+    vec2 seen = vec2(coverage(a.z), coverage(b.z)) * on_grid;
+    float observed = min(seen.x, seen.y);
+
+    // Where only one field was observed, its event still shows, dimmed.
+    vec2 event = vec2(coverage(a.y), coverage(b.y)) * (observed > 0.0 ? vec2(1) : seen);
+    float dimmed = observed > 0.0 ? 0.0 : dimming * max(event.x, event.y);
+    float row = (0.5 + event.x) / 4.0;
+    vec4 colour = mix(
+        premultiplied(texture(palette, vec2(a.x, row))),
+        premultiplied(texture(palette, vec2(a.x, row + 0.5))),
+        event.y
+    );
+    float line = clamp(0.5 * outline + 0.5 - abs(pixels_inside(a.y)), 0.0, min(outline, 0.9));
+    colour.rgb = mix(colour.rgb, vec3(1), line);
+
+    float across = dot(place, stripes);
+    float hatch = coverage(0.11 - abs(fract(across) - 0.5));
+    // Stripes finer than the pixels would shimmer, so they fade to their mean.
+    hatch = mix(hatch, 0.22, smoothstep(0.2, 0.45, fwidth(across)));
+    vec3 ground = mix(unobserved_colour.rgb, hatch_colour.rgb, hatch);
+#ifdef LAND
+    float ashore = texture(land, (place - land_box[0]) / (land_box[1] - land_box[0])).x;
+    ground = mix(ground, land_colour.rgb + land_hatch * (hatch * 0.1 - 0.06), ashore);
+    colour.rgb = mix(colour.rgb, land_colour.rgb, 0.12 * ashore * land_hatch);
+#endif
+    pixel = mix(vec4(ground, 1) * colour.a, colour, observed + dimmed);
+    pixel.rgb *= brightness;
+}

@@ -1,0 +1,11 @@
+uniform mat4 matrix;  // from the sheet's two axes
+uniform vec2 box[2];
+
+out vec2 place;
+
+invariant gl_Position;
+
+void main() {
+    place = vec2(box[gl_VertexID & 1].x, box[gl_VertexID >> 1].y);
+    gl_Position = matrix * vec4(place, 0, 1);
+}

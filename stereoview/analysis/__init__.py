@@ -1,0 +1,1 @@
+"""Measurements on fields: arrays in, arrays out."""

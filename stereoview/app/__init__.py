@@ -1,0 +1,1 @@
+"""The viewer: it turns fields into pictures, and runs the window."""

@@ -1,0 +1,132 @@
+"""The key to the colours: named swatches above a colour bar."""
+
+from functools import cache
+
+import numpy as np
+
+from stereoview.app.comparison import Comparison
+from stereoview.app.content import Content
+from stereoview.app.page import Page, outline_of
+from stereoview.data.quantity import is_probability, number_text
+from stereoview.scene import colours
+from stereoview.scene.camera import Rect
+from stereoview.scene.drawables import Colour, Drawable, Patch
+from stereoview.scene.fonts import fitted, text_width
+from stereoview.scene.scale import Scale
+
+Entry = tuple[Colour | np.ndarray, str]
+
+
+def legend(comparison: Comparison, content: Content, page: Page) -> list[Drawable]:
+    room, unit = page.legend, page.unit
+    drawables: list[Drawable] = []
+    y = room.y
+    for fill, label in _entries(comparison, content):
+        drawables += [
+            Patch(Rect(room.x, y, 34 * unit, 26 * unit), fill),
+            page.text(
+                fitted(label, 22 * unit, room.width - 46 * unit),
+                room.x + 46 * unit,
+                y + 12 * unit,
+                22,
+                colours.INK,
+            ),
+        ]
+        y += 40 * unit
+    top = y + 62 * unit
+    bar = Rect(room.x, top, 34 * unit, min(room.bottom - 26 * unit - top, 520 * unit))
+    return drawables + (
+        _colour_bar(comparison, content, bar, page) if bar.height > 60 * unit else []
+    )
+
+
+@cache
+def _striped(ground: Colour, stripe: Colour, period: int, width: int) -> np.ndarray:
+    across = np.add(*np.indices((52, 68))) % period
+    return np.where((across < width)[..., None], stripe, ground).astype(np.uint8)[::-1]
+
+
+def _dimmed(colour: Colour, ground: Colour) -> Colour:
+    red, green, blue, _ = (
+        round(g + colours.DIMMED * (c - g)) for c, g in zip(colour, ground, strict=True)
+    )
+    return red, green, blue, 255
+
+
+def _entries(comparison: Comparison, content: Content) -> list[Entry]:
+    role, cube = content.plan.roles[0], content.settings.subject.scene == "cube"
+    entries: list[Entry] = []
+    if role == "both" and "sim" in content.missing and not cube:
+        entries.append((colours.MISS, "Observed"))
+    elif role == "both":
+        entries += [
+            (colours.HIT, "Hit: both"),
+            (colours.MISS, "Miss: observed only"),
+            (colours.FALSE_ALARM, "False alarm: simulated"),
+        ]
+    elif content.plan.as_events or cube:
+        entries.append((colours.EVENT, "At or above the level"))
+    if any(solid.marks for solids in content.solids.values() for solid in solids):
+        entries.append(
+            (_striped((196, 168, 128, 255), colours.MARKED, 24, 12), "Borders missing data")
+        )
+    if (role == "both" or content.plan.as_events) and not cube and "sim" not in content.missing:
+        bright = colours.FALSE_ALARM if role == "both" else colours.EVENT
+        dimmed = (_dimmed(bright, ground) for ground in (colours.UNOBSERVED, colours.HATCH))
+        entries.append((_striped(*dimmed, 26, 6), "Simulated, not observed"))
+    entries.append((_striped(colours.UNOBSERVED, (84, 88, 98, 255), 26, 6), "Not observed"))
+    return entries + [(colours.LAND, "Land")] * comparison.space.placed
+
+
+def _colour_bar(comparison: Comparison, content: Content, bar: Rect, page: Page) -> list[Drawable]:
+    role, unit = content.plan.roles[0], page.unit
+    alone = content.plan.roles == ("sim", "sim")
+    source = content.sources["sim" if alone else "truth"]
+    chances = comparison.sim_is_probability if alone else is_probability(comparison.truth.field)
+    scale, palette = source.scale, content.paints[role].palette
+    level = float(scale.position(source.threshold))
+
+    shares = np.linspace(1, 0, max(round(bar.height), 2))
+    columns = np.rint(shares * (palette.shape[1] - 1)).astype(int)
+    rows = np.repeat((1, 3) if role == "both" and "sim" not in content.missing else (1, 1), 16)
+    image = palette[np.where(shares[:, None] >= level, rows, 0), columns[:, None]]
+
+    def height(share: float) -> float:
+        return bar.bottom - bar.height * min(max(share, 0), 1)
+
+    units = comparison.truth.units
+    heading = (
+        "Probability" if chances else f"Observed, {units}" if role == "both" and units else units
+    )
+    labels = [
+        page.text(
+            fitted(heading, 22 * unit, page.legend.width), bar.x, bar.y - 34 * unit, 22, colours.INK
+        )
+    ]
+    left, marks = bar.right + 16 * unit, outline_of(bar)
+    labels.append(
+        page.text(number_text(source.threshold), left, height(level), 22, colours.INK, bold=True)
+    )
+    ticks = scale.ticks()
+    for value in ticks:
+        y = height(scale.position(value))
+        marks.append(((bar.right, y), (bar.right + 8 * unit, y)))
+        if all(abs(y - label.y) > 24 * unit for label in labels):
+            labels.append(page.text(number_text(value), left, y, 22))
+    if not chances and scale.logarithmic:
+        left += text_width(number_text(ticks[-1]), 22 * unit) + 18 * unit
+        for share, name in _class_places(comparison.truth.classes, scale):
+            labels.append(page.text(name, left, height(share), 22, colours.INK))
+    cut = [((bar.x - 6 * unit, height(level)), (bar.right + 10 * unit, height(level)))]
+    return [
+        Patch(bar, image),
+        page.lines(marks, width=1),
+        page.lines(cut, colours.INK, 2.5),
+        *labels,
+    ]
+
+
+def _class_places(classes: tuple[tuple[float, str], ...], scale: Scale) -> list[tuple[float, str]]:
+    """Each class's name, at the middle of its stretch of the bar."""
+    bounds = scale.position([*(bound for bound, _ in classes), scale.high])
+    return [(float(bounds[i] + bounds[i + 1]) / 2, name) for i, (_, name) in enumerate(classes)]

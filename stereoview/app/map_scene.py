@@ -1,0 +1,81 @@
+"""The map: one moment, seen straight down, with its axes and a timeline."""
+
+import numpy as np
+
+from stereoview.app.ground import Ground
+from stereoview.app.page import Page, outline_of
+from stereoview.scene import colours
+from stereoview.scene.camera import Rect, View, flat_view, pixel_view
+from stereoview.scene.drawables import Drawable, Layer, Paint, Patch, Sheet
+from stereoview.scene.settings import Settings
+from stereoview.scene.space import Space
+
+_STRIPE_SPACING = 15
+
+
+def map_layers(
+    paint: Paint, space: Space, ground: Ground, settings: Settings, page: Page
+) -> list[Layer]:
+    size, overlay = (page.width, page.height), settings.subject.overlay
+    room = page.map if overlay else Rect(0, 0, *size)
+    cells = space.cell_edges
+    # A bare array's cube is a unit cube, but its map keeps square cells.
+    shape = space.floor_shape / space.extent[:2]
+    scale = (
+        shape * np.min(room[2:] / (np.ptp(cells, axis=0) * shape)) * settings.camera.zoom * (1, -1)
+    )
+    moved = np.array(settings.camera.pan) * (1, -1) * page.height * settings.camera.zoom
+    origin = np.add(room[:2], np.divide(room[2:], 2)) + moved - scale * cells.mean(axis=0)
+    view = flat_view(size, tuple(scale), tuple(origin))
+    if not overlay:
+        return [Layer(view, [Sheet(paint, cells, cells)])]
+
+    corners = np.sort(origin + scale * ground.surroundings, axis=0)
+    low, high = np.clip(corners, room[:2], (room.right, room.bottom)).round()
+    frame = Rect(*low, *(high - low))
+    shown = np.sort((np.array([low, high]) - origin) / scale, axis=0)
+    stripes = tuple(np.abs(scale) / max(_STRIPE_SPACING * page.unit, 6))
+    sheet = Sheet(paint, cells, ground.surroundings, land=ground.land, stripes=stripes)
+    coast = [
+        page.lines(ground.coast, *pen) for pen in ((colours.COAST_SHADOW, 3), (colours.COAST, 1.2))
+    ]
+    guides = _timeline(space, settings["time"], page)
+    if frame.width and frame.height:
+        guides += _axes(space, view, frame, shown, page)
+    return [
+        Layer(view, [sheet, *coast], frame),
+        Layer(pixel_view(size), guides),
+    ]
+
+
+def _axes(space: Space, view: View, frame: Rect, shown: np.ndarray, page: Page) -> list[Drawable]:
+    unit, segments = page.unit, outline_of(frame)
+    labels: list[Drawable] = []
+    for position, label in space.ticks(0, int(frame.width / (130 * unit)) + 1, tuple(shown[:, 0])):
+        x = view.pixels(np.array([position, 0, 0]))[0]
+        segments.append(((x, frame.bottom), (x, frame.bottom + 8 * unit)))
+        labels.append(page.text(label, x, frame.bottom + 26 * unit, 22, anchor="mm"))
+    for position, label in space.ticks(1, int(frame.height / (90 * unit)) + 1, tuple(shown[:, 1])):
+        y = view.pixels(np.array([0, position, 0]))[1]
+        segments.append(((frame.x, y), (frame.x - 8 * unit, y)))
+        labels.append(page.text(label, frame.x - 14 * unit, y, 22, anchor="rm"))
+    return [page.lines(segments), *labels]
+
+
+def _timeline(space: Space, frame: int, page: Page) -> list[Drawable]:
+    if len(space.times) < 2:
+        return []
+    unit, y = page.unit, page.height - 88 * page.unit
+
+    def across(height: float) -> float:
+        return page.map.x + page.map.width * height / space.extent[2]
+
+    now = across(space.axes[2][frame])
+    ticks = space.ticks(2, int(page.map.width / (140 * unit)) + 1)
+    marks = [((across(at), y), (across(at), y + 9 * unit)) for at, _ in ticks]
+    return [
+        page.lines([((page.map.x, y), (page.map.right, y)), *marks]),
+        page.lines([((page.map.x, y), (now, y))], colours.SOFT_INK, 4),
+        Patch(Rect(now - 3 * unit, y - 12 * unit, max(6 * unit, 2), 24 * unit), colours.INK),
+        *(page.text(label, across(at), y + 27 * unit, 20, anchor="mm") for at, label in ticks),
+    ]

@@ -1,0 +1,31 @@
+"""The command line: one thin module per command. Heavy imports wait until a command runs."""
+
+import logging
+import sys
+
+from cyclopts import App, Parameter
+
+from stereoview.cli.demo import demo
+from stereoview.cli.info import info
+from stereoview.cli.render import render
+from stereoview.cli.simulate import simulate
+from stereoview.cli.view import view
+from stereoview.errors import StereoviewError
+
+app = App(
+    name="stereoview",
+    help="See a simulation against reality. Start with `stereoview demo`.",
+    default_parameter=Parameter(negative_iterable=(), negative_none=(), show_default=False),
+)
+for order, command in enumerate((demo, view, render, info, simulate)):
+    app.command(command, sort_key=order)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    try:
+        app()
+    except StereoviewError as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: the data does not fit in memory. Narrow it with --start, --end or --box.")

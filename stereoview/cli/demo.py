@@ -1,0 +1,90 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from stereoview.cli.flags import WindowFlags, given
+from stereoview.cli.opening import console
+from stereoview.errors import SettingError
+from stereoview.files import check_output, written_whole
+from stereoview.scene.settings import Settings
+
+_DATA_FILES = ("observations.nc", "model.nc", "samples.csv")
+
+
+def demo(
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    write_data: Annotated[Path | None, Parameter(metavar="DIR")] = None,
+    settings: WindowFlags = None,
+) -> None:
+    """Show a synthetic bloom off Florida. With no display, write a picture instead.
+
+    Example: `stereoview demo --scene cube --mode anaglyph`
+
+    Parameters
+    ----------
+    output
+        Write the picture to this PNG or JPEG file, and open no window.
+    write_data
+        Save the demo's observations, a model of them and a table of samples in this folder.
+    """
+    chosen = given(settings, Settings)
+    from stereoview.app.export import PICTURE_SUFFIXES, unused_name
+
+    if output:
+        check_output(output, PICTURE_SUFFIXES)
+    if write_data:
+        _write_data(write_data)
+        if not output:
+            return
+    with console.status("Growing a bloom"):
+        from stereoview.app.viewer import Viewer
+        from stereoview.data.synthetic import LEVEL, demo_observations
+        from stereoview.render.window import has_display
+
+        viewer = Viewer(demo_observations(), **{"level": LEVEL} | chosen)
+    with viewer:
+        if output is None and has_display():
+            viewer.set(**{"play": True, "time": 1} | chosen)
+            viewer.show()
+        else:
+            path = output or unused_name("stereoview-demo")
+            with console.status("Drawing"):
+                viewer.save(path)
+            print(path if output else f"There is no display, so the picture is in {path.resolve()}")
+    print(f"Try it on your own NetCDF or CSV file:\n  {_command()} view YOUR_FILE")
+
+
+def _write_data(folder: Path) -> None:
+    from stereoview.data import synthetic
+    from stereoview.data.netcdf import write_netcdf
+
+    paths = [folder / name for name in _DATA_FILES]
+    if taken := [path for path in paths if path.exists()]:
+        raise SettingError(
+            f"{taken[0]} already exists, and is left as it is. Choose another folder."
+        )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SettingError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    observations = synthetic.demo_observations()
+    write_netcdf(observations, paths[0])
+    write_netcdf(synthetic.demo_model(), paths[1])
+    with written_whole(paths[2]) as scratch:
+        synthetic.demo_samples(observations).to_csv(scratch, index=False)
+    print(*paths, sep="\n")
+
+
+def _command() -> str:
+    """How to start this program again, even from an environment that is not activated."""
+    script = shutil.which("stereoview", path=Path(sys.executable).parent)
+    if script and script == shutil.which("stereoview"):
+        return "stereoview"
+    if script and Path(script).is_relative_to(Path.cwd()):
+        return os.path.relpath(script)
+    return script or f"{sys.executable} -m stereoview"

@@ -1,0 +1,84 @@
+"""Flags, made from the option classes so that Python and the command line cannot drift apart."""
+
+from dataclasses import dataclass, field, make_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
+
+from cyclopts import Group, Parameter
+
+from stereoview.options import Option, options_of, updated
+from stereoview.parameters import Automaton
+from stereoview.reading import Reading
+from stereoview.scene.settings import Settings
+
+_TITLES = {
+    "selection": "What to read",
+    "gridding": "Gridding samples",
+    "subject": "What to show",
+    "camera": "Camera",
+    "output": "Output",
+    "window": "Window",
+    "automaton": "Automaton",
+}
+_GROUPS = {
+    name: Group(title, sort_key=order) for order, (name, title) in enumerate(_TITLES.items())
+}
+
+
+def _flag(option: Option) -> tuple[str, Any, Any]:
+    """Flags are taken as text, so that the option's own check gives the one message."""
+    kind: Any = bool if option.type is bool else list[str] if option.name == "cut" else str
+    choices = get_args(option.type) if get_origin(option.type) is Literal else ()
+    default = "" if option.default is None else f" Default: {option.default_text}."
+    parameter = Parameter(
+        help=option.help + default,
+        group=_GROUPS[option.path[0] if option.path else "automaton"],
+        allow_leading_hyphen=True,
+        metavar="|".join(choices) or "VALUE",
+    )
+    return option.name, Annotated[kind | None, parameter], field(default=None)
+
+
+def _flags(group: type, without: str = "") -> Any:
+    flags = [_flag(option) for option in options_of(group).values() if without not in option.path]
+    # cyclopts looks into no class that seems to belong to the standard library.
+    made = make_dataclass(group.__name__, flags, namespace={"__module__": __name__})
+    return Annotated[made | None, Parameter(name="*")]
+
+
+if TYPE_CHECKING:
+    ReadingFlags = PictureFlags = WindowFlags = AutomatonFlags = Any
+else:
+    ReadingFlags, AutomatonFlags = _flags(Reading), _flags(Automaton)
+    PictureFlags, WindowFlags = _flags(Settings, without="window"), _flags(Settings)
+
+Files = Annotated[
+    list[Path], Parameter(help="NetCDF files or tables of samples; or a folder of them.")
+]
+Obstacles = Annotated[
+    Path | None,
+    Parameter(
+        help="A NetCDF mask on the same grid, not zero where nothing may enter.",
+        group=_GROUPS["automaton"],
+    ),
+]
+
+
+@Parameter(name="*", group=Group("Another model", sort_key=1.5))
+@dataclass
+class ModelFlags:
+    sim: Annotated[list[Path] | None, Parameter(consume_multiple=1)] = None
+    """Another model's files, on the same grid, in place of the automaton; or `none`."""
+    sim_var: str | None = None
+    """The model's variable."""
+    sim_units: str | None = None
+    """The model's units, where its file states none or wrong ones."""
+
+
+def given(flags: Any, group: type) -> dict[str, Any]:
+    """The flags that were typed, checked before any file is read."""
+    typed = (
+        {name: value for name, value in vars(flags).items() if value is not None} if flags else {}
+    )
+    updated(group(), typed)
+    return typed

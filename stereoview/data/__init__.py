@@ -1,0 +1,1 @@
+"""Files to fields and samples, and back."""

@@ -1,0 +1,1 @@
+"""One table of actions, and the devices that map onto it."""

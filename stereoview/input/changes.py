@@ -1,0 +1,128 @@
+"""What the actions do: each maps settings, and a signed amount, to new settings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import numpy as np
+
+from stereoview.options import options_of
+from stereoview.scene.cuts import Cut
+from stereoview.scene.scale import Scale
+from stereoview.scene.settings import ZOOM_RANGE, Camera, Plane, Settings
+from stereoview.scene.space import Space
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """What the data allows."""
+
+    space: Space
+    scale: Scale
+    levels: tuple[float, float]  # NaN where the level cannot change
+    has_sim: bool
+
+
+Change = Callable[[Settings, float, Bounds], Settings]
+
+# Each cutting plane's axis and end.
+_PLANES = dict(zip(get_args(Plane), ((2, 1), (2, 0), (0, 1), (0, 0), (1, 1), (1, 0)), strict=True))
+_THINNEST = 0.5  # percent of an axis that a cut leaves
+
+
+def cycle(name: str) -> Change:
+    """Step through a setting's values."""
+
+    def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+        values: tuple[Any, ...] = get_args(options_of(Settings)[name].type) or (False, True)
+        if name == "eyes" and not bounds.has_sim:
+            return settings
+        return settings.but(
+            **{name: values[(values.index(settings[name]) + int(amount)) % len(values)]}
+        )
+
+    return change
+
+
+def slide(name: str, low: float, high: float) -> Change:
+    def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+        before = settings[name]
+        after = min(max(before + amount, low), high)
+        # Landing on zero on the way through makes the middle easy to find.
+        return settings.but(**{name: 0.0 if before * after < 0 else after})
+
+    return change
+
+
+def restore(*names: str) -> Change:
+    def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+        return settings.but(**{name: options_of(Settings)[name].default for name in names})
+
+    return change
+
+
+reset_view = restore(*options_of(Camera))
+
+
+def pan(axis: int) -> Change:
+    """The amount is in picture heights, at any zoom."""
+
+    def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+        moved = list(settings.camera.pan)
+        moved[axis] = min(max(moved[axis] + amount / settings.camera.zoom, -2), 2)
+        return settings.but(pan=moved)
+
+    return change
+
+
+def turn(axis: int) -> Change:
+    """The near side follows the control, by half a turn per picture height. A map slides instead."""
+
+    def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+        camera = settings.camera
+        if settings.subject.scene == "map":
+            return pan(axis)(settings, amount, bounds)
+        if axis == 0:
+            return settings.but(azimuth=(camera.azimuth - 180 * amount + 180) % 360 - 180)
+        return settings.but(elevation=min(max(camera.elevation - 180 * amount, -90), 90))
+
+    return change
+
+
+def zoom(settings: Settings, doublings: float, bounds: Bounds) -> Settings:
+    return settings.but(zoom=np.clip(settings.camera.zoom * 2**doublings, *ZOOM_RANGE))
+
+
+def step_time(settings: Settings, frames: float, bounds: Bounds) -> Settings:
+    frame = min(max(settings["time"] + int(frames), 0), len(bounds.space.times) - 1)
+    return settings.but(time=frame, play=False)
+
+
+def step_level(settings: Settings, steps: float, bounds: Bounds) -> Settings:
+    if np.isnan(bounds.levels[0]):
+        return step_probability(settings, steps, bounds)
+    return settings.but(
+        level=np.clip(bounds.scale.stepped(settings["level"], steps), *bounds.levels)
+    )
+
+
+def step_probability(settings: Settings, steps: float, bounds: Bounds) -> Settings:
+    return settings.but(
+        probability=min(max(round(settings["probability"] + steps / 20, 2), 0.05), 1)
+    )
+
+
+def move_cut(settings: Settings, share: float, bounds: Bounds) -> Settings:
+    """Move the chosen plane outward by a share of its axis, or inward if that is negative."""
+    if settings.subject.scene != "cube":
+        return settings
+    axis, end = _PLANES[settings.window.plane]
+    space, cuts = bounds.space, settings.subject.cut or ()
+    low, high = 100 * space.kept(cuts)[:, axis] / space.extent[axis]
+    if end:
+        high = min(max(high + 100 * share, low + _THINNEST), 100)
+    else:
+        low = max(min(low - 100 * share, high - _THINNEST), 0)
+    own = Cut(axis, f"{low:.2f}%" if low > 0 else "", f"{high:.2f}%" if high < 100 else "")
+    others = [cut for cut in cuts if cut.axis != axis]
+    return settings.but(cut=others + [own] * bool(own.low or own.high) or None)

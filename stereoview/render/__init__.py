@@ -1,0 +1,1 @@
+"""The only OpenGL: contexts, windows, drawing each eye and composing the two."""

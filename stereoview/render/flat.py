@@ -1,0 +1,73 @@
+"""Draw sheets, lines, patches and text into the bound target."""
+
+from functools import lru_cache
+
+import numpy as np
+from OpenGL import GL
+
+from stereoview.render.gl import Geometry, Store, Texture, unit_colour
+from stereoview.scene import colours
+from stereoview.scene.camera import Rect, View
+from stereoview.scene.drawables import Colour, Lines, Patch, Sheet, Text
+from stereoview.scene.fonts import text_image
+
+
+def draw_sheet(store: Store, sheet: Sheet, view: View) -> None:
+    paint, land = sheet.paint, sheet.land
+    to_scene = np.eye(4)[[axis for axis in range(3) if axis != sheet.axis] + [sheet.axis, 3]]
+    to_scene[3, sheet.axis] = sheet.position
+    ashore = land and {
+        "land": store.upload(land.share, Texture),
+        "land_box": land.box,
+        "land_colour": unit_colour(colours.LAND),
+        "land_hatch": land.hatched,
+    }
+    store.program("sheet", LAND=bool(land)).use(
+        matrix=to_scene @ view.matrix,
+        box=sheet.box,
+        first=store.upload(paint.first, Texture),
+        second=store.upload(paint.second, Texture),
+        palette=store.upload(paint.palette, Texture),
+        cells=sheet.cells,
+        stripes=sheet.stripes,
+        unobserved_colour=unit_colour(colours.UNOBSERVED if paint.marks else colours.BLACK),
+        hatch_colour=unit_colour(colours.HATCH if paint.marks else colours.BLACK),
+        outline=paint.outline * max(view.size[1] / 600, 1),
+        brightness=sheet.brightness,
+        dimming=colours.DIMMED,
+        **ashore or {},
+    )
+    store.draw_quad()
+
+
+def draw_lines(store: Store, lines: Lines, view: View) -> None:
+    if not len(lines.segments):
+        return
+    store.program("lines").use(
+        matrix=view.matrix, size=view.size, width=lines.width, colour=unit_colour(lines.colour)
+    )
+    store.upload(lines.segments, _segment_geometry).bind()
+    GL.glDrawArrays(GL.GL_TRIANGLES, 0, 6 * len(lines.segments))
+
+
+def _segment_geometry(segments: np.ndarray) -> Geometry:
+    return Geometry(*(np.repeat(segments[:, end].astype(np.float32), 6, axis=0) for end in (0, 1)))
+
+
+def draw_patch(store: Store, patch: Patch, view: View) -> None:
+    image = patch.fill if isinstance(patch.fill, np.ndarray) else _one_pixel(patch.fill)
+    corners = np.array([patch.rect[:2], (patch.rect.right, patch.rect.bottom)]).round()
+    box = (2 * corners / view.size - 1) * (1, -1)
+    store.program("patch").use(box=box, image=store.upload(image, Texture))
+    store.draw_quad()
+
+
+@lru_cache(64)
+def _one_pixel(colour: Colour) -> np.ndarray:
+    return np.array([[colour]], np.uint8)
+
+
+def draw_text(store: Store, text: Text, view: View) -> None:
+    image, left, top = text_image(text.text, round(text.size), text.colour, text.anchor, text.bold)
+    rect = Rect(round(text.x) + left, round(text.y) + top, image.shape[1], image.shape[0])
+    draw_patch(store, Patch(rect, image), view)

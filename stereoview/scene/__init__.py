@@ -1,0 +1,1 @@
+"""Settings, cameras, meshes and plain drawables. No OpenGL."""

@@ -1,0 +1,82 @@
+"""The product's colours, and the palettes made from them."""
+
+from functools import cache
+
+import numpy as np
+from vispy.color import Colormap, get_colormap
+
+from stereoview.scene.drawables import Colour
+
+BLACK: Colour = (0, 0, 0, 255)
+CLEAR: Colour = (0, 0, 0, 0)
+BACKGROUND: Colour = (11, 14, 21, 255)
+PANEL: Colour = (17, 22, 32, 240)
+INK: Colour = (240, 242, 246, 255)
+SOFT_INK: Colour = (168, 176, 190, 255)
+RULE: Colour = (104, 113, 130, 255)
+COAST: Colour = (186, 192, 198, 235)
+COAST_SHADOW: Colour = (16, 18, 22, 150)  # keeps the coast visible over a bright event
+LAND: Colour = (62, 62, 60, 255)
+UNOBSERVED: Colour = (26, 28, 33, 255)
+HATCH: Colour = (58, 61, 69, 255)
+MARKED: Colour = (128, 132, 142, 255)  # a surface that borders missing cells
+WATER: Colour = (20, 46, 84, 255)
+
+# Orange and blue stay apart in every kind of colour blindness, and their light adds up to white.
+EVENT: Colour = (255, 176, 59, 255)
+MISS: Colour = (245, 146, 24, 255)
+FALSE_ALARM: Colour = (74, 168, 255, 255)
+HIT: Colour = (252, 248, 236, 255)
+GHOST: Colour = (52, 150, 255, 125)  # the simulation's translucent surface
+DIMMED = 0.42  # how much of an event shows where the other side is missing
+
+_STEPS = np.linspace(0, 1, 256)
+
+
+def _ramp(colormap: Colormap) -> np.ndarray:
+    return np.rint(255 * colormap[_STEPS].rgba).astype(np.uint8)
+
+
+def _through(*stops: Colour) -> np.ndarray:
+    return _ramp(Colormap(np.array(stops) / 255))
+
+
+@cache
+def flat_palette(neither: Colour, first: Colour, second: Colour, both: Colour) -> np.ndarray:
+    return np.array([[neither], [first], [second], [both]], np.uint8)
+
+
+@cache
+def value_palette(glasses: str | None) -> np.ndarray:
+    """Viridis. Anaglyph spends hue on telling the eyes apart, so it gets value as lightness."""
+    if glasses is None:
+        ramp = _ramp(get_colormap("viridis"))
+    elif glasses == "red-cyan":
+        ramp = _through((8, 34, 82, 255), (125, 124, 120, 255), (252, 232, 84, 255))
+    else:
+        ramp = _through((36, 36, 36, 255), (250, 250, 250, 255))
+    return np.stack([ramp] * 4)
+
+
+def agreement_palette(level: float, plain: bool) -> np.ndarray:
+    """A colour each for miss, false alarm and hit, shaded by the observed value.
+
+    Parameters
+    ----------
+    level : float
+        The level's position on the colour scale.
+    plain : bool
+        Flat colours, on black.
+    """
+    if plain:
+        return flat_palette(BLACK, MISS, FALSE_ALARM, HIT)
+    below = np.interp(_STEPS, (min(level - 0.01, 0), level), (0, 255)).astype(int)
+    above = np.interp(_STEPS, (level, max(level + 0.01, 1)), (0, 255)).astype(int)
+    return np.stack(
+        [
+            _through((13, 27, 58, 255), WATER, (28, 76, 104, 255))[below],
+            _through((214, 116, 14, 255), (255, 166, 40, 255))[above],
+            _through(FALSE_ALARM, FALSE_ALARM),
+            _through((214, 208, 194, 255), (255, 254, 248, 255))[above],
+        ]
+    )

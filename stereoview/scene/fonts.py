@@ -1,0 +1,44 @@
+"""Text, rasterised at the very size that it is shown, so that it is sharp at any size."""
+
+from functools import lru_cache
+from importlib.resources import files
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from stereoview.scene.drawables import Colour
+
+_HALO = (8, 10, 16, 150)  # keeps text legible over a bright surface
+
+
+@lru_cache(64)
+def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
+    name = "OpenSans-Bold.ttf" if bold else "OpenSans-Regular.ttf"
+    return ImageFont.truetype(str(files("vispy") / "util/fonts/data" / name), max(size, 1))
+
+
+@lru_cache(2048)
+def text_width(text: str, size: float, bold: bool = False) -> float:
+    return _font(round(size), bold).getlength(text)
+
+
+def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
+    """`text` on one line, shortened with an ellipsis if it is wider than `width`."""
+    text = " ".join(text[:300].split())
+    if (full := text_width(text, size, bold)) <= width:
+        return text
+    return text[: max(int(len(text) * width / full) - 2, 0)].rstrip() + "…"
+
+
+@lru_cache(512)
+def text_image(
+    text: str, size: int, colour: Colour, anchor: str, bold: bool
+) -> tuple[np.ndarray, int, int]:
+    """The text as an RGBA image, and its top left corner relative to the anchor."""
+    font, halo = _font(size, bold), max(size // 14, 1)
+    left, top, right, bottom = map(int, font.getbbox(text, anchor=anchor, stroke_width=halo))
+    image = Image.new("RGBA", (max(right - left, 1), max(bottom - top, 1)))
+    ImageDraw.Draw(image).text(
+        (-left, -top), text, colour, font, anchor, stroke_width=halo, stroke_fill=_HALO
+    )
+    return np.asarray(image), left, top

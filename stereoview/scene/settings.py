@@ -1,0 +1,118 @@
+"""Everything that decides the picture, as one frozen value."""
+
+import re
+from dataclasses import dataclass, field
+from functools import reduce
+from numbers import Integral
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from stereoview.options import numbers, option, options_of, updated
+from stereoview.parameters import Automaton
+from stereoview.scene.cuts import Cut, parse_cuts
+
+Scene = Literal["map", "cube"]
+Eyes = Literal["compare", "both", "sim", "truth"]
+Mode = Literal["mono", "anaglyph", "sbs", "dual"]
+Plane = Literal["end", "start", "east", "west", "north", "south"]
+Pixels = Annotated[int, Meta(ge=1, le=8192)]
+
+ZOOM_RANGE = (0.01, 100.0)
+
+
+def _index_or_date(value: Any) -> int | str:
+    if isinstance(value, Integral) or re.fullmatch(r"-?\d+", str(value)):
+        return int(value)
+    return str(value)
+
+
+@dataclass(frozen=True)
+class Subject:
+    scene: Scene = option("map", "map: one moment. cube: surfaces in longitude, latitude and time.")
+    eyes: Eyes = option(
+        "compare",
+        "compare: the simulation in the left eye and the truth in the right. "
+        "both, sim, truth: that in both eyes, in true stereo.",
+    )
+    blend: Literal["agreement"] = option(
+        "agreement", "How the two share one picture: a colour each for hit, miss and false alarm."
+    )
+    level: float | None = option(
+        None, "The event is a value at or above this. By default, from the data."
+    )
+    probability: Annotated[float, Meta(ge=0.001, le=1)] = option(
+        0.5, "The threshold on a probability field."
+    )
+    time: int | str | None = option(
+        None, "A date, or a frame's index. By default, the event's fullest frame.", _index_or_date
+    )
+    cut: tuple[Cut, ...] | None = option(
+        None, "Ranges of the cube to keep: time=..60%, lon=-84..-82, time=2005-06-01..", parse_cuts
+    )
+    scale: Literal["auto", "linear", "log"] = option("auto", "The colour scale.")
+    overlay: bool = option(True, "Text, axes, floor, coast and marks for missing data.")
+
+
+@dataclass(frozen=True)
+class Camera:
+    azimuth: float = option(-25.0, "Degrees: 0 looks north, growing anticlockwise from above.")
+    elevation: Annotated[float, Meta(ge=-90, le=90)] = option(22.0, "Degrees above the horizon.")
+    zoom: Annotated[float, Meta(ge=ZOOM_RANGE[0], le=ZOOM_RANGE[1])] = option(1.0, "Magnification.")
+    pan: tuple[float, float] = option(
+        (0.0, 0.0),
+        "RIGHT,UP: how far the scene is moved, in picture heights at zoom 1.",
+        numbers("0.1,-0.2"),
+    )
+
+
+@dataclass(frozen=True)
+class Output:
+    mode: Mode = option(
+        "mono",
+        "mono: no glasses. anaglyph: coloured glasses. sbs: side by side. "
+        "dual: a window for each projector.",
+    )
+    size: tuple[Pixels, Pixels] = option((1920, 1080), "Pixels per eye.", numbers("1920x1080"))
+    balance: Annotated[float, Meta(ge=-1, le=1)] = option(
+        0.0, "-1 leaves only the left channel lit, and 1 only the right."
+    )
+    swap: bool = option(False, "Exchange the two outputs.")
+    depth: Annotated[float, Meta(ge=0, le=4)] = option(1.0, "Scales the depth of true stereo.")
+    glasses: Literal["red-cyan", "green-magenta", "amber-blue"] = option(
+        "red-cyan", "The anaglyph's filters, the left eye's first."
+    )
+    antialias: bool = option(True, "Smooth the surfaces' edges.")
+    surfaces: Literal["auto", "gl"] = option("auto", "What draws the iso-surfaces.")
+    title: str | None = option(None, "The picture's heading. By default, the variable's name.")
+
+
+@dataclass(frozen=True)
+class Window:
+    play: bool = option(False, "Play through time.")
+    speed: Annotated[float, Meta(ge=0.1, le=120)] = option(4.0, "Frames per second in play.")
+    hints: bool = option(True, "Show the main keys along the window's foot.")
+    plane: Plane = option("end", "The cutting plane that the controls move.")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Options are nested by feature, and read and changed by their flat names.
+
+    Examples
+    --------
+    >>> Settings().but(size="800x600")["size"]
+    (800, 600)
+    """
+
+    subject: Subject = field(default_factory=Subject)
+    camera: Camera = field(default_factory=Camera)
+    output: Output = field(default_factory=Output)
+    window: Window = field(default_factory=Window)
+    automaton: Automaton = field(default_factory=Automaton)
+
+    def but(self, **changes: Any) -> "Settings":
+        return updated(self, changes)
+
+    def __getitem__(self, name: str) -> Any:
+        return reduce(getattr, (*options_of(Settings)[name].path, name), self)
