@@ -14,7 +14,7 @@ out vec4 pixel;
 void main() {
     vec4 base = colour;
 #ifdef TAGGED
-    base = mix(base, shared_colour, smoothstep(0.35, 0.65, marks.y));
+    base = mix(base, shared_colour, smoothstep(0.1, 0.95, marks.y));
     float stripe = smoothstep(0.2, 0.32, abs(fract(marks.z) - 0.5));
     float marked = smoothstep(0.35, 0.65, marks.x) * marked_colour.a;
     base.rgb = mix(base.rgb, marked_colour.rgb, marked * mix(0.3, 0.62, stripe));
@@ -26,6 +26,7 @@ void main() {
     float shine = max(dot(facing, lights[2]), 0.0);
     shine *= shine; shine *= shine; shine *= shine; shine *= shine; shine *= shine;
     // Squaring and its root stand in for the sRGB curve, at a fraction of its cost.
-    vec3 light = vec3(0.05, 0.06, 0.085) + key * key * vec3(0.86, 0.84, 0.8) + fill * vec3(0.12, 0.14, 0.18);
+    vec3 light = vec3(0.06, 0.07, 0.1) + key * (0.35 + 0.65 * key) * vec3(0.92, 0.9, 0.85)
+        + fill * vec3(0.13, 0.15, 0.2);
     pixel = vec4(sqrt(base.rgb * base.rgb * light + 0.1 * shine), 1) * base.a;
 }

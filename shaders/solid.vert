@@ -22,7 +22,7 @@ void main() {
     normal = traits.xyz;
 #ifdef TAGGED
     int tag = int(traits.w);
-    marks = vec3((tag & MISSING) != 0, (tag & SHARED) != 0, dot(position, vec3(34, 34, 52)));
+    marks = vec3((tag & MISSING) != 0, float(tag & SHARED) / SHARED, dot(position, vec3(34, 34, 52)));
 #endif
 #ifdef CUT
     for (int axis = 0; axis < 3; axis++) {

@@ -12,7 +12,7 @@ from stereoview.scene import colours
 from stereoview.scene.drawables import Colour, Face, Paint, Sheet, Solid
 from stereoview.scene.mesh import MISSING, SHARED, Mesh
 from stereoview.scene.mesher import Volume, layer_of
-from stereoview.scene.painting import NOTHING, cells_of, margins_of
+from stereoview.scene.painting import NOTHING, cells_of, margins_of, share_nearby
 from stereoview.scene.settings import Subject
 from stereoview.scene.space import Space
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from stereoview.app.content import Plan, Role
 
 _OTHER: dict[Side, Side] = {"truth": "sim", "sim": "truth"}
-# A face lies this share of a cell inside its layer, so that it never coincides with the layer's lid.
+# A face lies this share of a cell inside its layer, so that it never lies in the layer's lid.
 _INSET = 1e-3
 
 
@@ -110,16 +110,20 @@ class Bodies:
                 tags |= np.isnan(other)
             tags = tags.view(np.uint8) * np.uint8(MISSING)
             if paired:
-                tags |= (other >= self._sources[_OTHER[side]].threshold) * np.uint8(SHARED)
+                theirs = other >= self._sources[_OTHER[side]].threshold
+                own = body.values >= self._sources[side].threshold
+                tags |= share_nearby(theirs, own, SHARED) & np.uint8(SHARED)
         self._progress(1)
         mesh = body.volume.mesh(body.level, tags)
         return mesh, self._overlay and bool((mesh.traits[:, 3] & MISSING).any())
 
     def _face(self, body: _Body, side: Side, paired: bool, axis: int, end: int) -> Face | None:
         layer, share = body.volume.layer_at(axis, self._box[end, axis])
-        outline = body.volume.closed_layer(axis, layer, body.level)
-        if outline is None:
+        slices = np.moveaxis(layer_of(body.volume.values, axis, layer), 2 - axis, 0)
+        touched = slices[int(share > 1 - _INSET) : 1 + int(share > _INSET)]
+        if not (touched >= np.float32(body.level)).any():
             return None
+        outline = body.volume.closed_layer(axis, layer, body.level)
         share = min(max(share, _INSET), 1 - _INSET)
         across = [other for other in range(3) if other != axis]
 

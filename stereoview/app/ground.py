@@ -17,7 +17,7 @@ class Ground:
 
     @cached_property
     def surroundings(self) -> np.ndarray:
-        """The (2, 2) box that a map may show: the data, and enough around it to fill a wide page."""
+        """The (2, 2) box that a map may show: the data, and enough around it to fill a page."""
         space, edges = self._space, self._space.cell_edges
         if not space.placed:
             return edges

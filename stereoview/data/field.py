@@ -201,7 +201,7 @@ def _on_regular_grid(
     if np.nanmax(np.abs(lat)) > 90.001 or np.nanmax(np.abs(lon)) > 720:
         raise DataError(
             f"Latitude runs from {np.nanmin(lat):g} to {np.nanmax(lat):g} and longitude from "
-            f"{np.nanmin(lon):g} to {np.nanmax(lon):g}, which are not degrees. Mend the coordinates."
+            f"{np.nanmin(lon):g} to {np.nanmax(lon):g}, which are not degrees. Mend them."
         )
     if lon.ndim == 2 and (lon == lon[:1]).all() and (lat == lat[:, :1]).all():
         lon, lat = lon[0], lat[:, 0]

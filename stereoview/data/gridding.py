@@ -1,4 +1,4 @@
-"""Spread sparse samples onto a grid: over water only if they are marine, and forward in time only."""
+"""Spread sparse samples onto a grid: forward in time only, and marine ones over water only."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -59,7 +59,7 @@ def grid_samples(samples: pd.DataFrame, gridding: Gridding, box: Box | None = No
 
     steps = np.array([cell / squeeze, cell])
     margin = (np.ceil(reach) + 1) * steps
-    low, high = np.array([[lon.min(), lat.min()], [lon.max(), lat.max()]]) + [-margin, margin]
+    low, high = np.subtract((lon.min(), lat.min()), margin), np.add((lon.max(), lat.max()), margin)
     if box:
         low, high = np.maximum(low, box[:2]), np.minimum(high, box[2:])
     low[1], high[1] = max(low[1], -90), min(high[1], 90)

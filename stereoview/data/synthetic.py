@@ -81,7 +81,7 @@ def _chlorophyll(wind_error: float) -> np.ndarray:
     eddies = _smooth_noise(random, (6, 8, 15), (_DAYS, *_SHAPE)) * np.tanh(offshore / 14)
     shelf = ndimage.gaussian_filter(np.tanh(offshore / 45), 2)
     nutrients = np.exp(-(((offshore - 10) / 26) ** 2))
-    background = 0.12 + 1.5 * np.exp(-offshore / 9)
+    background = 0.12 + 1.1 * np.exp(-offshore / 9)
     texture = np.exp(0.22 * _smooth_noise(random, (10, 22, 40), (_DAYS, *_SHAPE)))
     cells = np.indices(_SHAPE, dtype=float)
     wet_share = ndimage.gaussian_filter(water.astype(float), 0.45)

@@ -76,7 +76,7 @@ def pan(axis: int) -> Change:
 
 
 def turn(axis: int) -> Change:
-    """The near side follows the control, by half a turn per picture height. A map slides instead."""
+    """The near side follows the control, by half a turn per picture height. A map slides."""
 
     def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
         camera = settings.camera

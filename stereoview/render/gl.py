@@ -130,6 +130,12 @@ class Geometry:
             GL.GL_TRIANGLES, counts.astype(np.int32), GL.GL_UNSIGNED_INT, pointers, len(counts)
         )
 
+    def draw_triangles(self, indices: np.ndarray) -> None:
+        """Draw by other indices, which take the place of its own."""
+        self.bind()
+        GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, indices.nbytes, indices, GL.GL_STREAM_DRAW)
+        GL.glDrawElements(GL.GL_TRIANGLES, len(indices), GL.GL_UNSIGNED_INT, None)
+
     def delete(self) -> None:
         GL.glDeleteVertexArrays(1, [self._id])
         GL.glDeleteBuffers(len(self._buffers), self._buffers)

@@ -1,24 +1,24 @@
 """Draw lit iso-surfaces with OpenGL: cut by the shader, and closed by their faces."""
 
+from concurrent.futures import Future
 from dataclasses import replace
 
 import numpy as np
 from OpenGL import GL
 
+from stereoview.kernels import pool
 from stereoview.render.flat import draw_sheet
 from stereoview.render.gl import Geometry, Store, Target, switch, unit_colour
 from stereoview.scene import colours
 from stereoview.scene.camera import View
 from stereoview.scene.drawables import Face, Solid
 from stereoview.scene.mesh import Mesh
-from stereoview.scene.occlusion import may_show, screen_bounds
+from stereoview.scene.sieve import sieve
 
 # As the camera sees them: the key light, the fill, and the normal that mirrors the key.
 _LIGHTS = np.array([[-0.36, 0.5, 0.79], [0.8, -0.15, 0.58], [-0.19, 0.265, 0.945]])
-# Software OpenGL sets up every triangle on one core, hidden or not. Past this many, it pays to
-# stop, read the depth so far, and drop the bricks that it hides.
-_TRIANGLES_PER_LOOK = 120_000
-_MOST_LOOKS = 8
+# Enough batches to keep every core busy, and few enough that each is worth its overhead.
+_INDICES_PER_BATCH, _MOST_BATCHES = 150_000, 10
 
 
 def draw_solids(
@@ -39,6 +39,10 @@ def _mesh_geometry(mesh: Mesh) -> Geometry:
     return Geometry(mesh.positions, mesh.traits, indices=mesh.indices)
 
 
+def _bare_geometry(mesh: Mesh) -> Geometry:
+    return Geometry(mesh.positions, mesh.traits, indices=mesh.indices[:3])
+
+
 def _clip(planes: np.ndarray) -> None:
     for index, on in enumerate(planes.ravel()):
         switch(GL.GL_CLIP_DISTANCE0 + index, on)
@@ -52,6 +56,7 @@ class _Painter:
     def __init__(self, store: Store, view: View, target: Target, software: bool) -> None:
         self._store, self._view, self._target, self._software = store, view, target, software
         self._lights = _LIGHTS @ view.to_eye[:3, :3].T
+        self._sieved: dict[Mesh, list[Future[np.ndarray]]] = {}
         self._stencil_bits = (1 << bit for bit in range(8))
 
     def draw(self, solid: Solid) -> None:
@@ -65,7 +70,8 @@ class _Painter:
         switch(GL.GL_POLYGON_OFFSET_FILL, translucent)
         GL.glPolygonOffset(0.5, 8)
         self._fill_openings(faces)
-        bricks = self._draw_surface(solid, np.flatnonzero(solid.mesh.bricks_within(solid.box)))
+        bricks = np.flatnonzero(solid.mesh.bricks_within(solid.box))
+        self._draw_surface(solid, bricks)
         if translucent:
             _write_colour(True)
             GL.glEnable(GL.GL_BLEND)
@@ -90,7 +96,9 @@ class _Painter:
         GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INVERT)
         GL.glStencilMask(bit)
         _clip(planes)
-        self._store.upload(mesh, _mesh_geometry).draw_runs(mesh.offsets[:1], mesh.offsets[-1:])
+        self._store.upload(mesh, _mesh_geometry).draw_runs(
+            mesh.offsets[:1, 1], mesh.offsets[-1:, 1]
+        )
         _clip(np.zeros(6))
         GL.glStencilMask(255)
         return bit
@@ -106,11 +114,10 @@ class _Painter:
             draw_sheet(self._store, lit, self._view)
         GL.glDisable(GL.GL_STENCIL_TEST)
 
-    def _draw_surface(self, solid: Solid, bricks: np.ndarray) -> np.ndarray:
-        """Draw bricks from near to far, and return those that were not found hidden."""
+    def _draw_surface(self, solid: Solid, bricks: np.ndarray) -> None:
         mesh = solid.mesh
         if not len(bricks):
-            return bricks
+            return
         boxes = mesh.boxes[bricks]
         planes = np.array([boxes[:, 0].min(0) < solid.box[0], boxes[:, 1].max(0) > solid.box[1]])
         tagged = solid.marks or solid.shared_colour != solid.colour
@@ -124,41 +131,34 @@ class _Painter:
         )
         GL.glEnable(GL.GL_CULL_FACE)
         _clip(planes)
-        geometry, lengths = self._store.upload(mesh, _mesh_geometry), np.diff(mesh.offsets)
-        if self._software:
-            bricks = self._draw_unhidden(geometry, mesh, bricks, lengths)
-        else:
-            runs = np.flatnonzero(np.diff(bricks, prepend=-2) > 1)
-            geometry.draw_runs(mesh.offsets[bricks[runs]], np.add.reduceat(lengths[bricks], runs))
+        self._draw_bricks(mesh, bricks)
         _clip(np.zeros(6))
-        return bricks
 
-    def _draw_unhidden(
-        self, geometry: Geometry, mesh: Mesh, bricks: np.ndarray, lengths: np.ndarray
-    ) -> np.ndarray:
+    def _draw_bricks(self, mesh: Mesh, bricks: np.ndarray) -> None:
+        geometry = self._store.upload(mesh, _bare_geometry if self._software else _mesh_geometry)
+        if not self._software:
+            runs = np.flatnonzero(np.diff(bricks, prepend=-2) > 1)
+            starts, lengths = mesh.offsets[bricks, 1], np.diff(mesh.offsets[:, 1])[bricks]
+            geometry.draw_runs(starts[runs], np.add.reduceat(lengths, runs))
+            return
+        if mesh not in self._sieved:
+            self._sieved[mesh] = self._sieve(mesh, bricks)
+        for batch in self._sieved[mesh]:
+            geometry.draw_triangles(batch.result())
+            GL.glFlush()  # lets the other cores fill pixels meanwhile
+
+    def _sieve(self, mesh: Mesh, bricks: np.ndarray) -> list[Future[np.ndarray]]:
+        """The useful triangles in batches, from near to far so that hidden ones are not shaded."""
         size = self._target.size
-        bounds = screen_bounds(mesh.boxes[bricks], self._view.matrix, *size)
-        waiting = np.flatnonzero(((bounds[:, 2:4] >= 0) & (bounds[:, :2] <= size)).all(axis=1))
-        waiting = waiting[bounds[waiting, 4].argsort()]
-        triangles = lengths[bricks[waiting]].sum() // 3
-        looks = min(triangles // (_TRIANGLES_PER_LOOK * max(np.prod(size) / 2e6, 1)), _MOST_LOOKS)
-        drawn = [waiting[:0]]
-        for turns_left in range(int(looks) + 1, 0, -1):
-            batch, waiting = np.split(waiting, [len(waiting) // turns_left])
-            # Flushing as it goes lets the other cores fill pixels meanwhile.
-            for part in np.array_split(bricks[batch], 3):
-                geometry.draw_runs(mesh.offsets[part], lengths[part])
-                GL.glFlush()
-            drawn.append(batch)
-            if len(waiting):
-                waiting = waiting[self._may_show(bounds[waiting])]
-        return bricks[np.concatenate(drawn)]
-
-    def _may_show(self, bounds: np.ndarray) -> np.ndarray:
-        x, y = np.maximum(bounds[:, :2].min(axis=0), 0).astype(int).tolist()
-        right, top = np.minimum(bounds[:, 2:4].max(axis=0) + 1, self._target.size).astype(int)
-        depths = np.empty((max(top - y, 1), max(right - x, 1)), np.uint32)
-        GL.glReadPixels(
-            x, y, *depths.shape[::-1], GL.GL_DEPTH_STENCIL, GL.GL_UNSIGNED_INT_24_8, depths
-        )
-        return may_show(bounds, depths, x, y)
+        to_pixels = self._view.matrix[:, [0, 1, 3]] @ [
+            [size[0] / 2, 0, 0],
+            [0, size[1] / 2, 0],
+            [(size[0] - 1) / 2, (size[1] - 1) / 2, 1],
+        ]
+        to_pixels = to_pixels.astype(np.float32)
+        bricks = bricks[(mesh.boxes[bricks, 0] @ to_pixels[:3, 2]).argsort()]
+        batches = min(len(mesh.indices) // _INDICES_PER_BATCH + 1, _MOST_BATCHES)
+        return [
+            pool.submit(sieve, mesh.positions, mesh.indices, mesh.offsets, batch, to_pixels, *size)
+            for batch in np.array_split(bricks, batches)
+        ]

@@ -53,8 +53,8 @@ def mesh_bricks(
     traits: np.ndarray,
     indices: np.ndarray,
     ends: np.ndarray,
-) -> int:
-    """Run marching cubes on some bricks, and return the number of vertices made.
+) -> None:
+    """Run marching cubes on some bricks.
 
     Parameters
     ----------
@@ -67,8 +67,8 @@ def mesh_bricks(
     positions, traits, indices : ndarray
         Output, with room for `MOST_VERTICES` and `MOST_INDICES` a brick. A vertex's traits are
         its outward normal times 127, then its tag.
-    ends : ndarray of int, shape (N,)
-        Output: where each brick's indices end.
+    ends : ndarray of int, shape (N, 2)
+        Output: where each brick's vertices and indices end.
     """
 
     # Closures are inlined. Passing arrays to a function costs a locked reference count per call,
@@ -164,8 +164,7 @@ def mesh_bricks(
                         edge = np.uintp(cell + _CASE_OFFSETS[case, slot])
                         indices[np.uintp(index_count + slot)] = vertex_at[edge]
                     index_count += CASE_LENGTHS[case]
-        ends[brick] = index_count
-    return vertex_count
+        ends[brick, 0], ends[brick, 1] = vertex_count, index_count
 
 
 @kernel

@@ -3,8 +3,10 @@
 Corner `c` of a cell lies at x = bit 0, y = bit 1, z = bit 2. A case is the set of corners inside
 the surface, as bits. An edge is `8 * axis + c`, with `c` its lower corner.
 
-Where a face's inside corners lie on a diagonal they are joined, which keeps a thin slanting body
-in one piece. The rule reads that face alone, so neighbouring cells agree and no hole opens.
+Where a face's inside corners lie on a diagonal they are kept apart, as VTK keeps them. The rule
+reads that face alone, so neighbouring cells agree and no hole opens.
+
+The compiled kernels hold a copy of the table: after changing it, touch bricks.py to rebuild them.
 """
 
 from itertools import product
@@ -37,7 +39,7 @@ def _loops(case: int) -> list[list[int]]:
         crossed = [(edge, case >> b & 1) for a, b, edge in face if (case >> a ^ case >> b) & 1]
         for index, (edge, entering) in enumerate(crossed):
             if entering:
-                following[edge] = crossed[index - 1][0]
+                following[edge] = crossed[(index + 1) % len(crossed)][0]
     loops = []
     while following:
         loop = [next(iter(following))]

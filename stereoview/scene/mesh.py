@@ -6,7 +6,7 @@ import numpy as np
 
 # Bits of a tag, which a volume may carry per sample and a mesh carries per vertex.
 MISSING = 1  # the face borders, or lies in, cells that were not observed
-SHARED = 2  # the other field holds the event here too
+SHARED = 126  # how much of the event around here the other field holds too; all set for all
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +16,7 @@ class Mesh:
     positions: np.ndarray  # (V, 3) float32
     traits: np.ndarray  # (V, 4) int8: the outward normal times 127, then the tag
     indices: np.ndarray  # (3 T,) uint32, anticlockwise from outside
-    offsets: np.ndarray  # (B + 1,): brick b holds indices[offsets[b]:offsets[b + 1]]
+    offsets: np.ndarray  # (B + 1, 2): each brick's first vertex and first index, then the totals
     boxes: np.ndarray  # (B, 2, 3): each brick's least and greatest corner
 
     def bricks_within(self, box: np.ndarray) -> np.ndarray:

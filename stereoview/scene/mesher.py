@@ -41,18 +41,18 @@ class Volume:
         positions, traits, indices, ends = zip(
             *pool.map(lambda batch: self._mesh_batch(batch, level, tags), batches), strict=True
         )
-        vertex_count = index_count = 0
+        totals = np.zeros(2, int)
         for part, part_indices, part_ends in zip(positions, indices, ends, strict=True):
-            part_indices += vertex_count
-            part_ends += index_count
-            vertex_count, index_count = vertex_count + len(part), index_count + len(part_indices)
+            part_indices += np.uint32(totals[0])
+            part_ends += totals
+            totals += len(part), len(part_indices)
         first = bricks[:, ::-1] * BRICK
         corners = np.minimum(np.stack([first, first + BRICK], 1), self._axis_table.shape[1] - 1)
         return Mesh(
             np.concatenate(positions),
             np.concatenate(traits),
             np.concatenate(indices),
-            np.concatenate([[0], *ends]),
+            np.concatenate([[(0, 0)], *ends]),
             self._axis_table[np.arange(3), corners],
         )
 
@@ -62,12 +62,12 @@ class Volume:
         positions = np.empty((len(bricks) * MOST_VERTICES, 3), np.float32)
         traits = np.empty((len(bricks) * MOST_VERTICES, 4), np.int8)
         indices = np.empty(len(bricks) * MOST_INDICES, np.uint32)
-        ends = np.empty(len(bricks), np.int64)
+        ends = np.empty((len(bricks), 2), np.int64)
         tags = _NO_TAGS if tags is None else tags
-        count = mesh_bricks(
+        mesh_bricks(
             self.values, tags, self._axis_table, level, bricks, positions, traits, indices, ends
         )
-        used = ends[-1] if len(ends) else 0
+        count, used = ends[-1] if len(ends) else (0, 0)
         return positions[:count].copy(), traits[:count].copy(), indices[:used].copy(), ends
 
     def layer_at(self, axis: int, position: float) -> tuple[int, float]:
@@ -76,17 +76,14 @@ class Volume:
         layer = int(np.clip(np.searchsorted(along, position) - 1, 0, len(along) - 2))
         return layer, float((position - along[layer]) / (along[layer + 1] - along[layer]))
 
-    def closed_layer(self, axis: int, layer: int, level: float) -> Mesh | None:
-        """One layer of cells as a watertight solid, or None where it is empty.
+    def closed_layer(self, axis: int, layer: int, level: float) -> Mesh:
+        """One layer of cells as a watertight solid.
 
         Cut through, it has exactly the outline that the whole surface has there.
         """
-        values = layer_of(self.values, axis, layer)
-        if not (values >= np.float32(level)).any():
-            return None
         axes = list(self.axes)
         axes[axis] = axes[axis][layer : layer + 2]
-        return closed(values, axes).mesh(level)
+        return closed(layer_of(self.values, axis, layer), axes).mesh(level)
 
 
 def layer_of(values: np.ndarray, axis: int, layer: int) -> np.ndarray:

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-_LEAST_MARGIN = 0.3  # keeps a lone cell visible
-
 # Stands for a field that is observed everywhere, and holds no event.
 NOTHING = np.array([[[0, -1, 1]]], np.float32)
 
@@ -27,10 +25,20 @@ def margins_of(inside: np.ndarray) -> np.ndarray:
     The outline depends on the marks alone, so two fields with the same event draw the same shape.
     """
     sign = inside.astype(np.int8) * np.int8(2) - np.int8(1)
-    weight = 4**inside.ndim
-    least = np.int8(np.ceil(_LEAST_MARGIN * weight))
-    margins = np.maximum(_blurred(sign) * sign, least) * sign
+    weight, blurred = 4**inside.ndim, _blurred(sign)
+    if inside.ndim == 2:
+        # More marks never give a smaller outline, so an event stays inside the observed area.
+        margins = np.maximum(blurred * sign, np.int8(0.32 * weight)) * sign
+    else:
+        # Light shows every terrace, so this follows the blur further. Lone cells keep their size.
+        margins = np.maximum(np.abs(blurred), np.int8(0.1 * weight)) * sign
     return np.multiply(margins, np.float32(1 / weight), dtype=np.float32, order="C")
+
+
+def share_nearby(part: np.ndarray, whole: np.ndarray, top: int) -> np.ndarray:
+    """How much of `whole` around each cell is also in `part`, as bytes from 0 to `top`."""
+    shared, total = (_blurred(marks.view(np.uint8)) for marks in (part & whole, whole))
+    return (shared * np.uint16(top) // np.maximum(total, 1)).astype(np.uint8, order="C")
 
 
 def cells_of(shade: np.ndarray, margin: np.ndarray) -> np.ndarray:
