@@ -122,4 +122,4 @@ def _areas(before: np.ndarray, after: np.ndarray, dy: int, dx: int) -> tuple[int
     first = before[max(-dy, 0) : max(height - dy, 0), max(-dx, 0) : max(width - dx, 0)]
     second = after[max(dy, 0) : max(height + dy, 0), max(dx, 0) : max(width + dx, 0)]
     both = ~np.isnan(first + second)
-    return np.count_nonzero(both & (first > 0)), np.count_nonzero(both & (second > 0))
+    return int((both & (first > 0)).sum()), int((both & (second > 0)).sum())

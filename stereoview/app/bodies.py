@@ -94,9 +94,7 @@ class Bodies:
             )
             for axis, end in product(range(3), range(2))
         ]
-        if (self._box[0] > self._box[1]).any() or not (
-            any(faces) or mesh.bricks_within(self._box).any()
-        ):
+        if (self._box[0] > self._box[1]).any() or not (any(faces) or mesh.reaches_into(self._box)):
             return None
         return Solid(mesh, self._box, tuple(filter(None, faces)), *_colours(side, paired), marks)
 
@@ -120,12 +118,16 @@ class Bodies:
     def _face(self, body: _Body, side: Side, paired: bool, axis: int, end: int) -> Face | None:
         layer, share = body.volume.layer_at(axis, self._box[end, axis])
         slices = np.moveaxis(layer_of(body.volume.values, axis, layer), 2 - axis, 0)
-        touched = slices[int(share > 1 - _INSET) : 1 + int(share > _INSET)]
+        across = [other for other in range(3) if other != axis]
+        columns, rows = (
+            slice(*(body.volume.layer_at(a, self._box[e, a])[0] + 2 * e for e in (0, 1)))
+            for a in across
+        )
+        touched = slices[int(share > 1 - _INSET) : 1 + int(share > _INSET), rows, columns]
         if not (touched >= np.float32(body.level)).any():
             return None
         outline = body.volume.closed_layer(axis, layer, body.level)
         share = min(max(share, _INSET), 1 - _INSET)
-        across = [other for other in range(3) if other != axis]
 
         def cells(of: Side) -> np.ndarray:
             own, scale = self._body(of), self._sources[of].scale
@@ -135,10 +137,12 @@ class Bodies:
             )
 
         first = cells(side)
+        in_event = first[..., 1] >= 0
         first[..., 1:] = 1  # the outline alone decides the face's shape
         second = cells(_OTHER[side]) if paired or (side == "sim" and self._overlay) else NOTHING
-        if not self._overlay and paired:
-            second[..., 2] = 1
+        if second is not NOTHING:
+            # Only the face's own cells are marked, or a gap beside it would bleed in.
+            second[..., 2] = margins_of(~(self._overlay & in_event & (second[..., 2] < 0)))
         own, shared = _colours(side, paired)
         palette = colours.flat_palette(own, own, shared, shared)
         if not paired and not self._plan.as_events:

@@ -105,7 +105,9 @@ def _colour_bar(comparison: Comparison, content: Content, bar: Rect, page: Page)
     ]
     left, marks = bar.right + 16 * unit, outline_of(bar)
     labels.append(
-        page.text(number_text(source.threshold), left, height(level), 22, colours.INK, bold=True)
+        page.text(
+            number_text(float(source.threshold)), left, height(level), 22, colours.INK, bold=True
+        )
     )
     ticks = scale.ticks()
     for value in ticks:

@@ -14,6 +14,7 @@ from stereoview.app.content import Content, ContentMaker
 from stereoview.app.export import save_picture, screenshot_name
 from stereoview.app.jobs import LatestJob
 from stereoview.app.page import Page
+from stereoview.app.session import Session
 from stereoview.app.staging import Stage
 from stereoview.errors import StereoviewError
 from stereoview.input.actions import Action
@@ -27,7 +28,6 @@ from stereoview.scene import colours
 from stereoview.scene.camera import pixel_view
 from stereoview.scene.drawables import Drawable, Layer, Picture
 from stereoview.scene.layouts import Frame, frame_of
-from stereoview.scene.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -43,9 +43,9 @@ _ANNOUNCED = ("mode", "eyes", "swap", "balance", "depth", "plane", "probability"
 
 class Loop:
     def __init__(
-        self, comparison: Comparison, maker: ContentMaker, stage: Stage, settings: Settings
+        self, comparison: Comparison, maker: ContentMaker, stage: Stage, session: Session
     ) -> None:
-        self.settings = settings
+        self._session, settings = session, session.settings
         self._comparison, self._maker, self._stage = comparison, maker, stage
         levels = comparison.level_range if comparison.fixed_level is None else (np.nan, np.nan)
         self._bounds = Bounds(
@@ -63,12 +63,17 @@ class Loop:
         with others_set_aside():
             from stereoview.render.display import Display  # needs OpenGL's libraries
 
-            self._display = Display(self.settings.output, self._listen)
+            self._display = Display(self._session.settings.output, self._listen)
             self._job = LatestJob[Content](glfw.post_empty_event)
             try:
-                if self._comparison.runs_automaton or self.settings.subject.scene == "cube":
+                if (
+                    self._comparison.runs_automaton
+                    or self._session.settings.subject.scene == "cube"
+                ):
                     # The observed map needs nothing compiled, so it is up while the rest is made.
-                    self._content = self._maker.make(self.settings.but(scene="map", eyes="truth"))
+                    self._content = self._maker.make(
+                        self._session.settings.but(scene="map", eyes="truth")
+                    )
                 while not (self._quitting or self._display.closing):
                     self._wait(self._step(time.monotonic()))
             finally:
@@ -101,9 +106,9 @@ class Loop:
         for action, amount in self._controls.take(now):
             self._perform(action, amount, now)
         self._play(now)
-        self._display.set_mode(self.settings.output.mode)
-        if (inputs := self._maker.inputs(self.settings)) != self._requested:
-            self._requested, wanted = inputs, self.settings
+        self._display.set_mode(self._session.settings.output.mode)
+        if (inputs := self._maker.inputs(self._session.settings)) != self._requested:
+            self._requested, wanted = inputs, self._session.settings
             self._job.request(lambda progress: self._maker.make(wanted, progress))
         # Most content takes a few milliseconds, and is better waited for than drawn twice.
         self._content = self._job.result(0.02 if self._job.busy_for < 0.02 else 0) or self._content
@@ -112,20 +117,20 @@ class Loop:
         if self._controls.holding:
             return _TICK - (time.monotonic() - now)
         sleep = _PAD_TICK if has_pad or drafted else _IDLE_TICK
-        if self.settings.window.play and not self._job.busy_for:
+        if self._session.settings.window.play and not self._job.busy_for:
             return min(sleep, self._next_frame_at - time.monotonic())
         return sleep
 
     def _perform(self, action: Action, amount: float, now: float) -> None:
         if callable(action.effect):
-            before, self.settings = (
-                self.settings,
-                action.effect(self.settings, amount, self._bounds),
+            before, self._session.settings = (
+                self._session.settings,
+                action.effect(self._session.settings, amount, self._bounds),
             )
             self._moved_at = now if action.rate else self._moved_at
             for name in _ANNOUNCED:
-                if self.settings[name] != before[name]:
-                    self._say(_announcement(name, self.settings[name]))
+                if self._session.settings[name] != before[name]:
+                    self._say(_announcement(name, self._session.settings[name]))
         elif action.effect == "screenshot":
             self._screenshot()
         elif action.effect == "full screen":
@@ -142,14 +147,24 @@ class Loop:
 
     def _play(self, now: float) -> None:
         """Move on once the present frame has had its time, and never ahead of what is shown."""
-        period = 1 / self.settings.window.speed
-        if not self.settings.window.play or self._requested is None or self._job.busy_for > period:
+        period = 1 / self._session.settings.window.speed
+        if (
+            not self._session.settings.window.play
+            or self._requested is None
+            or self._job.busy_for > period
+        ):
             self._next_frame_at = now + period
         elif now >= self._next_frame_at and not self._job.busy_for:
             late = int((now - self._next_frame_at) / period)
             self._next_frame_at += (1 + late) * period
-            frame = self.settings["time"] + 1 + min(late, int(self.settings.window.speed / 4))
-            self.settings = self.settings.but(time=frame % len(self._comparison.times))
+            frame = (
+                self._session.settings["time"]
+                + 1
+                + min(late, int(self._session.settings.window.speed / 4))
+            )
+            self._session.settings = self._session.settings.but(
+                time=frame % len(self._comparison.times)
+            )
 
     def _screenshot(self) -> None:
         try:
@@ -175,8 +190,8 @@ class Loop:
         draft = self._slow and now - self._moved_at < _SETTLE
         state = (
             self._content,
-            self.settings.camera,
-            self.settings.output,
+            self._session.settings.camera,
+            self._session.settings.output,
             page,
             status,
             self._helping,
@@ -186,7 +201,9 @@ class Loop:
             return draft
         self._drawn, started = state, time.monotonic()
         on_top = (
-            help_card.hints(page) if self.settings.window.hints and self.settings["overlay"] else []
+            help_card.hints(page)
+            if self._session.settings.window.hints and self._session.settings["overlay"]
+            else []
         )
         if self._helping:
             on_top += help_card.help_card(page)
@@ -195,16 +212,17 @@ class Loop:
         self._display.show(self._frame(draft, on_top))
         if not draft:
             self._slow = (
-                self.settings["scene"] == "cube" and time.monotonic() - started > _SLOW_FRAME
+                self._session.settings["scene"] == "cube"
+                and time.monotonic() - started > _SLOW_FRAME
             )
         return draft
 
     def _frame(self, draft: bool, on_top: list[Drawable]) -> Frame:
         size = self._display.eye_size
-        output = replace(self.settings.output, size=size)
+        output = replace(self._session.settings.output, size=size)
         if self._content:
             return self._stage.frame(
-                self._content, replace(self.settings, output=output), draft, on_top
+                self._content, replace(self._session.settings, output=output), draft, on_top
             )
         blank = Picture(size, colours.BACKGROUND, [Layer(pixel_view(size), on_top)])
         return frame_of((blank, blank), output, comparing=False)

@@ -1,6 +1,7 @@
 """The quick half of a picture: content seen through each eye's camera, and laid out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from stereoview.app.captions import captions
 from stereoview.app.comparison import Comparison
@@ -15,6 +16,8 @@ from stereoview.scene.camera import orbit_view, pixel_view
 from stereoview.scene.drawables import Drawable, Layer, Picture, Solids
 from stereoview.scene.layouts import Frame, frame_of
 from stereoview.scene.settings import Settings
+
+_WIDE = 1.55  # narrower than this, a cube would run into the legend
 
 
 class Stage:
@@ -54,7 +57,10 @@ class Stage:
         if settings.subject.scene == "map":
             layers = map_layers(content.paints[role], space, self._ground, settings, page)
         else:
-            view = orbit_view(settings.camera, space.extent, size, eye)
+            # A bare array's camera is fixed by its settings alone. A place's also fits the page.
+            fit = min(size[0] / size[1] / _WIDE, 1) if space.placed else 1
+            camera = replace(settings.camera, zoom=fit * settings.camera.zoom)
+            view = orbit_view(camera, space.extent, size, eye)
             solids = Solids(
                 content.solids[role], 0.5 if draft else 2 if settings.output.antialias else 1
             )

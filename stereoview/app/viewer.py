@@ -10,6 +10,7 @@ import numpy as np
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import ContentMaker
 from stereoview.app.export import save_picture
+from stereoview.app.session import Session
 from stereoview.app.staging import Stage
 from stereoview.errors import StereoviewError
 from stereoview.render.offscreen import Offscreen
@@ -41,7 +42,7 @@ class Viewer:
     ) -> None:
         wanted = Settings().but(**settings)
         comparison = Comparison(truth, sim, obstacles)
-        self._settings = comparison.settled(wanted)
+        self._session = Session(comparison.settled(wanted))
         self._parts: tuple[Comparison, ContentMaker, Stage] | None
         self._parts = comparison, ContentMaker(comparison), Stage(comparison)
         self._offscreen = Offscreen()
@@ -50,16 +51,16 @@ class Viewer:
     @property
     def settings(self) -> Settings:
         """The present settings, read by name: `viewer.settings["level"]`."""
-        return self._settings
+        return self._session.settings
 
     def set(self, **settings: Any) -> None:
         """Change settings. If one is refused, none changes."""
-        self._settings = self._open_parts()[0].settled(self._settings.but(**settings))
+        self._session.settings = self._open_parts()[0].settled(self.settings.but(**settings))
 
     def frame(self, draft: bool = False) -> Frame:
         """The present picture as plain drawables, before OpenGL."""
         _, maker, stage = self._open_parts()
-        return stage.frame(maker.make(self._settings), self._settings, draft)
+        return stage.frame(maker.make(self.settings), self.settings, draft)
 
     def snapshot(self, draft: bool = False) -> np.ndarray:
         """The finished picture as (height, width, 3) bytes, top row first. It needs no display.
@@ -78,11 +79,7 @@ class Viewer:
         """Open the window, and return when it is closed. What was changed there is kept."""
         from stereoview.app.loop import Loop
 
-        loop = Loop(*self._open_parts(), self._settings)
-        try:
-            loop.run()
-        finally:
-            self._settings = loop.settings
+        Loop(*self._open_parts(), self._session).run()
 
     def close(self) -> None:
         """Free the meshes, the simulation and the OpenGL context."""

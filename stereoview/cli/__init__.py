@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from collections.abc import Callable
 
 from cyclopts import App, Parameter
 
@@ -17,14 +18,15 @@ app = App(
     help="See a simulation against reality. Start with `stereoview demo`.",
     default_parameter=Parameter(negative_iterable=(), negative_none=(), show_default=False),
 )
-for order, command in enumerate((demo, view, render, info, simulate)):
+_COMMANDS: tuple[Callable[..., None], ...] = (demo, view, render, info, simulate)
+for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
     try:
-        app()
+        app(sys.argv[1:])
     except StereoviewError as error:
         sys.exit(f"Error: {error}")
     except MemoryError:

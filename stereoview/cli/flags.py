@@ -11,7 +11,7 @@ from stereoview.parameters import Automaton
 from stereoview.reading import Reading
 from stereoview.scene.settings import Settings
 
-_TITLES = {
+TITLES = {
     "selection": "What to read",
     "gridding": "Gridding samples",
     "subject": "What to show",
@@ -20,9 +20,7 @@ _TITLES = {
     "window": "Window",
     "automaton": "Automaton",
 }
-_GROUPS = {
-    name: Group(title, sort_key=order) for order, (name, title) in enumerate(_TITLES.items())
-}
+_GROUPS = {name: Group(title, sort_key=order) for order, (name, title) in enumerate(TITLES.items())}
 
 
 def _flag(option: Option) -> tuple[str, Any, Any]:
@@ -47,7 +45,10 @@ def _flags(group: type, without: str = "") -> Any:
 
 
 if TYPE_CHECKING:
-    ReadingFlags = PictureFlags = WindowFlags = AutomatonFlags = Any
+    ReadingFlags = Any
+    PictureFlags = Any
+    WindowFlags = Any
+    AutomatonFlags = Any
 else:
     ReadingFlags, AutomatonFlags = _flags(Reading), _flags(Automaton)
     PictureFlags, WindowFlags = _flags(Settings, without="window"), _flags(Settings)

@@ -34,7 +34,7 @@ def read_field(files: list[Path], reading: Any) -> "xr.DataArray":
 def read_obstacles(path: Path | None, reading: Any) -> "xr.DataArray | None":
     from stereoview.data.load import load
 
-    return path and load(path, box=given(reading, Reading).get("box"))
+    return load(path, box=given(reading, Reading).get("box")) if path else None
 
 
 def input_files(files: list[Path], model: ModelFlags | None, obstacles: Path | None) -> list[Path]:
@@ -59,7 +59,7 @@ def open_viewer(
             "--sim-var and --sim-units describe a model's files. Name them with --sim."
         )
     truth = read_field(files, reading)
-    sim: Any = None if str(*(model.sim or [""])[:1]).lower() == "none" else "automaton"
+    sim: Any = None if [str(name).lower() for name in model.sim or []] == ["none"] else "automaton"
     if model_files := _model_files(model):
         from stereoview.data.load import load
 

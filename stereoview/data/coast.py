@@ -45,7 +45,8 @@ def land_share(box: Box, shape: tuple[int, int], oversample: int = 2) -> np.ndar
     step = np.subtract(box[2:], box[:2]) / size
     image = Image.new("L", size)
     pen = ImageDraw.Draw(image)
-    for ring, hole in _rings_near(box):
+    # The widest first, so that a lake is cut from its land, and an island laid on its lake.
+    for ring, hole in sorted(_rings_near(box), key=lambda found: -np.ptp(found[0][:, 0])):
         pixels = np.floor((_thinned(ring, box, step) - box[:2]) / step)
         if len(pixels) > 2:
             pen.polygon(pixels.ravel().tolist(), fill=0 if hole else 255)

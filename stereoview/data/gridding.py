@@ -96,10 +96,8 @@ def grid_samples(samples: pd.DataFrame, gridding: Gridding, box: Box | None = No
         **{f"gridding_{key}": value for key, value in vars(used).items()},
         "gridding_over": "anywhere" if water is None else "water",
     }
-    centres = [low[i] + steps[i] * (np.arange(n) + 0.5) for i, n in enumerate((width, height))]
-    return make_field(
-        grid.reshape(-1, height, width), frames, *centres, samples.attrs["name"], attrs
-    )
+    xs, ys = [low[i] + steps[i] * (np.arange(n) + 0.5) for i, n in enumerate((width, height))]
+    return make_field(grid.reshape(-1, height, width), frames, xs, ys, samples.attrs["name"], attrs)
 
 
 def _seconds(days: float) -> np.timedelta64:

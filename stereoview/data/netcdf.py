@@ -105,9 +105,10 @@ def _classic_size(file: netCDF4.Dataset) -> int:
         )
         return sum(12 + padded(len(key)) for key in vars(owner)) + sum(map(padded, sizes))
 
+    entry = 28 if file.data_model == "NETCDF3_CLASSIC" else 32  # its offset takes 4 or 8 bytes
     header = 32 + attributes_size(file) + sum(8 + padded(len(name)) for name in file.dimensions)
     return header + sum(
-        28 + padded(len(name)) + 4 * v.ndim + attributes_size(v) + int(v.size) * v.dtype.itemsize
+        entry + padded(len(name)) + 4 * v.ndim + attributes_size(v) + int(v.size) * v.dtype.itemsize
         for name, v in file.variables.items()
     )
 

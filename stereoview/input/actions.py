@@ -88,9 +88,11 @@ def spelled(controls: str) -> str:
     Examples
     --------
     >>> spelled("lb+dpad-down lb+dpad-up"), spelled("shift+drag-y"), spelled(", .")
-    ('LB + D-pad down / up', 'Shift + Drag up, down', ', / .')
+    ('LB + D-pad down / up', 'Shift + Drag up, down', ',  .')
     """
     names = controls.split()
+    if len(names) == 2 and not names[1][-1].isalnum():  # a stroke would pass for a third key
+        return f"{spelled(names[0])}  {names[1][-1]}"
     if len(names) == 2 and (shared := max(names[0].rfind("+"), names[0][1:].rfind("-") + 1)) > 0:
         return f"{spelled(names[0])} / {_SPELLINGS.get(tail := names[1][shared + 1 :], tail)}"
 

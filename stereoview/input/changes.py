@@ -90,7 +90,7 @@ def turn(axis: int) -> Change:
 
 
 def zoom(settings: Settings, doublings: float, bounds: Bounds) -> Settings:
-    return settings.but(zoom=np.clip(settings.camera.zoom * 2**doublings, *ZOOM_RANGE))
+    return settings.but(zoom=np.clip(settings.camera.zoom * 2.0**doublings, *ZOOM_RANGE))
 
 
 def step_time(settings: Settings, frames: float, bounds: Bounds) -> Settings:

@@ -121,7 +121,7 @@ class _Painter:
         boxes = mesh.boxes[bricks]
         planes = np.array([boxes[:, 0].min(0) < solid.box[0], boxes[:, 1].max(0) > solid.box[1]])
         tagged = solid.marks or solid.shared_colour != solid.colour
-        self._store.program("solid", CUT=planes.any(), TAGGED=tagged).use(
+        self._store.program("solid", CUT=bool(planes.any()), TAGGED=tagged).use(
             matrix=self._view.matrix,
             box=solid.box,
             lights=self._lights,

@@ -76,7 +76,9 @@ class Window:
             glfw.window_hint(hint, value)
         try:
             with _errors_raised():
-                self.handle = glfw.create_window(*size, "stereoview", None, share and share.handle)
+                self.handle: Any = glfw.create_window(
+                    *size, "stereoview", None, share and share.handle
+                )
         except glfw.GLFWError as error:
             raise no_opengl(error) from error
         finally:

@@ -132,7 +132,7 @@ def mesh_bricks(
             for j in range(height):
                 bits = 0
                 for i in range(width):
-                    bits |= np.int64(sample(z0 + k, y0 + j, x0 + i) >= level) << i
+                    bits |= int(sample(z0 + k, y0 + j, x0 + i) >= level) << i
                 inside[k, j] = bits
 
         for k in range(depth):
@@ -147,7 +147,7 @@ def mesh_bricks(
                     axis, i = divmod(trailing_zeros(crossed), 16)
                     crossed &= crossed - 1
                     vertex_at[((k * _SIDE + j) * _SIDE + i) * 3 + axis] = vertex_count
-                    put_vertex(np.uintp(vertex_count), z0 + k, y0 + j, x0 + i, axis)
+                    put_vertex(vertex_count, z0 + k, y0 + j, x0 + i, axis)
                     vertex_count += 1
 
         for k in range(depth - 1):

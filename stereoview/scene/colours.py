@@ -10,7 +10,7 @@ from stereoview.scene.drawables import Colour
 BLACK: Colour = (0, 0, 0, 255)
 CLEAR: Colour = (0, 0, 0, 0)
 BACKGROUND: Colour = (11, 14, 21, 255)
-PANEL: Colour = (17, 22, 32, 240)
+PANEL: Colour = (17, 22, 32, 250)
 INK: Colour = (240, 242, 246, 255)
 SOFT_INK: Colour = (168, 176, 190, 255)
 RULE: Colour = (104, 113, 130, 255)

@@ -22,3 +22,11 @@ class Mesh:
     def bricks_within(self, box: np.ndarray) -> np.ndarray:
         """Which bricks reach into a (2, 3) box."""
         return ((self.boxes[:, 1] >= box[0]) & (self.boxes[:, 0] <= box[1])).all(axis=1)
+
+    def reaches_into(self, box: np.ndarray) -> bool:
+        """Whether any vertex lies in a (2, 3) box."""
+        spans = (
+            self.offsets[brick : brick + 2, 0] for brick in np.flatnonzero(self.bricks_within(box))
+        )
+        parts = (self.positions[start:stop] for start, stop in spans)
+        return any(((part >= box[0]) & (part <= box[1])).all(axis=1).any() for part in parts)

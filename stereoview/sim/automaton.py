@@ -150,7 +150,9 @@ class Simulation:
             counts = np.zeros((stop - start - 1, *world.shape), np.uint16)
             for tendency in tendencies(self._history(start), self._wind, self._automaton, random):
                 clock = self._clock[start:stop] - self._clock[start]
-                self._run_member(world.copy(), tendency, clock, random, counts, obstacles.any())
+                self._run_member(
+                    world.copy(), tendency, clock, random, counts, bool(obstacles.any())
+                )
             shares = counts[:, 1:-1, 1:-1] / np.float32(self._automaton.members)
             self._probability[start + 1 : stop] = np.where(self._footprint, shares, np.nan)
         self._done.add(start)

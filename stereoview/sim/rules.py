@@ -135,7 +135,7 @@ def _push(
     for contact in contacts:
         if random.random() < elasticity:
             side = width + 1 - abs(ahead)
-            _squeeze(cells, contact, ahead, side if random.random() < 0.5 else -side)
+            _squeeze(cells, int(contact), ahead, side if random.random() < 0.5 else -side)
 
 
 @kernel
@@ -156,20 +156,19 @@ def _hold_bodies(cells: np.ndarray, width: int, contacts: np.ndarray) -> None:
 
 @kernel
 def _squeeze(cells: np.ndarray, contact: int, ahead: int, side: int) -> None:
-    """Move the last cell of a blocked line to the first gap beside it, nearest the wall."""
+    """Move the last cell of a blocked line sideways, to the gap nearest its contact."""
     if cells[contact] != ALIVE:
         return
     tail = contact
     while cells[tail - ahead] == ALIVE:
         tail -= ahead
-    for start in range(contact, tail, -ahead):
-        best, nearest = -1, cells.size
+    best, nearest = -1, cells.size
+    for back in range((contact - tail) // ahead):
         for direction in (side, -side):
-            cell, distance = start, 0
-            while cells[cell] == ALIVE:
+            cell, distance = contact - back * ahead, back
+            while cells[cell] == ALIVE and distance < nearest:
                 cell, distance = cell + direction, distance + 1
             if cells[cell] == EMPTY and distance < nearest:
                 best, nearest = cell, distance
-        if best >= 0:
-            cells[tail], cells[best] = EMPTY, ALIVE
-            return
+    if best >= 0:
+        cells[tail], cells[best] = EMPTY, ALIVE

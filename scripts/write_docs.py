@@ -1,0 +1,60 @@
+"""Write the references that come from the code, and the pictures that the product draws."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+from stereoview import Viewer
+from stereoview.cli.flags import TITLES
+from stereoview.data.synthetic import LEVEL, demo_observations
+from stereoview.input.actions import ACTIONS, DEVICES, spelled
+from stereoview.options import options_of
+from stereoview.reading import Reading
+from stereoview.scene.settings import Settings
+
+DOCS = Path(__file__).parents[1] / "docs"
+MARK = "<!-- Below here, `make docs` writes this page. -->\n"
+PICTURES = {
+    "map": {"time": 38},
+    "compare": {"scene": "cube", "mode": "sbs", "size": (1280, 800), "cut": "time=..80%"},
+}
+
+
+def table(*rows: tuple[str, ...]) -> str:
+    rows = (rows[0], ("---",) * len(rows[0]), *rows[1:])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def settings() -> str:
+    options = [*options_of(Reading).values(), *options_of(Settings).values()]
+    sections = []
+    for group, members in groupby(options, lambda option: option.path[0]):
+        rows = [("name", "default", "meaning")]
+        for option in members:
+            choices = get_args(option.type) if get_origin(option.type) is Literal else ()
+            values = f" One of {', '.join(f'`{c}`' for c in choices)}." * (len(choices) > 1)
+            default = "" if option.default is None else f"`{option.default_text}`"
+            rows.append((f"`{option.name}`", default, option.help + values))
+        sections.append(f"\n## {TITLES[group]}\n\n{table(*rows)}")
+    return "".join(sections)
+
+
+def controls() -> str:
+    rows = [(a.label, *(spelled(getattr(a, device)) for device in DEVICES)) for a in ACTIONS]
+    return "\n" + table(("action", "keyboard", "mouse", "gamepad"), *rows)
+
+
+def pages() -> dict[Path, str]:
+    generated = {DOCS / "settings.md": settings(), DOCS / "controls.md": controls()}
+    return {
+        path: path.read_text("utf-8").partition(MARK)[0] + MARK + text
+        for path, text in generated.items()
+    }
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, "utf-8")
+    for name, chosen in PICTURES.items():
+        with Viewer(demo_observations(), level=LEVEL, **{"size": (1600, 900)} | chosen) as viewer:
+            viewer.save(DOCS / "images" / f"{name}.png")

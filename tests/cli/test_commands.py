@@ -1,0 +1,139 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from shapes import discs, placed
+
+import stereoview
+from stereoview.cli import main
+
+ROOT = Path(__file__).parents[2]
+HEADLESS = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
+
+
+def python(*words, **options):
+    options = {"env": HEADLESS} | options
+    return subprocess.run([sys.executable, *words], capture_output=True, text=True, **options)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a command in a folder that holds bloom.nc; gives its exit status and what it printed."""
+    monkeypatch.chdir(tmp_path)
+    placed(discs()).to_netcdf("bloom.nc")
+
+    def run(words):
+        monkeypatch.setattr(sys, "argv", ["stereoview", *words.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, capsys.readouterr().out
+
+    return run
+
+
+def test_render_writes_what_the_library_draws(run):
+    flags = "--level 1 --mode sbs --scene cube --size 320x200 --azimuth -40 --balance -0.5"
+    assert (
+        run(f"render bloom.nc {flags} --cut time=..60% --cut lon=-85.. --no-overlay -o a.png")[0]
+        == 0
+    )
+    viewer = stereoview.Viewer(stereoview.load("bloom.nc"), level=1, mode="sbs", scene="cube")
+    viewer.set(
+        size=(320, 200), azimuth=-40, balance=-0.5, cut="time=..60%,lon=-85..", overlay=False
+    )
+    np.testing.assert_array_equal(Image.open("a.png"), viewer.snapshot())
+
+
+def test_info_says_what_was_read(run):
+    found = json.loads(
+        run("info bloom.nc --json --at -84.9,26.5,2020-01-02 --box -86,25,-84,28")[1]
+    )
+    expected = {"variable": "chlor_a", "units": "mg m-3", "shape": [10, 60, 41], "value": 2}
+    assert found.items() >= (expected | {"start": "2020-01-01", "end": "2020-01-10"}).items()
+    assert "10 frames of 60 rows x 80 columns" in run("info bloom.nc")[1]
+
+
+def test_a_saved_simulation_draws_as_the_automaton_does(run):
+    run("simulate bloom.nc --level 1 --seed 2 -o sim.nc")
+    run("render bloom.nc --sim sim.nc --time 5 --size 640x360 -o saved.png")
+    run("render bloom.nc --level 1 --seed 2 --time 5 --size 640x360 -o live.png")
+    np.testing.assert_array_equal(Image.open("saved.png"), Image.open("live.png"))
+
+
+def test_the_demos_files_open_and_say_that_they_are_synthetic(run):
+    run("demo --write-data files")
+    for name in ("observations.nc", "model.nc", "samples.csv"):
+        assert stereoview.load(f"files/{name}").attrs["synthetic"]
+    assert run("render files/observations.nc --sim files/model.nc --size 320x200 -o a.png")[0] == 0
+    assert "already exists" in run("demo --write-data files")[0]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("info absent.nc", "There is no file absent.nc"),
+        ("info short.nc", "short.nc is truncated"),
+        ("info page.nc", "page.nc is not NetCDF"),
+        ("info empty.csv", "is empty"),
+        ("info paper.pdf", "not a kind of file"),
+        ("info bloom.nc --var sst", "Choose from: chlor_a"),
+        ("info bloom.nc --at 26,-85,2020-01-02", "longitude first"),
+        ("render bloom.nc --level 7 -o a.png", "runs from 0 to 2 mg/m³"),
+        ("simulate bloom.nc --level -1 -o a.nc", "runs from 0 to 2 mg/m³"),
+        ("render bloom.nc --mode wall -o a.png", "expected one of anaglyph"),
+        ("render bloom.nc -o a.xyz", "end its name in .png"),
+        ("render bloom.nc -o nowhere/a.png", "no folder nowhere"),
+        ("simulate bloom.nc -o ./bloom.nc", "never overwritten"),
+    ],
+)
+def test_a_mistake_gives_one_message_and_writes_nothing(run, words, cause):
+    Path("short.nc").write_bytes(Path("bloom.nc").read_bytes()[:3000])
+    for name, text in {"page.nc": "<html>", "empty.csv": "", "paper.pdf": "%PDF"}.items():
+        Path(name).write_text(text)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    status, printed = run(words)
+    assert cause in status and "\n" not in status and not printed
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="EGL and DISPLAY are Linux's")
+@pytest.mark.parametrize(
+    ("words", "environment", "cure"),
+    [
+        ("render bloom.nc -o a.png", {"__EGL_VENDOR_LIBRARY_FILENAMES": "none"}, "libgl1-mesa-dri"),
+        ("view bloom.nc", {}, "stereoview render"),
+    ],
+)
+def test_no_opengl_or_no_display_names_the_cure(run, words, environment, cure):
+    done = python("-m", "stereoview", *words.split(), env=HEADLESS | environment)
+    assert done.returncode == 1 and cure in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def test_importing_and_help_load_neither_opengl_nor_numba():
+    loaded = python("-X", "importtime", "-m", "stereoview", "view", "--help")
+    assert "--balance" in loaded.stdout and "stereoview.cli" in loaded.stderr
+    assert not any(name in loaded.stderr for name in ("OpenGL", "numba", "xarray"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
+def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
+    source = shutil.copytree(
+        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "*.egg-info")
+    )
+    built = python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
+    assert built.returncode == 0, built.stderr
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+        modules = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("stereoview/**/*.py")}
+        assert modules <= set(wheel.namelist())
+    shutil.rmtree(source)
+    done = python("-m", "stereoview", "demo", "--size", "640x360", cwd=tmp_path / "site")
+    assert str((tmp_path / "site/stereoview-demo.png").resolve()) in done.stdout, done.stderr
+    assert Image.open(tmp_path / "site/stereoview-demo.png").size == (640, 360)

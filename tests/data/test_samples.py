@@ -1,0 +1,135 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import ndimage
+
+import stereoview
+
+CLEAN = """date,lat,lon,cellcount
+2018-09-03,27.5,-83.25,0
+2018-09-14,27.25,-83.5,1500000
+2018-09-14,27.25,-83.5,333
+"""
+
+
+def written(tmp_path, text, encoding="utf-8"):
+    path = tmp_path / "samples.csv"
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+def table(tmp_path, *rows):
+    return written(
+        tmp_path, "date,lon,lat,cellcount\n" + "\n".join(",".join(map(str, r)) for r in rows)
+    )
+
+
+def at(field, lon, lat):
+    return field.sel(lon=lon, lat=lat, method="nearest").values.tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN, "utf-8"),
+        (CLEAN, "utf-8-sig"),
+        (CLEAN.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
+        ("Études côtières, été 2018\n\n" + CLEAN.replace("\n", "\n,,,\n"), "cp1252"),
+        (CLEAN.replace(",", ";").replace(".", ",").replace("1500000", "1.500.000"), "utf-8"),
+        (CLEAN.upper().replace("1500000", '"1,500,000"').replace(",-", ", -"), "utf-8"),
+        (CLEAN.replace("2018-09-03", "9/3/2018").replace("2018-09-14", "9/14/2018"), "utf-8"),
+        (CLEAN.replace("2018-09-03", "03.09.18").replace("2018-09-14", "14.09.18"), "utf-8"),
+        (CLEAN.replace("2018-09-03", "3 Sep 2018").replace("2018-09-14", "43357"), "utf-8"),
+        (CLEAN.replace("count\n", "count\nUTC,deg N,deg E,cells/L\n"), "utf-8"),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
+    samples = stereoview.load_samples(written(tmp_path, text, encoding))
+    assert list(samples) == ["time", "lon", "lat", "value"]
+    assert samples.time.tolist() == list(pd.to_datetime(["2018-09-03", "2018-09-14", "2018-09-14"]))
+    assert samples.iloc[:, 1:].values.tolist() == [
+        [-83.25, 27.5, 0],
+        [-83.5, 27.25, 1.5e6],
+        [-83.5, 27.25, 333],
+    ]
+
+
+def test_ambiguous_dates_name_the_flag_that_settles_them(tmp_path):
+    path = table(tmp_path, ("01/02/2018", -83, 27, 5))
+    with pytest.raises(stereoview.DataError, match="--dates day-first"):
+        stereoview.load_samples(path)
+    assert stereoview.load_samples(path, dates="day-first").time[0] == pd.Timestamp("2018-02-01")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("just words\n", "not a table of samples"),
+        (CLEAN + "2018-09-15,27,-83,lots\n", "line 5: 'lots'"),
+        (CLEAN + "2018-09-15,27,-83,4,5,6\n", "does not fit"),
+        ("date,lat,lon,salinity,oxygen\n2018-09-15,27,-83,4,5\n", "--var: salinity, oxygen"),
+        ("date,lat,lon,count\n", "no usable rows"),
+    ],
+)
+def test_a_bad_table_names_its_cause(tmp_path, text, cause):
+    with pytest.raises(stereoview.DataError, match=cause):
+        stereoview.load(written(tmp_path, text))
+
+
+def test_rows_left_out_are_counted(tmp_path, caplog):
+    path = written(tmp_path, CLEAN + "2018-09-15,27,-83,NA\n2018-09-15,,,4\n")
+    assert len(stereoview.load_samples(path)) == 3
+    assert "1 with no place on Earth, 1 with no value" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("reduce", "expected"), [(None, 90), ("mean", 40), ("median", 30), ("min", 0)]
+)
+def test_samples_in_reach_are_reduced(tmp_path, reduce, expected):
+    path = table(tmp_path, *(("2018-09-03", -85, 26, count) for count in (0, 30, 90)))
+    field = stereoview.load(path, **{"reduce": reduce} if reduce else {})
+    assert at(field, -85, 26) == [expected]
+
+
+def test_a_sample_counts_only_after_it_was_taken_and_zero_is_not_missing(tmp_path):
+    days = ("2018-09-01", -85, 26, 0), ("2018-09-04", -85, 26, 50), ("2018-09-08", -85, 26, 7)
+    field = stereoview.load(table(tmp_path, *days), every=1, window="2d")
+    np.testing.assert_array_equal(at(field, -85, 26), [0, 0, np.nan, 50, 50, np.nan, np.nan, 7])
+
+
+def test_a_sample_spreads_over_a_disc_of_the_radius(tmp_path):
+    field = stereoview.load(table(tmp_path, ("2018-09-01", -85, 26, 9)), cell="1km", radius=20)
+    assert field.notnull().sum() == pytest.approx(np.pi * 20**2, rel=0.02)
+
+
+def test_marine_samples_cross_neither_land_nor_a_peninsula(tmp_path):
+    path = table(tmp_path, ("2018-09-01", -82.87, 27.93, 9), ("2018-09-01", -83.3, 27.2, 0))
+    gulf, clearwater, old_tampa_bay = (-83.0, 27.93), (-82.78, 27.95), (-82.64, 27.95)
+    field = stereoview.load(path, cell=0.01, radius=30)
+    np.testing.assert_array_equal(
+        [at(field, *place) for place in (gulf, clearwater, old_tampa_bay)],
+        [[9], [np.nan], [np.nan]],
+    )
+    assert at(stereoview.load(path, cell=0.01, radius=30, over="anywhere"), *old_tampa_bay) == [9]
+
+
+def test_samples_taken_inland_spread_over_land(tmp_path):
+    field = stereoview.load(table(tmp_path, ("2020-09-05", -119.3, 37.2, 9)), cell="1km", radius=5)
+    assert field.notnull().sum() == pytest.approx(np.pi * 25, rel=0.1)
+
+
+def test_a_grid_past_the_limit_is_refused_before_it_is_made(tmp_path):
+    path = table(tmp_path, ("1950-01-01", -95, 25, 1), ("2020-01-01", -81, 30, 1))
+    with pytest.raises(stereoview.DataError, match="past the limit"):
+        stereoview.load(path, cell=0.001, every="1h", radius=1)
+
+
+def test_the_2018_red_tide_is_one_body_along_the_coast(shared):
+    field = stereoview.load(shared / "samples/habsos_SWFL_2017-2020.csv")
+    bloom = field.sel(time=slice("2018-06", "2018-12")) >= 1e5
+    labels, _ = ndimage.label(bloom)
+    largest = labels == np.bincount(labels[labels > 0]).argmax()
+    assert largest.sum() > 0.95 * bloom.sum()
+    assert np.ptp(field.lat.values[largest.any(axis=(0, 2))]) > 1
+    assert field.min() == 0
+    assert np.isnan(at(field, -82.1, 27.5)).all()  # inland

@@ -1,0 +1,94 @@
+"""A private X server, and a viewer's real window on it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+
+TESTS = Path(__file__).parents[1]
+
+
+def need(*programs):
+    if absent := [name for name in programs if not shutil.which(name)]:
+        pytest.skip(f"needs {', '.join(absent)}, which the Makefile installs on Debian and Ubuntu")
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def x_server(*command):
+    """Yields the name of its display."""
+    command = [*command, "-displayfd", "1", "-noreset", "-nolisten", "tcp"]
+    with running(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        yield f":{server.stdout.readline().strip()}"
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return result
+
+
+class Desk:
+    def __init__(self, display, folder):
+        self.display, self.folder = display, folder
+        self.env = os.environ | {"DISPLAY": display, "PYTHONPATH": str(TESTS)}
+        self.env |= {
+            "XDG_CONFIG_HOME": str(folder / "config"),
+            "XDG_STATE_HOME": str(folder / "state"),
+        }
+        self.env.pop("WAYLAND_DISPLAY", None)
+
+    def run(self, *command):
+        words = map(str, command)
+        return subprocess.run([*words], env=self.env, capture_output=True, text=True).stdout
+
+    def xdotool(self, words):
+        return self.run("xdotool", *words.split())
+
+    def windows(self):
+        return self.xdotool("search --onlyvisible --name ^stereoview").split()
+
+    def screen(self):
+        return np.asarray(ImageGrab.grab(xdisplay=self.display).convert("RGB"))
+
+    @contextmanager
+    def started(self, *command):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with running(command, env=self.env, cwd=self.folder, **pipes) as self.process:
+            until(
+                lambda: self.process.poll() is not None or (self.windows() and self.screen().any()),
+                90,
+            )
+            assert self.process.poll() is None
+            self.xdotool(
+                f"mousemove --window {self.windows()[0]} 100 100 windowfocus {self.windows()[0]}"
+            )
+            yield self
+
+    def showing(self, prefix=(), **settings):
+        return self.started(*prefix, sys.executable, "-m", "rigs.driven", json.dumps(settings))
+
+    def ask(self, expression):
+        print(expression, file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+    def __getitem__(self, setting):
+        return self.ask(f"viewer.settings[{setting!r}]")

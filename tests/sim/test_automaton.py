@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+from shapes import discs, placed
+
+from stereoview import SettingError, load, simulate
+from stereoview.data.field import as_field
+
+STILL = {"growth": 0, "restart": 0, "level": 1}
+
+
+def centres(sim):
+    return np.array([ndimage.center_of_mass(frame) for frame in np.asarray(sim)[1:]])
+
+
+def speckled(seed):
+    random = np.random.default_rng(seed)
+    frames = ndimage.gaussian_filter(random.standard_normal((12, 30, 40)), 2).astype("f4") * 20
+    frames[random.random(frames.shape) < 0.2] = np.nan
+    return frames
+
+
+def test_the_result_is_a_probability_field_with_its_lead():
+    sim = simulate(placed(discs(8)), level=1)
+    assert sim.shape == (8, 60, 80) and sim.attrs["event_level"] == 1
+    assert sim.lead.values.tolist() == [0, 1, 2, 3, 1, 2, 3, 1]
+    assert sim[0].isnull().all() and ((sim[1:] >= 0) & (sim[1:] <= 1)).all()
+
+
+def test_a_seed_repeats_and_another_differs():
+    runs = [simulate(speckled(0), level=1, seed=seed) for seed in (5, 5, 6)]
+    assert runs[0].equals(runs[1]) and not runs[0].equals(runs[2])
+
+
+@pytest.mark.parametrize("frame", range(1, 12, 2))
+def test_a_frame_owes_nothing_to_its_own_or_later_observations(frame):
+    truth = speckled(0)
+    truth[:5, :10] = np.nan  # so that what counts as land changes too
+    other = np.concatenate([truth[:frame], speckled(1)[frame:]])
+    np.testing.assert_array_equal(*(simulate(t, level=1)[: frame + 1] for t in (truth, other)))
+
+
+def test_drift_comes_from_the_frames_before():
+    truth = discs(10, step=(-1, 3))
+    np.testing.assert_array_equal(simulate(truth, level=1)[4:], truth[4:] >= 1)
+
+
+@pytest.mark.parametrize("growth", [1, -1])
+def test_growth_comes_from_the_frames_before(growth):
+    truth = discs(7, start=(30, 40), step=(0, 0), radius=16, growth=growth)
+    areas = simulate(truth, level=1).sum(("y", "x")).values
+    np.testing.assert_allclose(areas[4:], (truth[4:] >= 1).sum(axis=(1, 2)), rtol=0.1)
+
+
+def test_wind_carries_its_fraction_and_blows_from_its_bearing():
+    sim = simulate(discs(5, step=(0, 0)), wind=(10, 270), windage=0.15, **STILL)
+    np.testing.assert_allclose(
+        np.diff(centres(sim), axis=0, prepend=[[30, 20]]), [[0, 1], [0, 2]] * 2
+    )
+
+
+def test_wind_on_earth_follows_the_cell_size_and_time_step():
+    sim = simulate(placed(discs(3, step=(0, 0))), wind="10,0", **STILL)
+    cells_a_day = 0.03 * 10 * 86400 / (0.05 * 111_195)
+    assert centres(sim)[:, 0].tolist() == [30 - int(cells_a_day), 30 - int(2 * cells_a_day)]
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_land_stops_a_bloom(given):
+    truth, land = discs(12, step=(0, 0)), np.broadcast_to(np.arange(80) >= 35, (60, 80))
+    truth[:, land] = 0 if given else np.nan
+    sim = simulate(truth, drift=(3, 0), obstacles=land if given else None, **STILL).values[1:]
+    assert not sim[:, land].any() and sim[-1, :, 34].any()
+    np.testing.assert_allclose(sim.sum(axis=(1, 2)), (truth[0] >= 1).sum())
+
+
+def test_rain_leaves_through_the_edge_of_a_resampled_grid():
+    inside = np.broadcast_to(np.arange(80) < 35, (60, 80))
+    truth = as_field(placed(np.where(inside, discs(12, step=(0, 0)), np.nan)))
+    sim = simulate(truth.assign_coords(footprint=(("y", "x"), inside)), drift=(3, 0), **STILL)
+    assert sim[1].sum() > 0 and sim[-1].sum() == 0
+
+
+def test_cloud_at_a_start_is_neither_land_nor_absence():
+    truth = discs(6, step=(0, 0))
+    clouded = truth.copy()
+    clouded[3, 20:32] = np.nan
+    np.testing.assert_array_equal(simulate(clouded, level=1)[4:], truth[4:] >= 1)
+
+
+def test_an_empty_bloom_stays_empty_and_nothing_seen_gives_no_simulation():
+    assert simulate(np.zeros((4, 9, 9)), level=1, growth=1)[1:].max() == 0
+    assert simulate(np.full((4, 9, 9), np.nan), level=1).isnull().all()
+
+
+def test_a_parameter_out_of_range_is_refused_by_name():
+    with pytest.raises(SettingError, match="elasticity cannot be 2: expected a number from 0 to 1"):
+        simulate(discs(), level=1, elasticity=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "level"), [("grids/stageiv_florence_hourly.nc", 5), ("grids/radar_bom_brisbane", 0.5)]
+)
+def test_it_beats_persistence_on_real_storms(shared, name, level):
+    truth = load(shared / name)
+    sim = simulate(truth, level=level)
+    event = (truth >= level).where(truth.notnull()).values
+    held = event[np.arange(len(event)) - sim.lead.values]
+    assert np.nanmean((sim.values - event)[1:] ** 2) < np.nanmean((held - event)[1:] ** 2)
