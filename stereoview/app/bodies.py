@@ -137,7 +137,7 @@ class Bodies:
             )
 
         first = cells(side)
-        in_event = first[..., 1] >= 0
+        in_event = (first[..., 1] >= 0) & (first[..., 2] > 0)
         first[..., 1:] = 1  # the outline alone decides the face's shape
         second = cells(_OTHER[side]) if paired or (side == "sim" and self._overlay) else NOTHING
         if second is not NOTHING:

@@ -139,8 +139,8 @@ def _read_file(path: Path, selection: Selection) -> pd.DataFrame:
         if len(unread := unread[~is_blank(unread)]):
             raise DataError(
                 f"{path}, line {unread.index[0]}: {unread.iloc[0]!r} in {column.name!r} is not a "
-                f"{'date' if role == 'time' else 'number'}, nor are {len(unread) - 1:,} more. "
-                "Mend or empty those cells."
+                f"{'date' if role == 'time' else 'number'}. Mend or empty it"
+                + (f", and {len(unread) - 1:,} more like it." if len(unread) > 1 else ".")
             )
 
     faults = {
