@@ -10,7 +10,7 @@ from stereoview.data.synthetic import LEVEL, demo_observations
 from stereoview.input.actions import ACTIONS, DEVICES, spelled
 from stereoview.options import options_of
 from stereoview.reading import Reading
-from stereoview.scene.settings import Settings
+from stereoview.scene.settings import Movie, Settings
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARK = "<!-- Below here, `make docs` writes this page. -->\n"
@@ -26,9 +26,11 @@ def table(*rows: tuple[str, ...]) -> str:
 
 
 def settings() -> str:
-    options = [*options_of(Reading).values(), *options_of(Settings).values()]
+    options = [
+        option for group in (Reading, Settings, Movie) for option in options_of(group).values()
+    ]
     sections = []
-    for group, members in groupby(options, lambda option: option.path[0]):
+    for group, members in groupby(options, lambda option: (*option.path, "movie")[0]):
         rows = [("name", "default", "meaning")]
         for option in members:
             choices = get_args(option.type) if get_origin(option.type) is Literal else ()
@@ -40,8 +42,11 @@ def settings() -> str:
 
 
 def controls() -> str:
-    rows = [(a.label, *(spelled(getattr(a, device)) for device in DEVICES)) for a in ACTIONS]
-    return "\n" + table(("action", "keyboard", "mouse", "gamepad"), *rows)
+    rows = [
+        (a.label, f"`{a.name}`", *(spelled(getattr(a, device)) for device in DEVICES))
+        for a in ACTIONS
+    ]
+    return "\n" + table(("action", "name", "keyboard", "mouse", "gamepad"), *rows)
 
 
 def pages() -> dict[Path, str]:

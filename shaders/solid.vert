@@ -11,8 +11,8 @@ noperspective out vec3 marks;  // missing, shared, and the position across the s
 #endif
 
 #ifdef CUT
-uniform vec3 box[2];
-out float gl_ClipDistance[6];
+uniform vec4 planes[7];
+out float gl_ClipDistance[7];
 #endif
 
 invariant gl_Position;
@@ -25,9 +25,8 @@ void main() {
     marks = vec3((tag & MISSING) != 0, float(tag & SHARED) / SHARED, dot(position, vec3(34, 34, 52)));
 #endif
 #ifdef CUT
-    for (int axis = 0; axis < 3; axis++) {
-        gl_ClipDistance[axis] = position[axis] - box[0][axis];
-        gl_ClipDistance[3 + axis] = box[1][axis] - position[axis];
+    for (int side = 0; side < 7; side++) {
+        gl_ClipDistance[side] = dot(planes[side], vec4(position, 1));
     }
 #endif
 }

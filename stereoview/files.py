@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from stereoview.errors import SettingError
@@ -16,6 +17,12 @@ def check_output(path: Path, suffixes: Iterable[str], inputs: Iterable[Path] = (
         raise SettingError(f"Cannot write {path}: end its name in {' or '.join(suffixes)}.")
     if not path.parent.is_dir():
         raise SettingError(f"Cannot write {path}: there is no folder {path.parent}. Make it first.")
+
+
+def unused_name(stem: str, suffix: str) -> Path:
+    """A name in the current folder that nothing has yet."""
+    names = (Path(f"{stem}-{n}{suffix}" if n > 1 else stem + suffix) for n in count(1))
+    return next(name for name in names if not name.exists())
 
 
 @contextmanager

@@ -41,6 +41,8 @@ class Option:
             value = msgspec.convert(value, self.type, strict=False)
             if isinstance(value, float) and not math.isfinite(value):
                 raise ValueError("expected a finite number")
+        except SettingError:
+            raise
         except msgspec.ValidationError:
             reason = f"expected {_describe(inspect.type_info(self.type))}"
         except (TypeError, ValueError) as error:
@@ -92,13 +94,15 @@ def _replaced(group: Any, path: tuple[str, ...], value: Any) -> Any:
     return dataclasses.replace(group, **{path[0]: inner})
 
 
-def numbers(example: str) -> Callable[[Any], tuple[float, ...]]:
+def numbers(example: str) -> Callable[[Any], Any]:
     """A parser of as many numbers as `example` holds, given as text like it or as a sequence."""
 
     def split(text: str) -> list[str]:
         return re.split(r"\s*[,x×]\s*|\s+", text.lower().strip("()[] "))
 
-    def parse(value: Any) -> tuple[float, ...]:
+    def parse(value: Any) -> tuple[float, ...] | None:
+        if isinstance(value, str) and value.lower() == "none":
+            return None
         try:
             parts = tuple(map(float, split(value) if isinstance(value, str) else value))
         except (TypeError, ValueError):

@@ -1,7 +1,6 @@
-"""The cube's solids: each side's iso-surface, and the faces that close it at the kept box."""
+"""The cube's solids: each side's iso-surface, and the faces that close it at the cuts."""
 
 from dataclasses import dataclass
-from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,8 +10,10 @@ from stereoview.app.memo import Memo
 from stereoview.scene import colours
 from stereoview.scene.drawables import Colour, Face, Paint, Sheet, Solid
 from stereoview.scene.mesh import MISSING, SHARED, Mesh
-from stereoview.scene.mesher import Volume, layer_of
+from stereoview.scene.mesher import Volume, closed
 from stereoview.scene.painting import NOTHING, cells_of, margins_of, share_nearby
+from stereoview.scene.region import region_of
+from stereoview.scene.sections import Section, axis_section, tilted_section
 from stereoview.scene.settings import Subject
 from stereoview.scene.space import Space
 
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from stereoview.app.content import Plan, Role
 
 _OTHER: dict[Side, Side] = {"truth": "sim", "sim": "truth"}
-# A face lies this share of a cell inside its layer, so that it never lies in the layer's lid.
-_INSET = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +42,7 @@ class Bodies:
     ) -> None:
         self._space, self._sources, self._plan = space, sources, plan
         self._overlay, self._memo, self._progress = subject.overlay, memo, progress
-        self._box = space.kept(subject.cut)
+        self._region = region_of(space, subject)
         self._inputs = (
             subject.overlay,
             *((s.identity, s.threshold, s.scale) for s in sources.values()),
@@ -86,17 +85,22 @@ class Bodies:
         mesh, marks = self._memo.get(
             ("mesh", *slot), inputs, lambda: self._mesh(body, side, paired)
         )
-        faces = [
-            self._memo.get(
-                ("face", axis, end, *slot),
-                (inputs, self._plan.glasses, self._box.tolist()),
-                lambda axis=axis, end=end: self._face(body, side, paired, axis, end),  # type: ignore[misc]
-            )
-            for axis, end in product(range(3), range(2))
-        ]
-        if (self._box[0] > self._box[1]).any() or not (any(faces) or mesh.reaches_into(self._box)):
+        region, box = self._region, self._region.box
+        if (box[0] > box[1]).any():
             return None
-        return Solid(mesh, self._box, tuple(filter(None, faces)), *_colours(side, paired), marks)
+
+        def faces() -> tuple[Face, ...]:
+            sections = [axis_section(body.volume, body.level, region, plane) for plane in range(6)]
+            if region.tilted is not None:
+                whole = self._memo.get(("closed", *slot), inputs, lambda: _closed_mesh(body))
+                sections.append(tilted_section(body.volume, whole, region))
+            return tuple(self._face(section, side, paired) for section in sections if section)
+
+        cuts = inputs, self._plan.glasses, region.planes.tolist()
+        closing = self._memo.get(("faces", *slot), cuts, faces)
+        if not (closing or mesh.any_vertex(box, region.holds)):
+            return None
+        return Solid(mesh, region, closing, *_colours(side, paired), marks)
 
     def _mesh(self, body: _Body, side: Side, paired: bool) -> tuple[Mesh, bool]:
         tags = None
@@ -111,30 +115,14 @@ class Bodies:
                 theirs = other >= self._sources[_OTHER[side]].threshold
                 own = body.values >= self._sources[side].threshold
                 tags |= share_nearby(theirs, own, SHARED) & np.uint8(SHARED)
-        self._progress(1)
         mesh = body.volume.mesh(body.level, tags)
         return mesh, self._overlay and bool((mesh.traits[:, 3] & MISSING).any())
 
-    def _face(self, body: _Body, side: Side, paired: bool, axis: int, end: int) -> Face | None:
-        layer, share = body.volume.layer_at(axis, self._box[end, axis])
-        slices = np.moveaxis(layer_of(body.volume.values, axis, layer), 2 - axis, 0)
-        across = [other for other in range(3) if other != axis]
-        columns, rows = (
-            slice(*(body.volume.layer_at(a, self._box[e, a])[0] + 2 * e for e in (0, 1)))
-            for a in across
-        )
-        touched = slices[int(share > 1 - _INSET) : 1 + int(share > _INSET), rows, columns]
-        if not (touched >= np.float32(body.level)).any():
-            return None
-        outline = body.volume.closed_layer(axis, layer, body.level)
-        share = min(max(share, _INSET), 1 - _INSET)
-
+    def _face(self, section: Section, side: Side, paired: bool) -> Face:
         def cells(of: Side) -> np.ndarray:
             own, scale = self._body(of), self._sources[of].scale
-            shade = scale.position(self._section(own.values, axis, layer, share))
-            return cells_of(
-                shade, self._section(own.volume.values, axis, layer, share) - np.float32(own.level)
-            )
+            margin = section.sample(own.volume.values) - np.float32(own.level)
+            return cells_of(scale.position(section.sample(own.values)), margin)
 
         first = cells(side)
         in_event = (first[..., 1] >= 0) & (first[..., 2] > 0)
@@ -147,25 +135,12 @@ class Bodies:
         palette = colours.flat_palette(own, own, shared, shared)
         if not paired and not self._plan.as_events:
             palette = colours.value_palette(self._plan.glasses)
+        sheet = Sheet(Paint(first, second, palette), section.cells, section.box, section.frame)
+        return Face(sheet, section.side, section.outline)
 
-        extent = self._space.extent[across]
-        half_cell = extent / (np.array(first.shape[1::-1]) - 1) / 2
-        position = float(np.interp(share, (0, 1), self._space.axes[axis][layer : layer + 2]))
-        cell_box = np.array([-half_cell, extent + half_cell])
-        sheet = Sheet(Paint(first, second, palette), cell_box, self._box[:, across], axis, position)
-        return Face(sheet, end, outline)
 
-    def _section(self, values: np.ndarray, axis: int, layer: int, share: float) -> np.ndarray:
-        """A slice between two of the volume's, with its rows spaced evenly even if time is not."""
-        near, far = np.moveaxis(layer_of(values, axis, layer), 2 - axis, 0)
-        blended = near + np.float32(share) * (far - near)
-        section = np.where(np.isnan(blended), far if share > 0.5 else near, blended)
-        heights = self._space.axes[2]
-        even = np.linspace(0, heights[-1], len(heights))
-        if axis == 2 or np.abs(heights - even).max() < even[1] / 4:
-            return section
-        even = np.linspace(0, heights[-1], min(4 * len(heights), 4096))
-        return section[np.searchsorted((heights[1:] + heights[:-1]) / 2, even)]
+def _closed_mesh(body: _Body) -> Mesh:
+    return closed(body.volume.values, body.volume.axes).mesh(body.level)
 
 
 def _colours(side: Side, paired: bool) -> tuple[Colour, Colour]:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 Side = Literal["truth", "sim"]
-Progress = Callable[[float], None]
+Progress = Callable[[float], None] | None
 
 _PROBABILITY_SCALE = Scale(0, 1)
 
@@ -157,8 +157,7 @@ class Comparison:
             return Source(side, values.__getitem__, lambda _: values, threshold, scale, lead)
         identity = self._threshold("truth", settings), settings.automaton
         run = self._memo.get("simulation", identity, lambda: self._simulation(settings))
-        frames = lambda progress: run.field(progress).values  # noqa: E731
-        return Source(identity, run.frame, frames, threshold, scale, run.lead)
+        return Source(identity, run.frame, run.frames, threshold, scale, run.lead)
 
     def _simulation(self, settings: Settings) -> "Simulation":
         from stereoview.sim.automaton import Simulation

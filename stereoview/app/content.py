@@ -24,6 +24,7 @@ class Plan:
     # Against a probability only the event compares, so both sides are reduced to it.
     as_events: bool
     glasses: str | None
+    sharing: Literal["wipe", "blink"] | None = None  # how both roles share each eye's picture
 
     @property
     def sides(self) -> tuple[Side, ...]:
@@ -32,15 +33,20 @@ class Plan:
 
 def plan_of(comparison: Comparison, settings: Settings) -> Plan:
     eyes, output = settings.subject.eyes if comparison.has_sim else "truth", settings.output
+    as_events = eyes in ("compare", "both") and comparison.sim_is_probability
+    glasses = output.glasses if output.mode == "anaglyph" else None
+    blend, one_picture = settings.subject.blend, output.mode == "mono" or output.flat
     roles: tuple[Role, Role]
     if eyes == "sim" or eyes == "truth":
         roles = eyes, eyes
+    elif eyes == "compare" and not one_picture:
+        roles = "sim", "truth"
+    elif blend != "agreement":
+        return Plan(("sim", "truth"), False, as_events, glasses, blend)
     elif output.mode == "mono":
         roles = "both", "sim" if output.balance < 0 else "truth" if output.balance else "both"
     else:
-        roles = ("sim", "truth") if eyes == "compare" else ("both", "both")
-    as_events = eyes in ("compare", "both") and comparison.sim_is_probability
-    glasses = output.glasses if output.mode == "anaglyph" else None
+        roles = "both", "both"
     return Plan(roles, roles == ("sim", "truth"), as_events, glasses)
 
 
@@ -68,7 +74,7 @@ class ContentMaker:
     def inputs(self, settings: Settings) -> object:
         return settings.subject, settings.automaton, plan_of(self._comparison, settings)
 
-    def make(self, settings: Settings, progress: Progress = lambda _: None) -> Content:
+    def make(self, settings: Settings, progress: Progress = None) -> Content:
         return self._memo.get(
             "content", self.inputs(settings), lambda: self._make(settings, progress)
         )

@@ -9,7 +9,7 @@ from stereoview.app.page import Page
 from stereoview.scene import colours
 from stereoview.scene.camera import View, corners_of, pixel_view
 from stereoview.scene.drawables import Drawable, Layer, Paint, Sheet, Solids
-from stereoview.scene.settings import Settings
+from stereoview.scene.region import Region
 from stereoview.scene.space import Space
 
 _FLOOR_BRIGHTNESS = 0.6
@@ -22,9 +22,10 @@ _CUT = (120, 220, 190, 150)
 def cube_layers(
     solids: Solids,
     floor: Paint,
+    now: float,
+    region: Region,
     space: Space,
     ground: Ground,
-    settings: Settings,
     view: View,
     page: Page,
 ) -> list[Layer]:
@@ -45,13 +46,15 @@ def cube_layers(
     labels, marks, heights = _axes(space, view, page)
     rungs = [edge for height in heights for edge in _ring(whole, height, view)[0]]
     far, near = _edges(whole, view)
-    far_now, near_now = _ring(whole, space.axes[2][settings["time"]], view)
+    far_now, near_now = _ring(whole, now, view)
     under += [page.lines(rungs, _FAINT, 1), page.lines(far), page.lines(far_now, _NOW)]
     over: list[Drawable] = [page.lines(near, _FAINT), page.lines(near_now, _NOW)]
-    if (kept := space.kept(settings.subject.cut)).tolist() != whole.tolist():
-        far, near = _edges(kept, view)
+    if region.box.tolist() != whole.tolist():
+        far, near = _edges(region.box, view)
         under.append(page.lines(far, _CUT))
         over.append(page.lines(near, _CUT))
+    rim = region.tilted_outline()
+    over.append(page.lines(np.stack([rim, np.roll(rim, 1, axis=0)], axis=1), _CUT))
     return [
         Layer(view, [*under, *([solids] if solids.solids else []), *over]),
         Layer(pixel_view(view.size), [page.lines(marks), *labels]),

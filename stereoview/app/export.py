@@ -1,28 +1,30 @@
-"""Save pictures."""
+"""Save pictures, with the marks that tell a stereo viewer how to read them."""
 
-from datetime import datetime
-from itertools import count
+import struct
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from stereoview.files import check_output, written_whole
+from stereoview.files import written_whole
 
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jps")
+MOVIE_SUFFIXES = (".gif", ".mp4", ".mkv")
+SUFFIXES = PICTURE_SUFFIXES + MOVIE_SUFFIXES
+
+# A JPEG APP3 segment: stereoscopic, side by side, the right eye first.
+_JPS = b"_JPSJPS_" + struct.pack(">HI", 4, 0x00000201)
+_JPS_SEGMENT = b"\xff\xe3" + struct.pack(">H", len(_JPS) + 2) + _JPS
 
 
 def save_picture(pixels: np.ndarray, path: Path) -> None:
-    check_output(path, PICTURE_SUFFIXES)
+    """For JPS, `pixels` must hold the right eye in its left half."""
+    suffix = path.suffix.lower()
+    jpeg = {
+        "format": "JPEG",
+        "quality": 95,
+        "subsampling": 0,
+        "extra": _JPS_SEGMENT * (suffix == ".jps"),
+    }
     with written_whole(path) as scratch:
-        Image.fromarray(pixels).save(scratch, compress_level=3, quality=95, subsampling=0)
-
-
-def unused_name(stem: str) -> Path:
-    """A PNG's name in the current folder that nothing has yet."""
-    names = (Path(f"{stem}-{number}.png" if number > 1 else f"{stem}.png") for number in count(1))
-    return next(name for name in names if not name.exists())
-
-
-def screenshot_name() -> Path:
-    return unused_name(f"stereoview-{datetime.now():%Y%m%d-%H%M%S}")
+        Image.fromarray(pixels).save(scratch, **{"compress_level": 3} if suffix == ".png" else jpeg)

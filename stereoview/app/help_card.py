@@ -1,28 +1,28 @@
 """The help card and the line of hints, both made from the table of actions."""
 
 from stereoview.app.page import Page
-from stereoview.input.actions import ACTIONS, DEVICES, Action, spelled
+from stereoview.input.actions import DEVICES, Action, spelled
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Drawable, Patch
 from stereoview.scene.fonts import text_width
 
 _HEADINGS = ("Click a row, or use:", "Keyboard", "Mouse", "Gamepad")
-_COLUMNS = (36, 380, 600, 930)
-_WIDTH, _ROW = 1260, 35
+_COLUMNS = (30, 330, 500, 820)
+_WIDTH, _ROW, _SIZE = 1120, 26, 19
 
 
-def _card(page: Page) -> tuple[Rect, float]:
+def _card(actions: tuple[Action, ...], page: Page) -> tuple[Rect, float]:
     """The card, and its unit: smaller than the page's where it would not fit."""
-    height = _ROW * (len(ACTIONS) + 2.5)
+    height = _ROW * (len(actions) + 2.5)
     unit = min(page.unit, page.width / _WIDTH, page.height / height)
     size = _WIDTH * unit, height * unit
     return Rect((page.width - size[0]) / 2, (page.height - size[1]) / 2, *size), unit
 
 
-def help_card(page: Page) -> list[Drawable]:
-    card, unit = _card(page)
-    rows = [(a.label, *(spelled(getattr(a, device)) for device in DEVICES)) for a in ACTIONS]
+def help_card(actions: tuple[Action, ...], page: Page) -> list[Drawable]:
+    card, unit = _card(actions, page)
+    rows = [(a.label, *(spelled(getattr(a, device)) for device in DEVICES)) for a in actions]
     drawables: list[Drawable] = [Patch(card, colours.PANEL)]
     for index, row in enumerate([_HEADINGS, *rows]):
         y = card.y + _ROW * unit * (index + 1.25)
@@ -32,40 +32,36 @@ def help_card(page: Page) -> list[Drawable]:
                     Rect(card.x, y - _ROW * unit / 2, card.width, _ROW * unit), (255, 255, 255, 9)
                 )
             )
-        for column, words in zip(_COLUMNS, row, strict=True):
-            colour = (
-                colours.EVENT
-                if not index
-                else colours.INK
-                if column == _COLUMNS[0]
-                else colours.SOFT_INK
+        inks = (colours.INK, *[colours.SOFT_INK] * 3) if index else [colours.EVENT] * 4
+        drawables += [
+            page.text(
+                words, card.x + column * unit, y, _SIZE * unit / page.unit, ink, bold=not index
             )
-            drawables.append(
-                page.text(
-                    words, card.x + column * unit, y, 22 * unit / page.unit, colour, bold=not index
-                )
-            )
+            for column, words, ink in zip(_COLUMNS, row, inks, strict=True)
+            if words
+        ]
     return drawables
 
 
-def action_at(page: Page, x: float, y: float) -> Action | None:
-    card, unit = _card(page)
+def action_at(actions: tuple[Action, ...], page: Page, x: float, y: float) -> Action | None:
+    card, unit = _card(actions, page)
     row = (y - card.y) / (_ROW * unit) - 1.75
-    return ACTIONS[int(row)] if card.holds(x, y) and 0 <= row < len(ACTIONS) else None
+    return actions[int(row)] if card.holds(x, y) and 0 <= row < len(actions) else None
 
 
-def hints(page: Page) -> list[Drawable]:
-    pairs = [
-        (spelled(action.keys).replace(" / ", " "), action.hint) for action in ACTIONS if action.hint
-    ]
-    size, y = 20 * page.unit, page.height - 22 * page.unit
+def hints(actions: tuple[Action, ...], device: str, page: Page) -> list[Drawable]:
+    """The main controls along the foot: the gamepad's while it is in use, or else the keys."""
+    named = [(spelled(a.pad if device == "pad" else a.keys), a.hint) for a in actions if a.hint]
+    pairs = [(controls, hint) for controls, hint in named if controls]
+    natural = sum(
+        text_width(controls, 20, True) + text_width(hint, 20) + 46 for controls, hint in pairs
+    )
+    size = 20 * min(page.unit, (page.width - 1.5 * page.margin) / max(natural, 1))
+    x, y = page.margin, page.height - 22 * page.unit
     drawables: list[Drawable] = []
-    x = page.margin
-    for keys, hint in pairs:
-        after_keys = x + text_width(keys, size, True) + size / 2
-        drawables += [
-            page.text(keys, x, y, 20, colours.EVENT, bold=True),
-            page.text(hint, after_keys, y, 20),
-        ]
-        x = after_keys + text_width(hint, size) + 2 * size
+    for controls, hint in pairs:
+        after = x + text_width(controls, size, True) + size / 2
+        drawables.append(page.text(controls, x, y, size / page.unit, colours.EVENT, bold=True))
+        drawables.append(page.text(hint, after, y, size / page.unit))
+        x = after + text_width(hint, size) + 1.8 * size
     return drawables

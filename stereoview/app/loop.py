@@ -3,236 +3,205 @@
 import logging
 import time
 from dataclasses import replace
+from datetime import datetime
 
 import glfw
-import numpy as np
 
-from stereoview.app import help_card
-from stereoview.app.captions import notice
-from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content, ContentMaker
-from stereoview.app.export import save_picture, screenshot_name
+from stereoview.app.export import save_picture
+from stereoview.app.furniture import Furniture, WindowListener
 from stereoview.app.jobs import LatestJob
 from stereoview.app.page import Page
+from stereoview.app.presenter import Lectern
+from stereoview.app.probe import read_at, reading_lines
+from stereoview.app.resume import save_resume
 from stereoview.app.session import Session
-from stereoview.app.staging import Stage
+from stereoview.app.staging import BLINK_SECONDS, Moment, Stage, blinking_side
 from stereoview.errors import StereoviewError
+from stereoview.files import unused_name
 from stereoview.input.actions import Action
-from stereoview.input.changes import Bounds
+from stereoview.input.bindings import load_actions
 from stereoview.input.controls import Controls
 from stereoview.input.desktop import Desktop
-from stereoview.input.gamepad import poll_gamepads
+from stereoview.input.gamepad import PAD_TICK, poll_gamepads
+from stereoview.render.arrangement import Place
 from stereoview.render.context import others_set_aside
-from stereoview.render.window import Window
-from stereoview.scene import colours
-from stereoview.scene.camera import pixel_view
-from stereoview.scene.drawables import Drawable, Layer, Picture
-from stereoview.scene.layouts import Frame, frame_of
+from stereoview.render.window import Window, require_display
+from stereoview.scene.drawables import Drawable
+from stereoview.scene.settings import Settings
 
 log = logging.getLogger(__name__)
 
 _TICK = 1 / 120  # between looks at held controls
-_PAD_TICK = 1 / 40  # gamepads send no events, so they are polled
 _IDLE_TICK = 0.25
 _SLOW_FRAME = 1 / 20  # where finished frames take longer, motion shows drafts
 _SETTLE = 0.2  # seconds of rest before a draft is sharpened
-_MESSAGE_SECONDS = 2.0
-# Changes that the picture itself does not spell out.
-_ANNOUNCED = ("mode", "eyes", "swap", "balance", "depth", "plane", "probability", "cut")
+_LETTER_SECONDS = 2.0
+_SAVE_EVERY = 0.5
 
 
 class Loop:
-    def __init__(
-        self, comparison: Comparison, maker: ContentMaker, stage: Stage, session: Session
-    ) -> None:
-        self._session, settings = session, session.settings
-        self._comparison, self._maker, self._stage = comparison, maker, stage
-        levels = comparison.level_range if comparison.fixed_level is None else (np.nan, np.nan)
-        self._bounds = Bounds(
-            comparison.space, comparison.scale(settings["scale"]), levels, comparison.has_sim
-        )
-        self._controls = Controls()
-        self._content: Content | None = None
-        self._requested: object = None
-        self._drawn: object = None
-        self._helping = self._quitting = self._slow = False
-        self._message, self._message_until = "", 0.0
-        self._moved_at, self._next_frame_at = 0.0, 0.0
+    def __init__(self, session: Session, maker: ContentMaker, stage: Stage) -> None:
+        self._session, self._maker, self._stage = session, maker, stage
+        self._controls = Controls(load_actions(session.settings.window.bindings))
+        self._requested = self._drawn = self._saved = object()
+        self._quitting = self._slow = False
+        self._letters_until = self._quit_until = self._saved_at = 0.0
 
     def run(self) -> None:
+        require_display()
         with others_set_aside():
             from stereoview.render.display import Display  # needs OpenGL's libraries
 
-            self._display = Display(self._session.settings.output, self._listen)
-            self._job = LatestJob[Content](glfw.post_empty_event)
+            # The observed map needs nothing compiled, so it is up while the rest is made.
+            self._content = self._maker.make(self._session.settings.but(scene="map", eyes="truth"))
+            self.display = Display(self._listen)
+            self._furniture = Furniture(self._session, self._controls, self.display)
+            self._job, self._began = LatestJob[Content](glfw.post_empty_event), time.monotonic()
             try:
-                if (
-                    self._comparison.runs_automaton
-                    or self._session.settings.subject.scene == "cube"
-                ):
-                    # The observed map needs nothing compiled, so it is up while the rest is made.
-                    self._content = self._maker.make(
-                        self._session.settings.but(scene="map", eyes="truth")
-                    )
-                while not (self._quitting or self._display.closing):
-                    self._wait(self._step(time.monotonic()))
+                while not (self._quitting or self.display.closing):
+                    seconds = self._step(time.monotonic())
+                    glfw.wait_events_timeout(seconds) if seconds > 0 else glfw.poll_events()
+                self._save()
             finally:
-                self._display.close()
+                self.display.close()
+                if self._furniture.panel:
+                    self._furniture.panel.close()
                 self._job.close()
 
-    def _listen(self, window: Window) -> None:
-        Desktop(window.handle, self._controls, lambda x, y: self._click(window, x, y))
-        glfw.set_window_refresh_callback(window.handle, lambda _: setattr(self, "_drawn", None))
-
-    def _click(self, window: Window, x: float, y: float) -> bool:
-        if not self._helping:
-            return False
-        action = help_card.action_at(self._page, *self._display.to_picture(window, x, y))
-        if action:
-            self._controls.trigger(action, 1, 0.25)
-        self._helping = action is not None and action.effect == "help"
-        return True
-
-    @property
-    def _page(self) -> Page:
-        return Page(*self._display.eye_size)
-
-    def _wait(self, seconds: float) -> None:
-        glfw.wait_events_timeout(seconds) if seconds > 0 else glfw.poll_events()
+    def _listen(self, window: Window, place: Place) -> None:
+        self._controls.release_keys()
+        Desktop(window.handle, self._controls, WindowListener(self._furniture, place))
+        if self._session.settings.output.mode == "dual" and place.role != "presenter":
+            self._letters_until = time.monotonic() + _LETTER_SECONDS
 
     def _step(self, now: float) -> float:
         """One turn of the loop. Returns how long it may then sleep."""
+        session = self._session
         has_pad = poll_gamepads(self._controls, now)
         for action, amount in self._controls.take(now):
             self._perform(action, amount, now)
-        self._play(now)
-        self._display.set_mode(self._session.settings.output.mode)
-        if (inputs := self._maker.inputs(self._session.settings)) != self._requested:
-            self._requested, wanted = inputs, self._session.settings
-            self._job.request(lambda progress: self._maker.make(wanted, progress))
+        sleep = min(
+            session.advance(now, not self._job.busy_for), PAD_TICK if has_pad else _IDLE_TICK
+        )
+        if trouble := self.display.arrange(session.settings):
+            self._tell(trouble, now, 10)
+
+        settings = self._settings()
+        if (inputs := self._maker.inputs(settings)) != self._requested:
+            self._requested = inputs
+            self._job.request(lambda progress: self._maker.make(settings, progress))
         # Most content takes a few milliseconds, and is better waited for than drawn twice.
         self._content = self._job.result(0.02 if self._job.busy_for < 0.02 else 0) or self._content
-        drafted = self._draw(now)
+        restless = self._draw(settings, now)
+        if now - self._saved_at > _SAVE_EVERY:
+            self._saved_at = now
+            self._save()
+        if self._content.plan.sharing == "blink":
+            sleep = min(sleep, BLINK_SECONDS - now % BLINK_SECONDS)
+        if restless or self._controls.holding:
+            sleep = min(sleep, _TICK)
+        return max(sleep, _TICK) - (time.monotonic() - now)
 
-        if self._controls.holding:
-            return _TICK - (time.monotonic() - now)
-        sleep = _PAD_TICK if has_pad or drafted else _IDLE_TICK
-        if self._session.settings.window.play and not self._job.busy_for:
-            return min(sleep, self._next_frame_at - time.monotonic())
-        return sleep
+    def _settings(self) -> Settings:
+        """The session's settings, in the size and mode that the windows really have."""
+        settings = self._session.settings
+        output = replace(settings.output, size=self.display.eye_size, mode=self.display.mode)
+        return replace(settings, output=output)
 
     def _perform(self, action: Action, amount: float, now: float) -> None:
-        if callable(action.effect):
-            before, self._session.settings = (
-                self._session.settings,
-                action.effect(self._session.settings, amount, self._bounds),
-            )
-            self._moved_at = now if action.rate else self._moved_at
-            for name in _ANNOUNCED:
-                if self._session.settings[name] != before[name]:
-                    self._say(_announcement(name, self._session.settings[name]))
+        session, stops = self._session, len(self._session.stops)
+        session.perform(action, amount, now)
+        if len(session.stops) > stops and self._controls.last_device == "keys":
+            session.typing = ""
         elif action.effect == "screenshot":
-            self._screenshot()
+            self._screenshot(now)
         elif action.effect == "full screen":
-            self._display.toggle_full_screen()
+            session.set(fullscreen=not self.display.full_screen)
         elif action.effect == "quit":
-            self._quitting = True
-        elif action.effect == "help" or self._helping:
-            self._helping = not self._helping
-        else:
-            self._say("Q quits")
+            self._quitting = not self.display.full_screen or now < self._quit_until
+            self._quit_until = now + 2
+            session.say("Press it again to quit", now)
 
-    def _say(self, message: str) -> None:
-        self._message, self._message_until = message, time.monotonic() + _MESSAGE_SECONDS
-
-    def _play(self, now: float) -> None:
-        """Move on once the present frame has had its time, and never ahead of what is shown."""
-        period = 1 / self._session.settings.window.speed
-        if (
-            not self._session.settings.window.play
-            or self._requested is None
-            or self._job.busy_for > period
-        ):
-            self._next_frame_at = now + period
-        elif now >= self._next_frame_at and not self._job.busy_for:
-            late = int((now - self._next_frame_at) / period)
-            self._next_frame_at += (1 + late) * period
-            frame = (
-                self._session.settings["time"]
-                + 1
-                + min(late, int(self._session.settings.window.speed / 4))
-            )
-            self._session.settings = self._session.settings.but(
-                time=frame % len(self._comparison.times)
-            )
-
-    def _screenshot(self) -> None:
-        try:
-            save_picture(self._display.pixels(self._frame(False, [])), path := screenshot_name())
-        except StereoviewError as error:
-            message = str(error)
-        else:
-            message = f"Saved {path}"
+    def _tell(self, message: str, now: float, seconds: float) -> None:
         log.warning("%s", message)
-        self._say(message)
+        self._session.say(message, now, seconds)
+
+    def _screenshot(self, now: float) -> None:
+        path = unused_name(f"stereoview-{datetime.now():%Y%m%d-%H%M%S}", ".png")
+        frame = self._stage.frame(self._content, self._settings(), Moment(seconds=now))
+        try:
+            save_picture(self.display.pixels(frame), path)
+        except StereoviewError as error:
+            self._tell(str(error), now, 8)
+        else:
+            self._tell(f"Saved {path}", now, 2)
+
+    def _save(self) -> None:
+        session = self._session
+        state = session.settings, session.tour and session.tour.path, session.stop
+        if session.data.files and self._saved not in (state, None):
+            self._saved = state
+            try:
+                save_resume(session.data, *state)  # type: ignore[arg-type]
+            except StereoviewError as error:
+                self._saved = None
+                log.warning("--resume will not return here. %s", error)
 
     def _status(self, now: float) -> str:
-        if self._job.busy_for > 0.3 or not self._content:
+        if self._job.busy_for > 0.3 and self._session.typing is None:
             share = self._job.progress
             if share is not None and share < 1:
                 return f"Simulating: {share:.0%}"
             return "Preparing" + ", which takes longer the first time" * (self._job.busy_for > 2)
-        return self._message if now < self._message_until else ""
+        return self._session.message(now)
 
-    def _draw(self, now: float) -> bool:
-        """Draw if anything has changed. Returns whether what is shown is a draft."""
-        status, page = self._status(now), self._page
-        draft = self._slow and now - self._moved_at < _SETTLE
-        state = (
-            self._content,
-            self._session.settings.camera,
-            self._session.settings.output,
-            page,
-            status,
-            self._helping,
-            draft,
+    def _draw(self, settings: Settings, now: float) -> bool:
+        """Draw if anything has changed. Returns whether another frame is needed soon."""
+        session, furniture, content = self._session, self._furniture, self._content
+        presenter = self.display.presenter
+        page = presenter and Page(*(max(side, 1) for side in presenter.pixels))
+        furniture.lectern = (
+            Lectern(page, settings.output.size, content.plan.comparing) if page else None
         )
-        if state == self._drawn:
+        rect, pointer = furniture.panel_rect(), furniture.live_pointer(now)
+        settling = bool(rect and furniture.panel and furniture.panel.frames_due)
+        status, letters, offset = self._status(now), now < self._letters_until, self.display.offset
+        draft, minutes = (
+            self._slow and now - session.moved_at < _SETTLE,
+            int(now - self._began) // 60,
+        )
+        state = (
+            (content, settings, status, letters, offset, draft, session.helping, session.stop),
+            (pointer, pointer and now - furniture.pointed_at < 3, furniture.hinting(now)),
+            (
+                furniture.lectern,
+                page and minutes,
+                content.plan.sharing == "blink" and blinking_side(now),
+            ),
+        )
+        if state == self._drawn and not settling and not self.display.stale:
             return draft
         self._drawn, started = state, time.monotonic()
-        on_top = (
-            help_card.hints(page)
-            if self._session.settings.window.hints and self._session.settings["overlay"]
-            else []
+
+        eyes, reading = self._stage.eyes(content, settings), None
+        furniture.shift = eyes[0].shift
+        if pointer and not furniture.covers(pointer):
+            reading = read_at(session.comparison, content, eyes[pointer[0]].view, *pointer[1:])
+        panel: list[Drawable] = []
+        if (rect := furniture.panel_rect()) and furniture.panel:
+            lines = reading_lines(session.comparison, reading) if reading else []
+            panel.append(furniture.panel.draw(rect, lines, now))
+        moment = Moment(
+            draft,
+            now,
+            offset,
+            lambda eye: furniture.layers(eye, now, status, letters, reading, panel),
+            letters,
         )
-        if self._helping:
-            on_top += help_card.help_card(page)
-        if status:
-            on_top += notice(status, page.width / 2, page.map.bottom - 60 * page.unit, page)
-        self._display.show(self._frame(draft, on_top))
+        lectern = furniture.lectern
+        aside = lectern.picture(session, minutes, status, panel) if lectern else None
+        self.display.show(self._stage.frame(content, settings, moment), aside)
         if not draft:
-            self._slow = (
-                self._session.settings["scene"] == "cube"
-                and time.monotonic() - started > _SLOW_FRAME
-            )
-        return draft
-
-    def _frame(self, draft: bool, on_top: list[Drawable]) -> Frame:
-        size = self._display.eye_size
-        output = replace(self._session.settings.output, size=size)
-        if self._content:
-            return self._stage.frame(
-                self._content, replace(self._session.settings, output=output), draft, on_top
-            )
-        blank = Picture(size, colours.BACKGROUND, [Layer(pixel_view(size), on_top)])
-        return frame_of((blank, blank), output, comparing=False)
-
-
-def _announcement(name: str, value: object) -> str:
-    if name == "cut":
-        return "Cut: " + (", ".join(map(str, value)) if isinstance(value, tuple) else "none")
-    if name == "plane":
-        return f"Cutting plane: {value}"
-    if isinstance(value, bool):
-        value = "on" if value else "off"
-    return f"{name.capitalize()}: " + (f"{value:.2f}" if isinstance(value, float) else str(value))
+            self._slow = settings["scene"] == "cube" and time.monotonic() - started > _SLOW_FRAME
+        return draft or settling

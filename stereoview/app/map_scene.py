@@ -13,23 +13,25 @@ from stereoview.scene.space import Space
 _STRIPE_SPACING = 15
 
 
-def map_layers(
-    paint: Paint, space: Space, ground: Ground, settings: Settings, page: Page
-) -> list[Layer]:
-    size, overlay = (page.width, page.height), settings.subject.overlay
-    room = page.map if overlay else Rect(0, 0, *size)
-    cells = space.cell_edges
+def map_view(space: Space, settings: Settings, page: Page) -> View:
+    size, cells, camera = (page.width, page.height), space.cell_edges, settings.camera
+    room = page.map if settings.subject.overlay else Rect(0, 0, *size)
     # A bare array's cube is a unit cube, but its map keeps square cells.
     shape = space.floor_shape / space.extent[:2]
-    scale = (
-        shape * np.min(room[2:] / (np.ptp(cells, axis=0) * shape)) * settings.camera.zoom * (1, -1)
-    )
-    moved = np.array(settings.camera.pan) * (1, -1) * page.height * settings.camera.zoom
+    scale = shape * np.min(room[2:] / (np.ptp(cells, axis=0) * shape)) * camera.zoom * (1, -1)
+    moved = np.array(camera.pan) * (1, -1) * page.height * camera.zoom
     origin = np.add(room[:2], np.divide(room[2:], 2)) + moved - scale * cells.mean(axis=0)
-    view = flat_view(size, tuple(scale), tuple(origin))
-    if not overlay:
+    return flat_view(size, tuple(scale), tuple(origin))
+
+
+def map_layers(
+    paint: Paint, space: Space, ground: Ground, settings: Settings, view: View, page: Page
+) -> list[Layer]:
+    size, cells, room = view.size, space.cell_edges, page.map
+    if not settings.subject.overlay:
         return [Layer(view, [Sheet(paint, cells, cells)])]
 
+    scale, origin = view.to_eye.diagonal()[:2], view.to_eye[3, :2]
     corners = np.sort(origin + scale * ground.surroundings, axis=0)
     low, high = np.clip(corners, room[:2], (room.right, room.bottom)).round()
     frame = Rect(*low, *(high - low))

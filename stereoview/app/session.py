@@ -1,10 +1,183 @@
-"""What a viewer and its window share."""
+"""A showing of one comparison: its settings, and what changes them through time. No windows."""
 
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from stereoview.app.comparison import Comparison
+from stereoview.errors import SettingError, StereoviewError
+from stereoview.files import unused_name
+from stereoview.input.actions import Action
+from stereoview.input.changes import Bounds
 from stereoview.scene.settings import Settings
+from stereoview.scene.tour import Data, Stop, Tour, between, stop_of, with_stop
+
+_MESSAGE_SECONDS = 2.0
+_GESTURE_GAP = 0.6  # a pause this long ends a gesture, which undo takes back as one
+_MOST_CAPTION = 300
+# Changes that the picture itself does not spell out.
+_ANNOUNCED = (
+    "mode",
+    "eyes",
+    "blend",
+    "swap",
+    "flat",
+    "balance",
+    "depth",
+    "plane",
+    "probability",
+    "cut",
+)
 
 
-@dataclass
 class Session:
-    settings: Settings
+    def __init__(
+        self, comparison: Comparison, settings: Settings, data: Data, tour: Tour | None
+    ) -> None:
+        self.settings, self.comparison, self.data, self.tour = settings, comparison, data, tour
+        self.stop: int | None = None
+        self.helping = False
+        self.typing: str | None = None  # the caption of the stop just stored
+        self.moved_at = -np.inf
+        self._past: deque[Settings] = deque(maxlen=500)
+        self._gesture: tuple[object, float] = (None, -np.inf)
+        self._glide: tuple[Settings, Settings, float, float] | None = None
+        self._message, self._message_until, self._next_frame_at = "", -np.inf, -np.inf
+        for number in range(len(self.stops)):
+            self.view_at(number)
+
+    @property
+    def stops(self) -> tuple[Stop, ...]:
+        return self.tour.stops if self.tour else ()
+
+    def view_at(self, stop: int) -> Settings:
+        assert self.tour
+        try:
+            return self.comparison.settled(self.stops[stop].applied_to(self.settings))
+        except SettingError as error:
+            raise SettingError(f"{self.tour.path}: stop {stop + 1}: {error}") from error
+
+    def set(self, **changes: Any) -> None:
+        self.settings, self._glide = self.comparison.settled(self.settings.but(**changes)), None
+
+    def say(self, message: str, now: float, seconds: float = _MESSAGE_SECONDS) -> None:
+        self._message, self._message_until = message, now + seconds
+
+    def message(self, now: float) -> str:
+        if self.typing is not None:
+            return f"Stop {len(self.stops)} is stored. Caption, then Enter: {self.typing[-60:]}|"
+        return self._message if now < self._message_until else ""
+
+    def change(self, gesture: object, now: float, make: Callable[[Settings], Settings]) -> None:
+        """Change the settings so that undo can take it back. A refusal is shown, never raised."""
+        before = self._glide[1] if self._glide and gesture == "stop" else self.settings
+        try:
+            after = make(before)
+        except StereoviewError as error:
+            self.say(str(error), now, 6)
+            return
+        if after == before:
+            return
+        if (
+            gesture != self._gesture[0]
+            or now - self._gesture[1] > _GESTURE_GAP
+            or gesture == "stop"
+        ):
+            self._past.append(before)
+        self.settings, self._gesture, self._glide = after, (gesture, now), None
+
+    def perform(self, action: Action, amount: float, now: float) -> None:
+        effect, before = action.effect, self.settings
+        if callable(effect):
+            # Turning and tilting together are one gesture. Each press of a button is its own.
+            gesture = "glide" if action.rate else object()
+            self.change(gesture, now, lambda settings: effect(settings, amount, self._bounds()))
+            self.moved_at = now if action.rate else self.moved_at
+            for name in _ANNOUNCED:
+                if self.settings[name] != before[name]:
+                    self.say(_announcement(name, self.settings[name]), now)
+        elif effect == "undo":
+            self.say("Undone" if self._past else "There is nothing to undo", now)
+            self.settings = self._past.pop() if self._past else before
+            self._glide, self._gesture = None, (None, now)
+        elif effect in ("next stop", "previous stop"):
+            self._step_tour(1 if effect == "next stop" else -1, now)
+        elif effect == "store stop":
+            self._store(stop_of(self.settings.but(caption=None), self.comparison.times), None, now)
+        elif effect == "help" or (effect == "dismiss" and self.helping):
+            self.helping = not self.helping
+
+    def _bounds(self) -> Bounds:
+        known = self.comparison
+        levels = known.level_range if known.fixed_level is None else (np.nan, np.nan)
+        return Bounds(known.space, known.scale(self.settings["scale"]), levels, known.has_sim)
+
+    def _step_tour(self, step: int, now: float) -> None:
+        if not self.stops:
+            self.say("There is no tour yet. Store this view as a stop to begin one", now)
+            return
+        stop = min(max(0 if self.stop is None else self.stop + step, 0), len(self.stops) - 1)
+        self.stop, start, end = stop, self.settings, self.view_at(stop).but(blank=False)
+        self.change("stop", now, lambda _: end)
+        self.settings, self._glide = start, (start, end, now, self.stops[stop].timing.move)
+
+    def _store(self, stop: Stop, instead_of: Stop | None, now: float) -> bool:
+        tour = self.tour or Tour(unused_name("talk", ".toml").absolute(), self.data)
+        try:
+            self.tour = with_stop(tour, stop, instead_of)
+        except StereoviewError as error:
+            self.say(str(error), now, 8)
+            return False
+        self.stop = len(self.stops) - 1
+        self.settings = self.settings.but(caption=stop.view["caption"] or None)
+        inside = all(
+            Path(name).absolute().is_relative_to(tour.path.parent) for name in tour.data.paths
+        )
+        advice = "" if inside else ". To move it, copy the data into its folder"
+        self.say(f"Stop {len(self.stops)} is in {tour.path.name}{advice}", now, 4)
+        return True
+
+    def type(self, text: str, now: float) -> None:
+        """Add to the caption being typed. Backspace, newline and escape do as on a keyboard."""
+        assert self.typing is not None
+        if text not in "\n\x1b":
+            self.typing = self.typing[:-1] if text == "\b" else (self.typing + text)[:_MOST_CAPTION]
+            return
+        last, caption, self.typing = self.stops[-1], self.typing.strip(), None
+        if text == "\n" and caption:
+            self._store(replace(last, view=last.view | {"caption": caption}), last, now)
+
+    def advance(self, now: float, ready: bool) -> float:
+        """Move a glide or playback on. Returns the seconds until it next needs to.
+
+        Playback never runs ahead of what is shown: it waits until that is `ready`.
+        """
+        if self._glide:
+            start, end, began, seconds = self._glide
+            share = (now - began) / seconds if seconds else 1
+            self.settings = between(start, end, share, self.comparison.space)
+            self._glide, self.moved_at = self._glide if share < 1 else None, now
+            return 0
+        period = 1 / self.settings.window.speed
+        if not self.settings.window.play or now - self._next_frame_at > max(1, 2 * period):
+            self._next_frame_at = now + period
+        elif ready and now >= self._next_frame_at:
+            frames = 1 + int((now - self._next_frame_at) / period)
+            self._next_frame_at += frames * period
+            self.settings = self.settings.but(
+                time=(self.settings["time"] + frames) % len(self.comparison.times)
+            )
+        return self._next_frame_at - now if self.settings.window.play and ready else np.inf
+
+
+def _announcement(name: str, value: object) -> str:
+    if name == "cut":
+        value = ", ".join(map(str, value)) if isinstance(value, tuple) else "none"
+    if isinstance(value, bool):
+        value = "on" if value else "off"
+    label = {"plane": "Cutting plane", "flat": "2D"}.get(name, name.capitalize())
+    return f"{label}: " + (f"{value:.2f}" if isinstance(value, float) else str(value))

@@ -1,23 +1,53 @@
 """The quick half of a picture: content seen through each eye's camera, and laid out."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from stereoview.app.captions import captions
+import numpy as np
+
+from stereoview.app.captions import captions, footnote
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content, Role
 from stereoview.app.cube_scene import cube_layers
 from stereoview.app.ground import Ground
 from stereoview.app.legend import legend
-from stereoview.app.map_scene import map_layers
+from stereoview.app.map_scene import map_layers, map_view
 from stereoview.app.page import Page
 from stereoview.scene import colours
-from stereoview.scene.camera import orbit_view, pixel_view
+from stereoview.scene.camera import DISTANCE, Rect, View, corners_of, orbit_view, pixel_view
+from stereoview.scene.depth import parallax_at_infinity
 from stereoview.scene.drawables import Drawable, Layer, Picture, Solids
 from stereoview.scene.layouts import Frame, frame_of
+from stereoview.scene.region import region_of
 from stereoview.scene.settings import Settings
 
+BLINK_SECONDS = 0.5  # for each side: one cycle a second, well below what could bring on a seizure
 _WIDE = 1.55  # narrower than this, a cube would run into the legend
+
+
+@dataclass(frozen=True, eq=False)
+class Eye:
+    index: int
+    view: View
+    shift: int  # moves a flat layer in front of everything in the scene
+
+    def floating(self, drawables: list[Drawable]) -> Layer:
+        return Layer(pixel_view(self.view.size), drawables, shift=self.shift)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """What a window or a video adds to the settings."""
+
+    draft: bool = False
+    seconds: float = 0.0  # on the clock that `blink` follows
+    offset: tuple[int, int] = (0, 0)  # of the output on its monitor
+    on_top: Callable[[Eye], list[Layer]] = lambda _: []
+    eyes_differ: bool = False  # whether `on_top` tells the eyes apart
+
+
+def blinking_side(seconds: float) -> Role:
+    return "sim" if int(seconds / BLINK_SECONDS) % 2 else "truth"
 
 
 class Stage:
@@ -25,59 +55,101 @@ class Stage:
         self._comparison = comparison
         self._ground = Ground(comparison.space, comparison.truth.field.values)
 
-    def frame(
-        self,
-        content: Content,
-        settings: Settings,
-        draft: bool = False,
-        on_top: Sequence[Drawable] = (),
-    ) -> Frame:
-        """`on_top` is drawn over both eyes' pictures, in pixels."""
+    def frame(self, content: Content, settings: Settings, moment: Moment) -> Frame:
         settings, plan = content.with_view_of(settings), content.plan
-        output = settings.output
-        in_depth = settings.subject.scene == "cube" and output.mode != "mono" and not plan.comparing
-        eyes = (-output.depth, output.depth) if in_depth else (0.0, 0.0)
-        views = list(zip(plan.roles, eyes, strict=True))
-        pictures = {
-            view: self._picture(content, settings, *view, draft, on_top) for view in set(views)
-        }
-        return frame_of((pictures[views[0]], pictures[views[1]]), output, plan.comparing)
+        left, right = self.eyes(content, settings)
+        first = self._picture(content, settings, left, moment)
+        alike = left.view is right.view and (plan.sharing or len(set(plan.roles)) == 1)
+        second = (
+            first
+            if alike and not moment.eyes_differ
+            else self._picture(content, settings, right, moment)
+        )
+        return frame_of((first, second), settings.output, plan.comparing, moment.offset)
 
-    def _picture(
-        self,
-        content: Content,
-        settings: Settings,
-        role: Role,
-        eye: float,
-        draft: bool,
-        on_top: Sequence[Drawable],
-    ) -> Picture:
-        size, overlay = settings.output.size, settings.subject.overlay
-        page, space = Page(*size), self._comparison.space
+    def eyes(self, content: Content, settings: Settings) -> tuple[Eye, Eye]:
+        settings = content.with_view_of(settings)
+        output, space = settings.output, self._comparison.space
+        width, height = output.size
         if settings.subject.scene == "map":
-            layers = map_layers(content.paints[role], space, self._ground, settings, page)
-        else:
-            # A bare array's camera is fixed by its settings alone. A place's also fits the page.
-            fit = min(size[0] / size[1] / _WIDE, 1) if space.placed else 1
-            camera = replace(settings.camera, zoom=fit * settings.camera.zoom)
-            view = orbit_view(camera, space.extent, size, eye)
-            solids = Solids(
-                content.solids[role], 0.5 if draft else 2 if settings.output.antialias else 1
+            view = map_view(space, settings, Page(width, height))
+            return Eye(0, view, 0), Eye(1, view, 0)
+        # A bare array's camera is fixed by its settings alone. A place's also fits the page.
+        fit = min(width / height / _WIDE, 1) if space.placed else 1
+        camera = replace(settings.camera, zoom=fit * settings.camera.zoom)
+        if output.mode == "mono" or output.flat or content.plan.comparing:
+            view = orbit_view(camera, space.extent, output.size)
+            return Eye(0, view, 0), Eye(1, view, 0)
+
+        # A sphere around all that is drawn: unlike a box's, its depth is steady as it turns.
+        drawn = space.kept(None if settings.subject.overlay else settings.subject.cut)
+        radius = float(np.linalg.norm(corners_of(drawn) - space.extent / 2, axis=1).max())
+        apart = parallax_at_infinity(
+            output.room, DISTANCE, DISTANCE - radius, DISTANCE + radius, output.depth
+        )
+        nearest = apart * width * (DISTANCE / (DISTANCE - radius) - 1)
+        left, right = (
+            Eye(
+                index,
+                orbit_view(camera, space.extent, output.size, side * apart / 2),
+                -side * int(nearest / 2),
             )
-            if overlay:
-                layers = cube_layers(
-                    solids, content.paints[role], space, self._ground, settings, view, page
-                )
-            else:
-                layers = [Layer(view, [solids] if solids.solids else [])]
-        words = [*on_top]
+            for index, side in enumerate((-1, 1))
+        )
+        return left, right
+
+    def _picture(self, content: Content, settings: Settings, eye: Eye, moment: Moment) -> Picture:
+        plan, overlay, page = content.plan, settings.subject.overlay, Page(*settings.output.size)
+        role = blinking_side(moment.seconds) if plan.sharing == "blink" else plan.roles[eye.index]
+        if plan.sharing == "wipe":
+            layers = self._wiped(content, settings, eye, page, moment)
+        else:
+            layers = self._scene(content, settings, role, eye, page, moment)
+        words = footnote(settings.output.caption, page)
         if overlay:
             # While `mono` fades to one side, its words stay those of the picture it fades from.
-            speaker = role if content.plan.comparing else content.plan.roles[0]
+            speaker = "both" if plan.roles[0] == "both" or plan.sharing == "wipe" else role
             words = [
                 *legend(self._comparison, content, page),
                 *captions(self._comparison, content, settings, speaker, page),
-                *on_top,
+                *words,
             ]
         background = colours.BACKGROUND if overlay else colours.BLACK
-        return Picture(size, background, [*layers, Layer(pixel_view(size), words)])
+        return Picture(
+            settings.output.size, background, [*layers, eye.floating(words), *moment.on_top(eye)]
+        )
+
+    def _scene(
+        self, content: Content, settings: Settings, role: Role, eye: Eye, page: Page, moment: Moment
+    ) -> list[Layer]:
+        space = self._comparison.space
+        if settings.subject.scene == "map":
+            return map_layers(content.paints[role], space, self._ground, settings, eye.view, page)
+        detail = 0.5 if moment.draft else 2 if settings.output.antialias else 1
+        solids = Solids(content.solids[role], detail)
+        if not settings.subject.overlay:
+            return [Layer(eye.view, [solids] if solids.solids else [])]
+        region = region_of(space, settings.subject)
+        floor, now = content.paints[role], space.axes[2][settings["time"]]
+        return cube_layers(solids, floor, now, region, space, self._ground, eye.view, page)
+
+    def _wiped(
+        self, content: Content, settings: Settings, eye: Eye, page: Page, moment: Moment
+    ) -> list[Layer]:
+        """The simulation left of a line, and the truth right of it."""
+        overlay = settings.subject.overlay
+        room = (
+            page.map
+            if overlay and settings.subject.scene == "map"
+            else Rect(0, 0, page.width, page.height)
+        )
+        line = round(room.x + settings.output.wipe * room.width)
+        split = min(max(line + eye.shift, 0), page.width)
+        halves = Rect(0, 0, split, page.height), Rect(split, 0, page.width - split, page.height)
+        layers = [
+            replace(layer, clip=half.overlap(layer.clip or half))
+            for role, half in zip(content.plan.roles, halves, strict=True)
+            for layer in self._scene(content, settings, role, eye, page, moment)
+        ]
+        divider = page.lines([((line, page.map.y), (line, page.map.bottom))], colours.INK, 3)
+        return layers + [eye.floating([divider])] * overlay

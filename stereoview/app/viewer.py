@@ -1,21 +1,27 @@
-"""The viewer: two fields, the settings, and a picture of them in memory or in a window."""
+"""The viewer: two fields, the settings, and a picture of them in memory, a file or a window."""
 
 import weakref
+from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from stereoview.app import movie
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import ContentMaker
-from stereoview.app.export import save_picture
+from stereoview.app.export import PICTURE_SUFFIXES, SUFFIXES, save_picture
+from stereoview.app.probe import Reading, read_at
 from stereoview.app.session import Session
-from stereoview.app.staging import Stage
-from stereoview.errors import StereoviewError
+from stereoview.app.staging import Moment, Stage, blinking_side
+from stereoview.errors import SettingError, StereoviewError
+from stereoview.files import check_output
+from stereoview.options import updated
 from stereoview.render.offscreen import Offscreen
 from stereoview.scene.layouts import Frame
-from stereoview.scene.settings import Settings
+from stereoview.scene.settings import Movie, Settings
+from stereoview.scene.tour import Data, Tour, load_tour
 
 
 class Viewer:
@@ -29,6 +35,10 @@ class Viewer:
         again when the level or one of its parameters changes.
     obstacles : array_like, shape (y, x), optional
         The automaton's obstacles, as in `simulate`.
+    tour : path, optional
+        A tour to open at its first stop. New stops are added to it, and it is made if need be.
+    data : Data, optional
+        The files that the fields came from, which a new tour and `--resume` record.
     **settings
         Any of those in docs/settings.md.
 
@@ -38,55 +48,131 @@ class Viewer:
     """
 
     def __init__(
-        self, truth: Any, sim: Any = "automaton", *, obstacles: Any = None, **settings: Any
+        self,
+        truth: Any,
+        sim: Any = "automaton",
+        *,
+        obstacles: Any = None,
+        tour: str | PathLike[str] | None = None,
+        data: Data | None = None,
+        **settings: Any,
     ) -> None:
-        wanted = Settings().but(**settings)
+        wanted, data, stored = Settings().but(**settings), data or Data(), None
+        if tour is not None:
+            path = Path(tour).absolute()
+            stored = load_tour(path) if path.exists() else Tour(path, data)
         comparison = Comparison(truth, sim, obstacles)
-        self._session = Session(comparison.settled(wanted))
-        self._parts: tuple[Comparison, ContentMaker, Stage] | None
-        self._parts = comparison, ContentMaker(comparison), Stage(comparison)
+        session = Session(comparison, comparison.settled(wanted), data, stored)
+        self._parts: tuple[Session, ContentMaker, Stage] | None
+        self._parts = session, ContentMaker(comparison), Stage(comparison)
         self._offscreen = Offscreen()
         weakref.finalize(self, self._offscreen.close).atexit = False
+        if session.stops:
+            self.go_to(1)
+            self.set(**settings)
 
     @property
     def settings(self) -> Settings:
         """The present settings, read by name: `viewer.settings["level"]`."""
-        return self._session.settings
+        return self._open_parts()[0].settings
 
     def set(self, **settings: Any) -> None:
         """Change settings. If one is refused, none changes."""
-        self._session.settings = self._open_parts()[0].settled(self.settings.but(**settings))
+        self._open_parts()[0].set(**settings)
+
+    def go_to(self, stop: int) -> None:
+        """Take the view of one of the tour's stops, counted from 1."""
+        session = self._open_parts()[0]
+        if not 1 <= stop <= len(session.stops):
+            raise SettingError(f"There is no stop {stop}: the tour has {len(session.stops)}.")
+        session.settings, session.stop = session.view_at(stop - 1), stop - 1
 
     def frame(self, draft: bool = False) -> Frame:
         """The present picture as plain drawables, before OpenGL."""
-        _, maker, stage = self._open_parts()
-        return stage.frame(maker.make(self.settings), self.settings, draft)
+        return self._frame(self.settings, Moment(draft))
 
     def snapshot(self, draft: bool = False) -> np.ndarray:
         """The finished picture as (height, width, 3) bytes, top row first. It needs no display.
 
         With `draft`, the coarser picture that the window shows during a drag.
         """
-        self._open_parts()
-        self._offscreen.open()  # first, so that a missing driver is told before any long work
-        return self._offscreen.pixels(self.frame(draft))
+        return self._pixels(self.settings, Moment(draft))
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the snapshot to a PNG or JPEG file."""
-        save_picture(self.snapshot(), Path(path))
+    def probe(self, x: float, y: float) -> Reading | None:
+        """Both channels' values under a place in the snapshot, or None where there is no data."""
+        session, maker, stage = self._open_parts()
+        content, (eye, x, y) = maker.make(self.settings), self.frame().to_picture(x, y)
+        return read_at(
+            session.comparison, content, stage.eyes(content, self.settings)[eye].view, x, y
+        )
+
+    def save(
+        self,
+        path: str | PathLike[str],
+        progress: Callable[[float], object] | None = None,
+        **options: Any,
+    ) -> None:
+        """Write a picture (PNG, JPEG, JPS) or a movie (GIF, MP4, MKV), by the name's ending.
+
+        A movie takes `motion`, `fps` and `seconds`, and tells `progress` the share that is done.
+        """
+        path, wanted, session = Path(path), updated(Movie(), options), self._open_parts()[0]
+        check_output(path, SUFFIXES, map(Path, session.data.paths))
+        suffix = path.suffix.lower()
+        if suffix in PICTURE_SUFFIXES:
+            if wanted != Movie():
+                raise SettingError(
+                    f"{path} is a still picture. For a movie, write GIF, MP4 or MKV."
+                )
+            settings = self.settings
+            if suffix == ".jps":  # always the right eye first
+                right_first = settings.output.room and settings.output.room.right_first
+                settings = settings.but(mode="sbs" if right_first else "cross")
+            save_picture(self._pixels(settings, Moment()), path)
+            return
+        pictures = self._pictures(movie.movie_frames(session, wanted), wanted.fps, progress)
+        if suffix == ".gif":
+            movie.write_gif(pictures, path, wanted.fps)
+        else:
+            movie.write_video(pictures, path, wanted.fps, self.settings.output)
 
     def show(self) -> None:
         """Open the window, and return when it is closed. What was changed there is kept."""
         from stereoview.app.loop import Loop
 
-        Loop(*self._open_parts(), self._session).run()
+        Loop(*self._open_parts()).run()
 
     def close(self) -> None:
         """Free the meshes, the simulation and the OpenGL context."""
         self._parts = None
         self._offscreen.close()
 
-    def _open_parts(self) -> tuple[Comparison, ContentMaker, Stage]:
+    def _frame(self, settings: Settings, moment: Moment) -> Frame:
+        _, maker, stage = self._open_parts()
+        return stage.frame(maker.make(settings), settings, moment)
+
+    def _pixels(self, settings: Settings, moment: Moment) -> np.ndarray:
+        self._open_parts()
+        self._offscreen.open()  # first, so that a missing driver is told before any long work
+        return self._offscreen.pixels(self._frame(settings, moment))
+
+    def _pictures(
+        self, frames: list[Settings], fps: float, progress: Callable[[float], object] | None
+    ) -> Iterator[np.ndarray]:
+        """A frame like the one before is not drawn again, but given as the same array."""
+        drawn = None
+        for number, settings in enumerate(frames):
+            look = settings, settings["blend"] == "blink" and blinking_side(number / fps)
+            if look != drawn:
+                drawn, pixels = (
+                    look,
+                    np.ascontiguousarray(self._pixels(settings, Moment(seconds=number / fps))),
+                )
+            yield pixels
+            if progress:
+                progress((number + 1) / len(frames))
+
+    def _open_parts(self) -> tuple[Session, ContentMaker, Stage]:
         if self._parts is None:
             raise StereoviewError("This viewer is closed. Make a new one.")
         return self._parts

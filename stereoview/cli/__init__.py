@@ -6,7 +6,9 @@ from collections.abc import Callable
 
 from cyclopts import App, Parameter
 
+from stereoview.cli.calibrate import calibrate
 from stereoview.cli.demo import demo
+from stereoview.cli.doctor import doctor
 from stereoview.cli.info import info
 from stereoview.cli.render import render
 from stereoview.cli.simulate import simulate
@@ -18,7 +20,15 @@ app = App(
     help="See a simulation against reality. Start with `stereoview demo`.",
     default_parameter=Parameter(negative_iterable=(), negative_none=(), show_default=False),
 )
-_COMMANDS: tuple[Callable[..., None], ...] = (demo, view, render, info, simulate)
+_COMMANDS: tuple[Callable[..., object], ...] = (
+    demo,
+    view,
+    render,
+    info,
+    simulate,
+    calibrate,
+    doctor,
+)
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 

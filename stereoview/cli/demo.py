@@ -7,9 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from stereoview.cli.flags import WindowFlags, given
-from stereoview.cli.opening import console
+from stereoview.cli.opening import console, save_with_progress
 from stereoview.errors import SettingError
-from stereoview.files import check_output, written_whole
+from stereoview.files import check_output, unused_name, written_whole
 from stereoview.scene.settings import Settings
 
 _DATA_FILES = ("observations.nc", "model.nc", "samples.csv")
@@ -28,15 +28,15 @@ def demo(
     Parameters
     ----------
     output
-        Write the picture to this PNG or JPEG file, and open no window.
+        Write the picture or a movie to this file, and open no window.
     write_data
         Save the demo's observations, a model of them and a table of samples in this folder.
     """
     chosen = given(settings, Settings)
-    from stereoview.app.export import PICTURE_SUFFIXES, unused_name
+    from stereoview.app.export import SUFFIXES
 
     if output:
-        check_output(output, PICTURE_SUFFIXES)
+        check_output(output, SUFFIXES)
     if write_data:
         _write_data(write_data)
         if not output:
@@ -46,15 +46,15 @@ def demo(
         from stereoview.data.synthetic import LEVEL, demo_observations
         from stereoview.render.window import has_display
 
-        viewer = Viewer(demo_observations(), **{"level": LEVEL} | chosen)
+        chosen.setdefault("level", LEVEL)
+        viewer = Viewer(demo_observations(), **chosen)
     with viewer:
         if output is None and has_display():
             viewer.set(**{"play": True, "time": 1} | chosen)
             viewer.show()
         else:
-            path = output or unused_name("stereoview-demo")
-            with console.status("Drawing"):
-                viewer.save(path)
+            path = output or unused_name("stereoview-demo", ".png")
+            save_with_progress(viewer, path)
             print(path if output else f"There is no display, so the picture is in {path.resolve()}")
     print(f"Try it on your own NetCDF or CSV file:\n  {_command()} view YOUR_FILE")
 

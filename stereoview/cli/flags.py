@@ -9,7 +9,7 @@ from cyclopts import Group, Parameter
 from stereoview.options import Option, options_of, updated
 from stereoview.parameters import Automaton
 from stereoview.reading import Reading
-from stereoview.scene.settings import Settings
+from stereoview.scene.settings import Movie, Settings
 
 TITLES = {
     "selection": "What to read",
@@ -19,26 +19,30 @@ TITLES = {
     "output": "Output",
     "window": "Window",
     "automaton": "Automaton",
+    "movie": "Movies",
 }
 _GROUPS = {name: Group(title, sort_key=order) for order, (name, title) in enumerate(TITLES.items())}
 
 
-def _flag(option: Option) -> tuple[str, Any, Any]:
+def _flag(option: Option, owner: type) -> tuple[str, Any, Any]:
     """Flags are taken as text, so that the option's own check gives the one message."""
-    kind: Any = bool if option.type is bool else list[str] if option.name == "cut" else str
+    kind: Any = (
+        bool if option.type in (bool, bool | None) else list[str] if option.name == "cut" else str
+    )
     choices = get_args(option.type) if get_origin(option.type) is Literal else ()
     default = "" if option.default is None else f" Default: {option.default_text}."
     parameter = Parameter(
-        help=option.help + default,
-        group=_GROUPS[option.path[0] if option.path else "automaton"],
+        help=option.help + f" One of {', '.join(choices)}." * (len(choices) >= 5) + default,
+        group=_GROUPS[option.path[0] if option.path else owner.__name__.lower()],
         allow_leading_hyphen=True,
-        metavar="|".join(choices) or "VALUE",
+        metavar="|".join(choices) if 0 < len(choices) < 5 else "VALUE",
     )
     return option.name, Annotated[kind | None, parameter], field(default=None)
 
 
 def _flags(group: type, without: str = "") -> Any:
-    flags = [_flag(option) for option in options_of(group).values() if without not in option.path]
+    options = options_of(group).values()
+    flags = [_flag(o, group) for o in options if without not in o.path or o.name == "speed"]
     # cyclopts looks into no class that seems to belong to the standard library.
     made = make_dataclass(group.__name__, flags, namespace={"__module__": __name__})
     return Annotated[made | None, Parameter(name="*")]
@@ -49,12 +53,20 @@ if TYPE_CHECKING:
     PictureFlags = Any
     WindowFlags = Any
     AutomatonFlags = Any
+    MovieFlags = Any
 else:
+    MovieFlags = _flags(Movie)
     ReadingFlags, AutomatonFlags = _flags(Reading), _flags(Automaton)
     PictureFlags, WindowFlags = _flags(Settings, without="window"), _flags(Settings)
 
 Files = Annotated[
-    list[Path], Parameter(help="NetCDF files or tables of samples; or a folder of them.")
+    list[Path], Parameter(help="NetCDF files or tables of samples, or a folder of them.")
+]
+FilesOrTour = Annotated[
+    list[Path] | None,
+    Parameter(
+        help="NetCDF files or tables of samples, or a folder of them; or a tour's .toml file."
+    ),
 ]
 Obstacles = Annotated[
     Path | None,

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from stereoview.cli.flags import Files, ReadingFlags
-from stereoview.cli.opening import read_field
+from stereoview.cli.opening import data_of, read_field
 
 
 def info(
@@ -26,7 +26,7 @@ def info(
     as_json
         Print JSON.
     """
-    field = read_field(files, reading)
+    field = read_field(data_of(files, None, None, reading))
     from stereoview.data.summary import reading_at, summary
 
     found = summary(field) | (reading_at(field, at) if at else {})

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 
 from stereoview.cli.flags import ModelFlags, given
-from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
 from stereoview.reading import Reading
 
@@ -15,58 +14,88 @@ if TYPE_CHECKING:
     import xarray as xr
 
     from stereoview.app.viewer import Viewer
+    from stereoview.scene.tour import Data
 
 log = logging.getLogger(__name__)
 console = Console(stderr=True)
 
 
-def read_field(files: list[Path], reading: Any) -> "xr.DataArray":
-    options = given(reading, Reading)
-    with console.status("Reading"):
-        from stereoview.data.load import load
-
-        field = load(files, **options)
-    if "var" not in options and (others := field.attrs.get("other_variables")):
-        log.warning("Using %s. For another, add --var: %s.", field.name, ", ".join(others.split()))
-    return field
+def split_tour(files: list[Path] | None) -> tuple[list[Path], Path | None]:
+    """The data files, and the tour among them."""
+    tours = [file for file in files or [] if file.suffix.lower() == ".toml"]
+    if tours[1:]:
+        raise SettingError(f"Give one tour, not {' and '.join(map(str, tours))}.")
+    return [file for file in files or [] if file not in tours], next(iter(tours), None)
 
 
-def read_obstacles(path: Path | None, reading: Any) -> "xr.DataArray | None":
-    from stereoview.data.load import load
-
-    return load(path, box=given(reading, Reading).get("box")) if path else None
-
-
-def input_files(files: list[Path], model: ModelFlags | None, obstacles: Path | None) -> list[Path]:
-    return find_files([*files, *_model_files(model), *([obstacles] if obstacles else [])])
-
-
-def _model_files(model: ModelFlags | None) -> list[Path]:
-    files = model.sim or [] if model else []
-    return [] if [str(file).lower() for file in files] in (["none"], ["automaton"]) else files
-
-
-def open_viewer(
+def data_of(
     files: list[Path],
     model: ModelFlags | None,
     obstacles: Path | None,
     reading: Any,
-    settings: dict[str, Any],
-) -> "Viewer":
-    model = model or ModelFlags()
-    if (model.sim_var or model.sim_units) and not _model_files(model):
+    stored: "Data | Path | None" = None,
+) -> "Data":
+    """What the flags name, over what a tour or the last view has stored."""
+    from stereoview.scene.tour import Data, load_tour
+
+    if isinstance(stored, Path):
+        stored = load_tour(stored).data if stored.exists() or not files else None
+    base, model = Data() if files or not stored else stored, model or ModelFlags()
+    data = Data(
+        tuple(map(str, files)) or base.files,
+        tuple(map(str, model.sim or ())) or base.sim,
+        model.sim_var or base.sim_var,
+        model.sim_units or base.sim_units,
+        str(obstacles) if obstacles else base.obstacles,
+        base.reading | given(reading, Reading),
+    )
+    if not data.files:
+        raise SettingError(
+            "No data is named. Give a NetCDF file, a CSV of samples, or a tour that lists them."
+        )
+    if (data.sim_var or data.sim_units) and not data.model_files:
         raise SettingError(
             "--sim-var and --sim-units describe a model's files. Name them with --sim."
         )
-    truth = read_field(files, reading)
-    sim: Any = None if [str(name).lower() for name in model.sim or []] == ["none"] else "automaton"
-    if model_files := _model_files(model):
+    return data
+
+
+def read_field(data: "Data") -> "xr.DataArray":
+    with console.status("Reading"):
         from stereoview.data.load import load
 
-        kept = {k: v for k, v in given(reading, Reading).items() if k in ("start", "end", "box")}
+        field = load(data.files, **data.reading)
+    if "var" not in data.reading and (others := field.attrs.get("other_variables")):
+        log.warning("Using %s. For another, add --var: %s.", field.name, ", ".join(others.split()))
+    return field
+
+
+def read_obstacles(data: "Data") -> "xr.DataArray | None":
+    from stereoview.data.load import load
+
+    return load(data.obstacles, box=data.reading.get("box")) if data.obstacles else None
+
+
+def open_viewer(data: "Data", tour: Path | None, settings: dict[str, Any]) -> "Viewer":
+    truth = read_field(data)
+    sim: Any = None if [name.lower() for name in data.sim] == ["none"] else "automaton"
+    if data.model_files:
+        from stereoview.data.load import load
+
+        kept = {
+            name: data.reading[name] for name in ("start", "end", "box") if name in data.reading
+        }
         with console.status("Reading the model"):
-            sim = load(model_files, model.sim_var, **kept)
-        sim.attrs |= {"units": model.sim_units} if model.sim_units else {}
+            sim = load(data.model_files, data.sim_var, **kept)
+        sim.attrs |= {"units": data.sim_units} if data.sim_units else {}
     from stereoview.app.viewer import Viewer
 
-    return Viewer(truth, sim, obstacles=read_obstacles(obstacles, reading), **settings)
+    return Viewer(truth, sim, obstacles=read_obstacles(data), tour=tour, data=data, **settings)
+
+
+def save_with_progress(viewer: "Viewer", path: Path, **options: Any) -> None:
+    from rich.progress import Progress
+
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Drawing", total=None)
+        viewer.save(path, lambda share: bar.update(task, total=1, completed=share), **options)

@@ -4,7 +4,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from stereoview.cli.flags import AutomatonFlags, Files, Obstacles, ReadingFlags, given
-from stereoview.cli.opening import console, input_files, read_field, read_obstacles
+from stereoview.cli.opening import console, data_of, read_field, read_obstacles
+from stereoview.data.sources import find_files
 from stereoview.files import check_output
 from stereoview.parameters import Automaton
 from stereoview.scene.settings import Settings
@@ -29,10 +30,11 @@ def simulate(
     level
         The event is a value at or above this. By default, from the data.
     """
-    check_output(output, (".nc",), input_files(files, None, obstacles))
+    data = data_of(files, None, obstacles, reading)
+    check_output(output, (".nc",), find_files(data.paths))
     parameters = given(automaton, Automaton)
     settings = Settings().but(level=level)
-    truth = read_field(files, reading)
+    truth = read_field(data)
     from stereoview.app.comparison import Comparison
     from stereoview.data.netcdf import write_netcdf
     from stereoview.sim import automaton as model
@@ -41,7 +43,7 @@ def simulate(
         field = model.simulate(
             truth,
             level=Comparison(truth, None).settled(settings)["level"],
-            obstacles=read_obstacles(obstacles, reading),
+            obstacles=read_obstacles(data),
             progress=lambda share: status.update(f"Simulating: {share:.0%}"),
             **parameters,
         )

@@ -1,12 +1,25 @@
-from stereoview.cli.flags import Files, ModelFlags, Obstacles, ReadingFlags, WindowFlags, given
-from stereoview.cli.opening import open_viewer
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from stereoview.cli.flags import (
+    FilesOrTour,
+    ModelFlags,
+    Obstacles,
+    ReadingFlags,
+    WindowFlags,
+    given,
+)
+from stereoview.cli.opening import data_of, open_viewer, split_tour
 from stereoview.scene.settings import Settings
 
 
 def view(
-    files: Files,
+    files: FilesOrTour = None,
     /,
     *,
+    resume: Annotated[bool, Parameter(negative=())] = False,
     reading: ReadingFlags = None,
     model: ModelFlags | None = None,
     settings: WindowFlags = None,
@@ -15,6 +28,21 @@ def view(
     """Open the observations and a simulation of them in a window. H there lists the controls.
 
     Example: `stereoview view chlorophyll.nc --level 1 --scene cube --mode dual`
+
+    Parameters
+    ----------
+    resume
+        Return to the last view, as after a crash.
     """
-    with open_viewer(files, model, obstacles, reading, given(settings, Settings)) as viewer:
+    from stereoview.app.resume import load_resume
+
+    (files, tour), chosen = split_tour(files), given(settings, Settings)
+    last = load_resume() if resume else None
+    if last:
+        tour, chosen = tour or (Path(last.tour) if last.tour else None), last.settings | chosen
+    data = data_of(files, model, obstacles, reading, last.data if last else tour)
+    with open_viewer(data, tour, chosen) as viewer:
+        if last and last.tour and last.stop is not None:
+            viewer.go_to(last.stop + 1)
+            viewer.set(**dict.fromkeys(("cut", "tilt", "caption", "title")) | chosen)
         viewer.show()

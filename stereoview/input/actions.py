@@ -5,13 +5,12 @@ names one control for its positive sense, or a `negative positive` pair. Drags, 
 sticks carry their own sign.
 """
 
+import re
 from dataclasses import dataclass
-from typing import Literal
 
 from stereoview.input import changes
-from stereoview.input.changes import Change
+from stereoview.input.changes import Change, cycle, restore, slide
 
-Command = Literal["screenshot", "full screen", "help", "dismiss", "quit"]
 DEVICES = ("keys", "mouse", "pad")
 
 
@@ -19,8 +18,9 @@ DEVICES = ("keys", "mouse", "pad")
 class Action:
     """`rate` is the amount per second while a control is held; without one, a press acts once."""
 
+    name: str
     label: str
-    effect: Change | Command
+    effect: Change | str  # a change of settings, or a command to the app
     keys: str = ""
     mouse: str = ""
     pad: str = ""
@@ -34,52 +34,61 @@ class Action:
         return dict(zip(controls, (-1, 1)[-len(controls) :], strict=False))
 
 
+# fmt: off
 ACTIONS = (
-    Action("Play, pause", changes.cycle("play"), "space", "middle-click", "a", hint="play"),
-    Action(
-        "Time", changes.step_time, ", .", "shift+wheel", "dpad-left dpad-right", 12, True, "time"
-    ),
-    Action("Level", changes.step_level, "[ ]", "ctrl+wheel", "dpad-down dpad-up", 8, True, "level"),
-    Action("Probability", changes.step_probability, "shift+[ shift+]", "", "", 8, True),
-    Action("Map or cube", changes.cycle("scene"), "tab", "double-click", "b", hint="map or cube"),
-    Action("Turn", changes.turn(0), "left right", "drag-x", "left-stick-x", 0.45),
-    Action("Tilt", changes.turn(1), "down up", "drag-y", "left-stick-y", 0.35),
-    Action("Pan across", changes.pan(0), "a d", "right-drag-x", "right-stick-x", 0.6),
-    Action("Pan up and down", changes.pan(1), "s w", "right-drag-y", "right-stick-y", 0.6),
-    Action("Zoom", changes.zoom, "- =", "wheel", "lt rt", 1.5),
-    Action("Reset the view", changes.reset_view, "r", "", "left-stick-click"),
-    Action(
-        "Move the cutting plane",
-        changes.move_cut,
-        "c v",
-        "shift+drag-y",
-        "lb+dpad-down lb+dpad-up",
-        0.3,
-    ),
-    Action("Next cutting plane", changes.cycle("plane"), "x", "", "rb"),
-    Action("Clear the cuts", changes.restore("cut"), "z", "", "lb+rb"),
-    Action(
-        "Balance",
-        changes.slide("balance", -1, 1),
-        "1 3",
-        "ctrl+drag-x",
-        "lb+dpad-left lb+dpad-right",
-        1,
-    ),
-    Action("Even balance", changes.restore("balance"), "2", "", "right-stick-click"),
-    Action("Eyes", changes.cycle("eyes"), "e", "", "x", hint="eyes"),
-    Action("Mode", changes.cycle("mode"), "m", "", "y", hint="stereo mode"),
-    Action("Swap the eyes", changes.cycle("swap"), "shift+e", "", "lb+x"),
-    Action("Depth", changes.slide("depth", 0, 4), "9 0", "", "lb+lt lb+rt", 0.8),
-    Action("Labels and guides", changes.cycle("overlay"), "o", "", "lb+b"),
-    Action("Full screen", "full screen", "f", "", "lb+y"),
-    Action("Screenshot", "screenshot", "p", "", "start"),
-    Action("Help", "help", "h", "right-click", "back", hint="all controls"),
-    Action("Close the help", "dismiss", "escape"),
-    Action("Quit", "quit", "q", hint="quit"),
+    # name, label, effect, then keys, mouse, gamepad, and the rate
+    Action("next", "Next stop", "next stop", "pagedown", "", "start"),
+    Action("previous", "Previous stop", "previous stop", "pageup", "", "back"),
+    Action("store", "Store this view as a stop", "store stop", "enter", "", "lb+start"),
+    Action("play", "Play, pause", cycle("play"), "space", "middle-click", "a", hint="play"),
+    Action("time", "Time", changes.step_time,
+           ", .", "shift+wheel", "dpad-left dpad-right", 12, whole=True, hint="time"),
+    Action("level", "Level", changes.step_level,
+           "[ ]", "ctrl+wheel", "dpad-down dpad-up", 8, whole=True, hint="level"),
+    Action("probability", "Probability", changes.step_probability,
+           "shift+[ shift+]", "", "rb+dpad-down rb+dpad-up", 8, whole=True),
+    Action("scene", "Map or cube", cycle("scene"), "tab", "double-click", "b", hint="map or cube"),
+    Action("turn", "Turn", changes.turn(0), "left right", "drag-x", "left-stick-x", 0.45),
+    Action("tilt", "Tilt", changes.turn(1), "down up", "drag-y", "left-stick-y", 0.35),
+    Action("pan-x", "Pan across", changes.pan(0), "a d", "right-drag-x", "right-stick-x", 0.6),
+    Action("pan-y", "Pan up, down", changes.pan(1), "s w", "right-drag-y", "right-stick-y", 0.6),
+    Action("zoom", "Zoom", changes.zoom, "- =", "wheel", "lt rt", 1.5),
+    Action("reset", "Reset the view", changes.reset_view, "r", "", "left-stick-click"),
+    Action("undo", "Undo", "undo", "u", "", "lb+back"),
+    Action("cut", "Move the cutting plane", changes.move_cut,
+           "c v", "shift+drag-y", "lb+dpad-down lb+dpad-up", 0.3),
+    Action("cut-turn", "Turn a free plane", changes.tilt_cut(0),
+           "j l", "shift+right-drag-x", "lb+left-stick-x", 0.3),
+    Action("cut-tilt", "Tilt a free plane", changes.tilt_cut(1),
+           "k i", "shift+right-drag-y", "lb+left-stick-y", 0.3),
+    Action("plane", "Next cutting plane", cycle("plane"), "x", "", "lb+a"),
+    Action("uncut", "Clear the cuts", restore("cut", "tilt"), "z", "", "lb+b"),
+    Action("eyes", "Eyes", cycle("eyes"), "e", "", "y", hint="eyes"),
+    Action("rest", "Agreement, wipe, blink", changes.rest, "g", "", "x", hint="blend"),
+    Action("wipe", "Move the wipe", slide("wipe", 0, 1),
+           "7 8", "ctrl+right-drag-x", "lb+right-stick-x", 0.5),
+    Action("balance", "Balance", slide("balance", -1, 1),
+           "1 3", "ctrl+drag-x", "lb+dpad-left lb+dpad-right", 1),
+    Action("even", "Even balance", restore("balance"), "2", "", "lb+x"),
+    Action("depth", "Depth", slide("depth", 0, 4), "9 0", "", "lb+lt lb+rt", 0.8),
+    Action("mode", "Mode", cycle("mode"),
+           "shift+m m", "", "rb+dpad-left rb+dpad-right", hint="stereo mode"),
+    Action("swap", "Swap the eyes", cycle("swap"), "y", "", "rb+x"),
+    Action("flat", "2D", cycle("flat"), "n", "", "rb+b"),
+    Action("blank", "Blank the wall", cycle("blank"), "b", "", "rb+a"),
+    Action("overlay", "Labels and guides", cycle("overlay"), "o", "", "rb+back"),
+    Action("panel", "Panel", cycle("panel"), "t", "", ""),
+    Action("probe", "Probe", cycle("probe"), "shift+t", "", ""),
+    Action("fullscreen", "Full screen", "full screen", "f", "", "rb+start"),
+    Action("screenshot", "Screenshot", "screenshot", "p", "", "rb+y"),
+    Action("help", "Help", "help", "h", "right-click", "right-stick-click", hint="all controls"),
+    Action("dismiss", "Close the help", "dismiss", "escape"),
+    Action("quit", "Quit; twice on the wall", "quit", "q", hint="quit"),
 )
+# fmt: on
 
 _SPELLINGS = {"lb": "LB", "rb": "RB", "lt": "LT", "rt": "RT", "escape": "Esc"}
+_SPELLINGS |= {"pageup": "Page Up", "pagedown": "Page Down"}
 
 
 def spelled(controls: str) -> str:
@@ -93,8 +102,10 @@ def spelled(controls: str) -> str:
     names = controls.split()
     if len(names) == 2 and not names[1][-1].isalnum():  # a stroke would pass for a third key
         return f"{spelled(names[0])}  {names[1][-1]}"
-    if len(names) == 2 and (shared := max(names[0].rfind("+"), names[0][1:].rfind("-") + 1)) > 0:
-        return f"{spelled(names[0])} / {_SPELLINGS.get(tail := names[1][shared + 1 :], tail)}"
+    stem = re.match(r".*[-+]", names[0]) if len(names) == 2 else None
+    if stem and names[1].startswith(stem[0]):
+        tail = names[1].removeprefix(stem[0])
+        return f"{spelled(names[0])} / {_SPELLINGS.get(tail, tail)}"
 
     def word(part: str) -> str:
         part = part.replace("-x", " sideways").replace("-y", " up, down")

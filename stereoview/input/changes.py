@@ -8,6 +8,7 @@ import numpy as np
 
 from stereoview.options import options_of
 from stereoview.scene.cuts import Cut
+from stereoview.scene.region import direction
 from stereoview.scene.scale import Scale
 from stereoview.scene.settings import ZOOM_RANGE, Camera, Plane, Settings
 from stereoview.scene.space import Space
@@ -26,7 +27,9 @@ class Bounds:
 Change = Callable[[Settings, float, Bounds], Settings]
 
 # Each cutting plane's axis and end.
-_PLANES = dict(zip(get_args(Plane), ((2, 1), (2, 0), (0, 1), (0, 0), (1, 1), (1, 0)), strict=True))
+_PLANES = dict(
+    zip(get_args(Plane)[:6], ((2, 1), (2, 0), (0, 1), (0, 0), (1, 1), (1, 0)), strict=True)
+)
 _THINNEST = 0.5  # percent of an axis that a cut leaves
 
 
@@ -116,6 +119,10 @@ def move_cut(settings: Settings, share: float, bounds: Bounds) -> Settings:
     """Move the chosen plane outward by a share of its axis, or inward if that is negative."""
     if settings.subject.scene != "cube":
         return settings
+    if settings.window.plane == "tilted":
+        *angles, offset = settings.subject.tilt or _facing_the_camera(settings)
+        reach = np.abs(direction(*angles)) @ bounds.space.extent / 2
+        return settings.but(tilt=(*angles, min(max(offset + 2 * reach * share, -reach), reach)))
     axis, end = _PLANES[settings.window.plane]
     space, cuts = bounds.space, settings.subject.cut or ()
     low, high = 100 * space.kept(cuts)[:, axis] / space.extent[axis]
@@ -126,3 +133,31 @@ def move_cut(settings: Settings, share: float, bounds: Bounds) -> Settings:
     own = Cut(axis, f"{low:.2f}%" if low > 0 else "", f"{high:.2f}%" if high < 100 else "")
     others = [cut for cut in cuts if cut.axis != axis]
     return settings.but(cut=others + [own] * bool(own.low or own.high) or None)
+
+
+def _facing_the_camera(settings: Settings) -> tuple[float, float, float]:
+    return settings.camera.azimuth, settings.camera.elevation, 0
+
+
+def tilt_cut(axis: int) -> Change:
+    """Turn the tilted plane, which starts through the middle and facing the camera."""
+
+    def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+        if settings.subject.scene != "cube":
+            return settings
+        tilt = list(settings.subject.tilt or _facing_the_camera(settings))
+        tilt[axis] = (tilt[axis] + 180 * amount + 180) % 360 - 180
+        return settings.but(tilt=tilt, plane="tilted")
+
+    return change
+
+
+def rest(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    """From a dataset in each eye, through the views that both eyes share, and back."""
+    shared = settings.output.mode == "mono" or settings.output.flat
+    if not bounds.has_sim:
+        return settings
+    if settings["eyes"] != "both" and not (shared and settings["eyes"] == "compare"):
+        return settings.but(eyes="both", blend="agreement")
+    following = cycle("blend")(settings, 1, bounds)
+    return following.but(eyes="compare") if following["blend"] == "agreement" else following

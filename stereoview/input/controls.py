@@ -6,12 +6,6 @@ from stereoview.input.actions import ACTIONS, DEVICES, Action
 
 _TAP = 0.06  # the least time that a press counts for, so that a quick tap does something
 _REPEAT_DELAY = 0.35
-_BINDINGS = {
-    (device, control): (action, sense)
-    for action in ACTIONS
-    for device in DEVICES
-    for control, sense in action.bindings(device).items()
-}
 
 
 @dataclass
@@ -23,7 +17,14 @@ class _Hold:
 
 
 class Controls:
-    def __init__(self) -> None:
+    def __init__(self, actions: tuple[Action, ...] = ACTIONS) -> None:
+        self.actions, self.last_device = actions, "keys"
+        self._bindings = {
+            (device, control): (action, sense)
+            for action in actions
+            for device in DEVICES
+            for control, sense in action.bindings(device).items()
+        }
         self._holds: dict[tuple[str, str], _Hold] = {}
         self._due: list[tuple[Action, float]] = []
         self._part_steps: dict[Action, float] = {}
@@ -40,7 +41,7 @@ class Controls:
         The modifiers at the moment of pressing choose the action, which stays until the release.
         """
         key = device, control
-        binding = _BINDINGS.get((device, modifiers + control)) or _BINDINGS.get(key)
+        binding = self._bindings.get((device, modifiers + control)) or self._bindings.get(key)
         if hold := self._holds.get(key):
             self._count(hold, now)
             hold.strength = strength
@@ -48,9 +49,14 @@ class Controls:
                 del self._holds[key]
         elif strength and binding:
             action, sense = binding
+            self.last_device = device
             lead = _REPEAT_DELAY if action.whole else _TAP
             self._holds[key] = _Hold(action, sense, strength, now + lead)
             self.trigger(action, sense * strength, _TAP)
+
+    def release_keys(self) -> None:
+        """A window that closes never reports the release of its keys."""
+        self._holds = {key: hold for key, hold in self._holds.items() if key[0] != "keys"}
 
     def trigger(self, action: Action, strength: float, seconds: float) -> None:
         """One press: a single step, or that many seconds of a glide."""
@@ -59,13 +65,14 @@ class Controls:
 
     def move(self, control: str, amount: float) -> None:
         """Report a click, or a motion of the mouse in the units of its action."""
-        if binding := _BINDINGS.get(("mouse", control)):
+        if binding := self._bindings.get(("mouse", control)):
             action, sense = binding
             if action.whole:  # a touchpad scrolls by fractions of a step
                 amount, self._part_steps[action] = _split(self._part_steps.get(action, 0) + amount)
             elif control.endswith("wheel"):
                 amount /= 5
             if amount:
+                self.last_device = "mouse"
                 self._due.append((action, sense * amount))
 
     def take(self, now: float) -> list[tuple[Action, float]]:

@@ -7,6 +7,7 @@ import glfw
 from stereoview.input.controls import Controls
 
 DEAD_ZONE = 0.15
+PAD_TICK = 1 / 30  # gamepads send no events, so they are polled this often
 _BUTTONS = {
     name: getattr(glfw, f"GAMEPAD_BUTTON_{code.upper()}")
     for name, code in {
@@ -24,6 +25,7 @@ _STICKS = {
     "right-stick-y": (glfw.GAMEPAD_AXIS_RIGHT_Y, -1),
 }
 _TRIGGERS = {"lt": glfw.GAMEPAD_AXIS_LEFT_TRIGGER, "rt": glfw.GAMEPAD_AXIS_RIGHT_TRIGGER}
+CONTROLS = (*_BUTTONS, *_STICKS, *_TRIGGERS)
 
 
 def _eased(deflection: float) -> float:
@@ -36,12 +38,13 @@ def poll_gamepads(controls: Controls, now: float) -> bool:
     """Return whether any is connected."""
     pads = filter(glfw.joystick_is_gamepad, range(glfw.JOYSTICK_LAST + 1))
     states = [state for pad in pads if (state := glfw.get_gamepad_state(pad))]
-    strengths = dict.fromkeys([*_BUTTONS, *_STICKS, *_TRIGGERS], 0.0)
+    strengths = dict.fromkeys(CONTROLS, 0.0)
     for state in states:
         pressed = {name: float(state.buttons[code]) for name, code in _BUTTONS.items()}
         pressed |= {name: _eased(sign * state.axes[code]) for name, (code, sign) in _STICKS.items()}
         pressed |= {name: _eased((state.axes[code] + 1) / 2) for name, code in _TRIGGERS.items()}
         strengths |= {name: strength for name, strength in pressed.items() if strength}
+    modifier = "lb+" if strengths["lb"] else "rb+" if strengths["rb"] else ""
     for name, strength in strengths.items():
-        controls.hold("pad", name, strength, now, "lb+" if strengths["lb"] else "")
+        controls.hold("pad", name, strength, now, modifier)
     return bool(states)

@@ -32,7 +32,7 @@ def headless_context() -> Context:
         return _EglContext()
     from stereoview.render.window import Window
 
-    return Window((16, 16), visible=False)
+    return Window.hidden()
 
 
 @contextmanager

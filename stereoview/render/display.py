@@ -1,22 +1,40 @@
-"""The windows that show the output: one, or in `dual` one for each projector."""
+"""The windows that show the output, kept in step with the settings and the monitors."""
 
+import time
 from collections.abc import Callable
-from typing import Any
+from contextlib import ExitStack
 
 import glfw
 import numpy as np
 from OpenGL import GL
 
+from stereoview.errors import DisplayError
+from stereoview.render import monitors
+from stereoview.render.arrangement import Arrangement, Place, windowed_area
 from stereoview.render.gl import Target, framebuffer_of
 from stereoview.render.renderer import Renderer
-from stereoview.render.window import Window, require_display
+from stereoview.render.window import Window
 from stereoview.scene.camera import Rect
-from stereoview.scene.layouts import Frame, pictures_across
-from stereoview.scene.settings import Output
+from stereoview.scene.drawables import Picture
+from stereoview.scene.layouts import Frame
+from stereoview.scene.modes import INTERLEAVED, Mode, eye_size
+from stereoview.scene.room import Area
+from stereoview.scene.settings import Settings
+
+_TITLES = {
+    "first": "stereoview: left",
+    "second": "stereoview: right",
+    "presenter": "stereoview: presenter",
+}
+_LOOK_FOR_MONITORS = 0.5  # seconds between looks
+_NO_QUAD = (
+    "Quad-buffer stereo is unavailable, so this is anaglyph. Enable stereo in the graphics driver, "
+    "or choose another mode."
+)
 
 
 class Display:
-    """Draws in the first window's context. A second window only copies its half of the result.
+    """Draws in a hidden context of its own. Windows only copy from it, so any may come and go.
 
     Parameters
     ----------
@@ -24,150 +42,238 @@ class Display:
         Given each new window, to listen to its keys and pointer.
     """
 
-    def __init__(self, output: Output, on_open: Callable[[Window], None]) -> None:
-        require_display()
-        self._on_open, self._mode = on_open, output.mode
+    def __init__(self, on_open: Callable[[Window, Place], object]) -> None:
+        self._on_open, self._context = on_open, Window.hidden()
+        self._context.make_current()
+        self.renderer, self.arrangement = Renderer(), Arrangement()
+        self.windows: dict[Place, Window] = {}
+        self.mode: Mode = "mono"  # what is shown, which for `quad` may be its fallback
+        self.stale = False  # a window needs its picture again
         self._frame: Frame | None = None
-        projectors = _projectors() if output.mode == "dual" else []
-        size = _fitted(output.size[0] * pictures_across(output.mode), output.size[1])
-        if output.mode == "dual":
-            size = max(size[0] // 2, 1), size[1]
-        corner = _work_area(projectors[0] if projectors else glfw.get_primary_monitor())[:2]
-        self.windows = [self._open(size, corner if output.mode == "dual" else None)]
-        self.windows[0].make_current()
-        self.renderer = Renderer()
-        self._arrange()
+        self._arranged: object = None
+        self._present: list[Area] = []
+        self._looked_at, self._has_quad, self._awake = -np.inf, True, ExitStack()
 
-    def _open(self, size: tuple[int, int], position: Any, share: Window | None = None) -> Window:
-        window = Window(size, position, share)
-        window.make_current()
-        # Only the first window waits for the screen's refresh, or two would halve the frame rate.
-        glfw.swap_interval(0 if share else 1)
-        self._on_open(window)
+    def arrange(self, settings: Settings) -> str | None:
+        """Open and close windows as needed. If anything changed, returns what is amiss, or ""."""
+        if time.monotonic() - self._looked_at > _LOOK_FOR_MONITORS:
+            self._looked_at, self._present = time.monotonic(), list(monitors.connected())
+        # glfw takes a window out of full screen when its monitor goes, however briefly.
+        fallen = [
+            p
+            for p, w in self.windows.items()
+            if len(p.areas) == 1 and not glfw.get_window_monitor(w.handle)
+        ]
+        room, names = settings.output.room, ("mode", "fullscreen", "span", "presenter", "monitors")
+        inputs = (
+            [settings[name] for name in names],
+            room and [p.monitor for p in room.outputs],
+            self._present,
+        )
+        if inputs == self._arranged and not fallen:
+            return None
+        self._arranged, self.mode = inputs, settings.output.mode
+        if self.mode == "quad" and not self._has_quad:
+            self.mode = "anaglyph"
+        places, trouble = self.arrangement.places(settings.but(mode=self.mode), self._monitor())
+        for place in [place for place in self.windows if place not in places or place in fallen]:
+            self.windows.pop(place).close()
+        try:
+            for place in places:
+                self.windows[place] = self.windows.get(place) or self._open(place, settings)
+        except DisplayError:
+            if self.mode != "quad":
+                raise
+            self._has_quad, self._arranged = False, None
+            return self.arrange(settings)
+        self._settle_windows()
+        if self.mode in INTERLEAVED and not self.full_screen and self._wall.position is None:
+            return "This desktop hides a window's position, so interleaved modes need full screen."
+        return _NO_QUAD if self.mode != settings.output.mode else trouble
+
+    def _open(self, place: Place, settings: Settings) -> Window:
+        position, size = windowed_area(place, settings)
+        hints: dict[int, int] = {glfw.STEREO: place.quad}
+        monitor = None
+        if place.areas:
+            position, size = _union(place.areas)
+            if len(place.areas) == 1 and place.role != "presenter":
+                monitor = monitors.connected().get(place.areas[0])
+            elif len(place.areas) == 2:
+                hints |= {glfw.DECORATED: False, glfw.FLOATING: True, glfw.RESIZABLE: False}
+            else:
+                hints[glfw.MAXIMIZED] = True
+        # Some window managers fill the monitor where a window starts, whichever was asked for.
+        if position:
+            hints |= {glfw.POSITION_X: position[0], glfw.POSITION_Y: position[1]}
+        window = Window(size, hints, _TITLES.get(place.role, "stereoview"), monitor, self._context)
+        glfw.set_window_refresh_callback(window.handle, lambda _: setattr(self, "stale", True))
+        self._on_open(window, place)
         return window
 
-    def set_mode(self, mode: Any) -> None:
-        changes_windows = (mode == "dual") != (self._mode == "dual")
-        self._mode = mode
-        if changes_windows:
-            self._arrange()
+    def _settle_windows(self) -> None:
+        self.stale = True
+        for place, window in self.windows.items():
+            window.make_current()
+            # One wait for the screen's refresh per frame: more would divide the frame rate.
+            glfw.swap_interval(int(window is self._wall))
+            hidden = self.draws_pointer and place.role != "presenter"
+            glfw.set_input_mode(
+                window.handle, glfw.CURSOR, glfw.CURSOR_HIDDEN if hidden else glfw.CURSOR_NORMAL
+            )
+        self._awake.close()
+        if self.full_screen:
+            from wakepy import keep
 
-    def _arrange(self) -> None:
-        first = self.windows[0]
-        if self._mode != "dual":
-            for window in self.windows[1:]:
-                window.close()
-            del self.windows[1:]
-            first.fill(None)
-            glfw.set_window_title(first.handle, "stereoview")
-            return
-        projectors, size = _projectors(), glfw.get_window_size(first.handle)
-        if projectors:
-            corner = glfw.get_monitor_pos(projectors[1])
-        else:
-            first.fill(None)
-            x, y, width, _ = _work_area(glfw.get_primary_monitor())
-            if 2 * size[0] > width:
-                size = width // 2, max(size[1] * width // (2 * size[0]), 1)
-                glfw.set_window_size(first.handle, *size)
-            glfw.set_window_pos(first.handle, x, y + 40)
-            corner = x + size[0], y + 40
-        self.windows.append(self._open(size, corner, first))
-        for window, side in zip(self.windows, ("left", "right"), strict=True):
-            glfw.set_window_title(window.handle, f"stereoview: {side}")
-        for window, monitor in zip(self.windows, projectors, strict=False):
-            window.fill(monitor)
+            self._awake.enter_context(keep.presenting(on_fail="pass"))
 
-    def toggle_full_screen(self) -> None:
-        leaving = any(window.is_full_screen for window in self.windows)
-        monitors = _projectors() if self._mode == "dual" else [self.windows[0].monitor()]
-        for window, monitor in zip(self.windows, monitors, strict=False):
-            window.fill(None if leaving else monitor)
+    @property
+    def _wall_place(self) -> Place:
+        return min(
+            (place for place in self.windows if place.role != "presenter"),
+            key=lambda place: place.role,
+        )
+
+    @property
+    def _wall(self) -> Window:
+        return self.windows[self._wall_place]
+
+    @property
+    def presenter(self) -> Window | None:
+        return next((w for place, w in self.windows.items() if place.role == "presenter"), None)
+
+    def _monitor(self) -> Area | None:
+        """The monitor that the output is on, or will open on."""
+        if (
+            self.windows
+            and len(self._wall_place.areas) == 1
+            and self._wall_place.areas[0] in self._present
+        ):
+            return self._wall_place.areas[0]
+        x, y = (self.windows and self._wall.position) or monitors.work_area()[:2]
+        width, height = glfw.get_window_size(self._wall.handle) if self.windows else (0, 0)
+        return monitors.nearest(x + width / 2, y + height / 2)
+
+    @property
+    def full_screen(self) -> bool:
+        return any(place.areas for place in self.windows if place.role != "presenter")
+
+    @property
+    def draws_pointer(self) -> bool:
+        """The system's pointer would reach one eye only, so it is hidden and another is drawn."""
+        return self.full_screen or self.mode != "mono"
 
     @property
     def closing(self) -> bool:
-        return any(glfw.window_should_close(window.handle) for window in self.windows)
+        return any(glfw.window_should_close(window.handle) for window in self.windows.values())
 
     @property
     def eye_size(self) -> tuple[int, int]:
-        width, height = self.windows[0].pixels
-        width = width * len(self.windows) // pictures_across(self._mode)
-        return min(max(width, 1), 8192), min(max(height, 1), 8192)
+        place = self._wall_place
+        room = self._rooms(place)[0]
+        one_each = place.role != "whole" or place.quad or len(place.areas) == 2
+        return eye_size("mono" if one_each else self.mode, (int(room.width), int(room.height)))
 
-    def show(self, frame: Frame) -> None:
+    @property
+    def offset(self) -> tuple[int, int]:
+        """Where the output starts on its monitor, in physical pixels."""
+        if (
+            self.mode not in INTERLEAVED
+            or not (at := self._wall.position)
+            or not (area := self._monitor())
+        ):
+            return 0, 0
+        return round((at[0] - area[0]) * self._wall.density), round(
+            (at[1] - area[1]) * self._wall.density
+        )
+
+    def _rooms(self, place: Place) -> list[Rect]:
+        """The parts of a window that each take one part of the output."""
+        window = self.windows[place]
+        if len(place.areas) < 2:
+            return [Rect(0, 0, *window.pixels)] * (2 if place.quad else 1)
+        (x, y), _ = _union(place.areas)
+        return [
+            Rect(*np.multiply((a[0] - x, a[1] - y, *a[2:]), window.density)) for a in place.areas
+        ]
+
+    def _parts(self, place: Place, frame: Frame) -> list[tuple[Rect, Rect]]:
+        """Each part of the output that a window shows, and where: centred, in its own shape."""
+        rooms, sources = self._rooms(place), [pane.rect for pane in frame.panes]
+        if len(rooms) == 1:
+            sources = [
+                Rect(0, 0, *frame.size)
+                if place.role == "whole"
+                else sources[-(place.role == "second")]
+            ]
+        return [
+            (source, room.fitting(source[2:])) for source, room in zip(sources, rooms, strict=False)
+        ]
+
+    def show(self, frame: Frame, for_presenter: Picture | None = None) -> None:
         """Draw once, copy to every window, and only then swap them: they change together."""
-        self._frame = frame
-        self.windows[0].make_current()
+        self._frame, self.stale = frame, False
+        self._context.make_current()
         output = self.renderer.draw(frame)
+        aside = for_presenter and self.renderer.draw_picture(for_presenter, "presenter")
         GL.glFinish()  # another context may read the result only once it is complete
-        for index, window in enumerate(self.windows):
+        for place, window in self.windows.items():
             window.make_current()
-            _copy(output, *self._placement(index), window.pixels[1])
-        for window in self.windows:
+            if place.role != "presenter":
+                _copy(output, self._parts(place, frame), window, place.quad)
+            elif aside:
+                _copy(aside, [(Rect(0, 0, *aside.size), Rect(0, 0, *window.pixels))], window)
+        for window in sorted(self.windows.values(), key=lambda window: window is not self._wall):
             window.make_current()
             glfw.swap_buffers(window.handle)
 
     def pixels(self, frame: Frame) -> np.ndarray:
-        self.windows[0].make_current()
+        self._context.make_current()
         return self.renderer.pixels(frame)
 
-    def _placement(self, index: int) -> tuple[Rect, Rect]:
-        """The part of the output that a window shows, and where: centred, in its own shape."""
-        assert self._frame
-        source = (
-            self._frame.panes[index].rect if self.windows[1:] else Rect(0, 0, *self._frame.size)
-        )
-        width, height = self.windows[index].pixels
-        scale = min(width / source.width, height / source.height)
-        shown = round(source.width * scale), round(source.height * scale)
-        return source, Rect((width - shown[0]) // 2, (height - shown[1]) // 2, *shown)
-
-    def to_picture(self, window: Window, x: float, y: float) -> tuple[float, float]:
-        """The pixel of the eye's picture under a pointer."""
-        if self._frame is None or window not in self.windows:
-            return x, y
-        source, place = self._placement(self.windows.index(window))
-        density = window.pixels[0] / max(glfw.get_window_size(window.handle)[0], 1)
-        scale = source.width / max(place.width, 1)
+    def to_picture(self, place: Place, x: float, y: float) -> tuple[int, float, float] | None:
+        """The eye, and the place in its picture, under a pointer in a window's own units."""
+        if self._frame is None or place not in self.windows:
+            return None
+        x, y = x * self.windows[place].density, y * self.windows[place].density
+        parts = self._parts(place, self._frame)
+        source, shown = next((part for part in parts if part[1].holds(x, y)), parts[0])
+        scale = source.width / max(shown.width, 1)
         return self._frame.to_picture(
-            source.x + (x * density - place.x) * scale, source.y + (y * density - place.y) * scale
+            source.x + (x - shown.x) * scale, source.y + (y - shown.y) * scale
         )
 
     def close(self) -> None:
-        for window in reversed(self.windows):
+        self._awake.close()
+        for window in (*self.windows.values(), self._context):
             window.close()
         glfw.poll_events()  # macOS takes a window down only when events are next handled
 
 
-def _copy(output: Target, source: Rect, place: Rect, window_height: int) -> None:
+def _union(areas: tuple[Area, ...]) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The position and size of the least rectangle around some monitors."""
+    x, y = (min(area[axis] for area in areas) for axis in (0, 1))
+    right, bottom = (max(area[axis] + area[axis + 2] for area in areas) for axis in (0, 1))
+    return (x, y), (right - x, bottom - y)
+
+
+def _copy(
+    output: Target, parts: list[tuple[Rect, Rect]], window: Window, quad: bool = False
+) -> None:
     # Contexts share textures, but not framebuffers.
     framebuffer = framebuffer_of(output.texture)
     GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, 0)
+    GL.glDrawBuffer(GL.GL_BACK)
     GL.glClearColor(0, 0, 0, 1)
     GL.glClear(GL.GL_COLOR_BUFFER_BIT)
-    corners = [
-        int(side)
-        for rect, height in ((source, output.size[1]), (place, window_height))
-        for side in (rect.x, height - rect.bottom, rect.right, height - rect.y)
-    ]
-    smoothing = GL.GL_NEAREST if source[2:] == place[2:] else GL.GL_LINEAR
-    GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, smoothing)
+    for (source, place), buffer in zip(parts, (GL.GL_BACK_LEFT, GL.GL_BACK_RIGHT), strict=False):
+        if quad:
+            GL.glDrawBuffer(buffer)
+        corners = [
+            int(side)
+            for rect, height in ((source, output.size[1]), (place, window.pixels[1]))
+            for side in (rect.x, height - rect.bottom, rect.right, height - rect.y)
+        ]
+        smoothing = GL.GL_NEAREST if source[2:] == place[2:] else GL.GL_LINEAR
+        GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, smoothing)
     GL.glDeleteFramebuffers(1, [framebuffer])
-
-
-def _projectors() -> list[Any]:
-    """Two monitors from left to right, sparing the primary one if there are three; or none."""
-    monitors = glfw.get_monitors()
-    return sorted(monitors[-2:], key=glfw.get_monitor_pos) if len(monitors) > 1 else []
-
-
-def _work_area(monitor: Any) -> tuple[int, int, int, int]:
-    return glfw.get_monitor_workarea(monitor) if monitor else (0, 0, 1920, 1080)
-
-
-def _fitted(width: int, height: int) -> tuple[int, int]:
-    """The size itself if the screen has room for it, or else the same shape, smaller."""
-    *_, room_across, room_down = _work_area(glfw.get_primary_monitor())
-    scale = min(room_across / width, room_down / height)
-    scale = 1 if scale > 1 else 0.9 * scale
-    return max(round(width * scale), 1), max(round(height * scale), 1)

@@ -12,10 +12,10 @@ from stereoview.scene.drawables import Colour, Lines, Patch, Sheet, Text
 from stereoview.scene.fonts import text_image
 
 
-def draw_sheet(store: Store, sheet: Sheet, view: View) -> None:
-    paint, land = sheet.paint, sheet.land
-    to_scene = np.eye(4)[[axis for axis in range(3) if axis != sheet.axis] + [sheet.axis, 3]]
-    to_scene[3, sheet.axis] = sheet.position
+def draw_sheet(store: Store, sheet: Sheet, view: View, planes: np.ndarray | None = None) -> None:
+    paint, land, to_scene = sheet.paint, sheet.land, np.eye(4)
+    if sheet.frame is not None:
+        to_scene[[0, 1, 3], :3] = sheet.frame
     ashore = land and {
         "land": store.upload(land.share, Texture),
         "land_box": land.box,
@@ -25,6 +25,7 @@ def draw_sheet(store: Store, sheet: Sheet, view: View) -> None:
     store.program("sheet", LAND=bool(land)).use(
         matrix=to_scene @ view.matrix,
         box=sheet.box,
+        planes=np.zeros((7, 4)) if planes is None else planes @ to_scene.T,
         first=store.upload(paint.first, Texture),
         second=store.upload(paint.second, Texture),
         palette=store.upload(paint.palette, Texture),

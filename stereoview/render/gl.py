@@ -73,8 +73,13 @@ class Program:
 
 
 class Texture:
-    def __init__(self, pixels: np.ndarray | None, size: tuple[int, int] | None = None) -> None:
-        """From an (H, W) or (H, W, C) array, or as blank RGBA of a (width, height) size."""
+    def __init__(
+        self, pixels: np.ndarray | None, size: tuple[int, int] | None = None, srgb: bool = False
+    ) -> None:
+        """From an (H, W) or (H, W, C) array, or as blank RGBA of a (width, height) size.
+
+        An `srgb` texture is sampled in linear light. Drawing and copying convert nothing.
+        """
         kind = (1, 4)
         if pixels is not None:
             pixels = np.ascontiguousarray(np.atleast_3d(pixels))
@@ -86,6 +91,7 @@ class Texture:
                 "Choose a smaller size or box."
             )
         internal, layout, channel = _FORMATS[kind]
+        internal = GL.GL_SRGB8_ALPHA8 if srgb else internal
         self.id = GL.glGenTextures(1)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
@@ -144,8 +150,8 @@ class Geometry:
 class Target:
     """A texture to draw into, and a depth and stencil buffer once that is asked for."""
 
-    def __init__(self, size: tuple[int, int]) -> None:
-        self.size, self.texture = size, Texture(None, size)
+    def __init__(self, size: tuple[int, int], srgb: bool) -> None:
+        self.size, self.texture = size, Texture(None, size, srgb)
         self.id, self._depth = framebuffer_of(self.texture), None
 
     def bind(self) -> None:
@@ -199,11 +205,11 @@ class Store:
             self._programs[key] = Program(*key)
         return self._programs[key]
 
-    def target(self, use: object, size: tuple[int, int]) -> Target:
+    def target(self, use: object, size: tuple[int, int], srgb: bool = False) -> Target:
         if use in self._targets and self._targets[use].size != size:
             self._targets.pop(use).delete()
         if use not in self._targets:
-            self._targets[use] = Target(size)
+            self._targets[use] = Target(size, srgb)
         return self._targets[use]
 
     def upload(self, source: Any, make: Callable[[Any], Uploaded]) -> Uploaded:

@@ -1,13 +1,25 @@
 """Draw each eye's picture, then compose the two into the output."""
 
+from typing import Any
+
 import numpy as np
 from OpenGL import GL
 
 from stereoview.render import flat
 from stereoview.render.gl import Store, Target, switch, unit_colour
 from stereoview.scene.camera import Rect, View, corners_of
-from stereoview.scene.drawables import Layer, Lines, Patch, Picture, Sheet, Solids, Text
-from stereoview.scene.layouts import Frame
+from stereoview.scene.drawables import (
+    Layer,
+    Lines,
+    Patch,
+    Picture,
+    Preview,
+    Sheet,
+    Solids,
+    Text,
+    Widgets,
+)
+from stereoview.scene.layouts import Frame, Pane
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "software", "swiftshader", "basic render")
 _MOST_SAMPLES_A_SIDE = 8192
@@ -19,35 +31,47 @@ class Renderer:
 
     def __init__(self) -> None:
         self._store = Store()
+        self._eyes: list[Target] = []
+        self._imgui: Any = None
         self.driver = GL.glGetString(GL.GL_RENDERER).decode()
-        self._software = any(name in self.driver.lower() for name in _SOFTWARE)
+        self.is_software = any(name in self.driver.lower() for name in _SOFTWARE)
 
     def draw(self, frame: Frame) -> Target:
         self._store.sweep()
-        eyes = [self._draw_picture(frame.pictures[0], 0)] * 2
+        self._eyes = [self.draw_picture(frame.pictures[0], 0)] * 2
         if frame.pictures[1] is not frame.pictures[0]:
-            eyes[1] = self._draw_picture(frame.pictures[1], 1)
-        if len(frame.panes) == 1 and (eye := frame.panes[0].copy_of) is not None:
-            return eyes[eye]
+            self._eyes[1] = self.draw_picture(frame.pictures[1], 1)
+        copies = [pane.copy_of(self._eyes[0].size) for pane in frame.panes]
+        if len(copies) == 1 and copies[0] is not None:
+            return self._eyes[copies[0]]
 
-        output = self._store.target("output", frame.size)
+        output = self._store.target("output", frame.size, srgb=True)
+        output.bind()
         GL.glDisable(GL.GL_BLEND)
-        for pane in frame.panes:
-            output.bind()
-            x, y, width, height = _from_bottom(pane.rect, frame.size)
-            if (eye := pane.copy_of) is not None:
-                GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, eyes[eye].id)
-                place = x, y, x + width, y + height
-                GL.glBlitFramebuffer(
-                    0, 0, width, height, *place, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST
-                )
+        if sum(pane.rect.width * pane.rect.height for pane in frame.panes) < np.prod(frame.size):
+            GL.glClearColor(0, 0, 0, 1)
+            GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        for pane, eye in zip(frame.panes, copies, strict=True):
+            if eye is None:
+                self._compose(pane, output)
             else:
-                GL.glViewport(x, y, width, height)
-                self._store.program("patch", "compose").use(
-                    box=_WHOLE, left=eyes[0].texture, right=eyes[1].texture, mixes=pane.mix
-                )
-                self._store.draw_quad()
+                _copy(self._eyes[eye], output, pane.rect)
         return output
+
+    def _compose(self, pane: Pane, output: Target) -> None:
+        """Balance, crosstalk, gain, warp, flips and the layout, all in one pass."""
+        GL.glViewport(*_from_bottom(pane.rect, output.size))
+        self._store.program("patch", "compose", INTERLEAVED=len(pane.channels) > 1).use(
+            box=_WHOLE,
+            left=self._eyes[0].texture,
+            right=self._eyes[1].texture,
+            mixes=[channel.mix for channel in pane.channels],
+            lifts=[channel.lift for channel in pane.channels],
+            warps=[channel.warp for channel in pane.channels],
+            size=pane.rect[2:],
+            weights=pane.weights,
+        )
+        self._store.draw_quad()
 
     def pixels(self, frame: Frame) -> np.ndarray:
         """The frame as (height, width, 3) bytes, top row first."""
@@ -57,15 +81,16 @@ class Renderer:
         GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, rgba)
         return rgba[::-1, :, :3]
 
-    def _draw_picture(self, picture: Picture, eye: int) -> Target:
+    def draw_picture(self, picture: Picture, use: object) -> Target:
         # Each eye has a target to itself: at another offset, rounding would move some edges.
-        target = self._store.target(eye, picture.size)
+        target = self._store.target(use, picture.size, srgb=True)
         target.bind()
         GL.glClearColor(*unit_colour(picture.background))
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         for layer in picture.layers:
+            GL.glViewport(layer.shift, 0, *picture.size)
             for drawable in layer.drawables:
                 _scissor(layer.clip, picture.size)
                 match drawable:
@@ -79,14 +104,29 @@ class Renderer:
                         flat.draw_sheet(self._store, drawable, layer.view)
                     case Solids():
                         self._draw_solids(drawable, layer, target)
+                    case Preview():
+                        _copy(self._eyes[drawable.eye], target, drawable.rect)
+                    case Widgets():
+                        self._draw_widgets(drawable, layer, target)
         _scissor(None, picture.size)
         return target
+
+    def _draw_widgets(self, widgets: Widgets, layer: Layer, target: Target) -> None:
+        from slimgui.integrations.opengl import OpenGLRenderer
+
+        self._imgui = self._imgui or OpenGLRenderer()
+        scratch = self._store.target("widgets", (int(widgets.rect.width), int(widgets.rect.height)))
+        scratch.bind()
+        self._imgui.render(widgets.draw_data)
+        _copy(scratch, target, widgets.rect._replace(x=widgets.rect.x + layer.shift))
+        GL.glViewport(layer.shift, 0, *target.size)
+        GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
 
     def _draw_solids(self, group: Solids, layer: Layer, target: Target) -> None:
         from stereoview.render.solids import draw_solids  # loads numba, which a map does without
 
         if group.detail == 1 or group.detail * max(target.size) > _MOST_SAMPLES_A_SIDE:
-            draw_solids(self._store, group.solids, layer.view, target, self._software)
+            draw_solids(self._store, group.solids, layer.view, target, self.is_software)
             return
         width, height = (max(round(side * group.detail), 1) for side in target.size)
         scratch = self._store.target(("solids", group.detail > 1), (width, height))
@@ -96,7 +136,7 @@ class Renderer:
         _scissor(Rect(*np.multiply(margin, group.detail)), scratch.size)
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
-        draw_solids(self._store, group.solids, layer.view, scratch, self._software)
+        draw_solids(self._store, group.solids, layer.view, scratch, self.is_software)
         target.bind()
         _scissor(reach, target.size)
         self._store.program("patch", PREMULTIPLIED=True).use(box=_WHOLE, image=scratch.texture)
@@ -106,10 +146,20 @@ class Renderer:
 def _reach(group: Solids, view: View, clip: Rect | None) -> Rect:
     """The pixels that solids can touch."""
     clip = clip or Rect(0, 0, *view.size)
-    pixels = view.pixels(np.concatenate([corners_of(solid.box) for solid in group.solids]))
+    pixels = view.pixels(np.concatenate([corners_of(solid.region.box) for solid in group.solids]))
     low = np.maximum(np.floor(pixels.min(axis=0)) - 2, clip[:2])
     high = np.minimum(np.ceil(pixels.max(axis=0)) + 2, (clip.right, clip.bottom))
     return Rect(*low, *np.maximum(high - low, 0))
+
+
+def _copy(source: Target, target: Target, rect: Rect) -> None:
+    """Leaves `target` bound."""
+    x, y, width, height = _from_bottom(rect, target.size)
+    GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, source.id)
+    GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target.id)
+    smoothing = GL.GL_NEAREST if source.size == (width, height) else GL.GL_LINEAR
+    place = x, y, x + width, y + height
+    GL.glBlitFramebuffer(0, 0, *source.size, *place, GL.GL_COLOR_BUFFER_BIT, smoothing)
 
 
 def _from_bottom(rect: Rect, size: tuple[int, int]) -> tuple[int, int, int, int]:

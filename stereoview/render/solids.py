@@ -10,7 +10,7 @@ from stereoview.kernels import pool
 from stereoview.render.flat import draw_sheet
 from stereoview.render.gl import Geometry, Store, Target, switch, unit_colour
 from stereoview.scene import colours
-from stereoview.scene.camera import View
+from stereoview.scene.camera import View, corners_of
 from stereoview.scene.drawables import Face, Solid
 from stereoview.scene.mesh import Mesh
 from stereoview.scene.sieve import sieve
@@ -43,9 +43,16 @@ def _bare_geometry(mesh: Mesh) -> Geometry:
     return Geometry(mesh.positions, mesh.traits, indices=mesh.indices[:3])
 
 
-def _clip(planes: np.ndarray) -> None:
-    for index, on in enumerate(planes.ravel()):
-        switch(GL.GL_CLIP_DISTANCE0 + index, on)
+def _clip(*sides: int) -> None:
+    for side in range(7):
+        switch(GL.GL_CLIP_DISTANCE0 + side, side in sides)
+
+
+def _plane_of(face: Face, planes: np.ndarray) -> np.ndarray:
+    """The region's plane, moved onto the face, which lies a hair from it."""
+    assert face.sheet.frame is not None
+    normal = planes[face.side, :3]
+    return np.append(normal, -normal @ face.sheet.frame[2])
 
 
 def _write_colour(on: bool) -> None:
@@ -60,6 +67,7 @@ class _Painter:
         self._stencil_bits = (1 << bit for bit in range(8))
 
     def draw(self, solid: Solid) -> None:
+        self._planes = solid.region.planes
         _write_colour(False)
         faces = [(face, self._mark_opening(face)) for face in solid.faces if self._sees(face)]
         translucent = solid.colour[3] < 255
@@ -70,7 +78,7 @@ class _Painter:
         switch(GL.GL_POLYGON_OFFSET_FILL, translucent)
         GL.glPolygonOffset(0.5, 8)
         self._fill_openings(faces)
-        bricks = np.flatnonzero(solid.mesh.bricks_within(solid.box))
+        bricks = np.flatnonzero(solid.mesh.bricks_within(solid.region.box))
         self._draw_surface(solid, bricks)
         if translucent:
             _write_colour(True)
@@ -79,27 +87,28 @@ class _Painter:
             self._draw_surface(solid, bricks)
 
     def _sees(self, face: Face) -> bool:
-        return (self._view.position[face.sheet.axis] > face.sheet.position) == face.side
+        plane = _plane_of(face, self._planes)
+        return bool(self._view.position @ plane[:3] + plane[3] < 0)
 
     def _mark_opening(self, face: Face) -> int:
-        """Set a stencil bit where a ray enters the solid through the face: it then leaves the
-        outline's kept half an odd number of times."""
+        """Set a stencil bit where a ray enters the solid through the face.
+
+        Such a ray then crosses the outline's kept half an odd number of times.
+        """
         bit, mesh = next(self._stencil_bits), face.outline
-        planes = np.zeros((2, 3), bool)
-        planes[face.side, face.sheet.axis] = True
-        box = np.full((2, 3), face.sheet.position)
-        self._store.program("solid", CUT=True).use(matrix=self._view.matrix, box=box)
+        planes = np.tile(_plane_of(face, self._planes), (7, 1))
+        self._store.program("solid", CUT=True).use(matrix=self._view.matrix, planes=planes)
         GL.glDisable(GL.GL_DEPTH_TEST)
         GL.glDisable(GL.GL_CULL_FACE)
         GL.glEnable(GL.GL_STENCIL_TEST)
         GL.glStencilFunc(GL.GL_ALWAYS, 0, 0)
         GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INVERT)
         GL.glStencilMask(bit)
-        _clip(planes)
+        _clip(0)
         self._store.upload(mesh, _mesh_geometry).draw_runs(
             mesh.offsets[:1, 1], mesh.offsets[-1:, 1]
         )
-        _clip(np.zeros(6))
+        _clip()
         GL.glStencilMask(255)
         return bit
 
@@ -109,9 +118,11 @@ class _Painter:
         GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_KEEP)
         for face, bit in faces:
             GL.glStencilFunc(GL.GL_EQUAL, bit, bit)
-            towards_light = self._lights[0, face.sheet.axis] * (2 * face.side - 1)
+            towards_light = -self._lights[0] @ self._planes[face.side, :3]
             lit = replace(face.sheet, brightness=0.72 + 0.28 * max(towards_light, 0))
-            draw_sheet(self._store, lit, self._view)
+            _clip(*(side for side in range(7) if side != face.side and 6 in (side, face.side)))
+            draw_sheet(self._store, lit, self._view, self._planes)
+        _clip()
         GL.glDisable(GL.GL_STENCIL_TEST)
 
     def _draw_surface(self, solid: Solid, bricks: np.ndarray) -> None:
@@ -119,20 +130,23 @@ class _Painter:
         if not len(bricks):
             return
         boxes = mesh.boxes[bricks]
-        planes = np.array([boxes[:, 0].min(0) < solid.box[0], boxes[:, 1].max(0) > solid.box[1]])
+        corners = corners_of(np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]))
+        cutting = np.flatnonzero(
+            (corners @ self._planes[:, :3].T + self._planes[:, 3] < -1e-9).any(axis=0)
+        )
         tagged = solid.marks or solid.shared_colour != solid.colour
-        self._store.program("solid", CUT=bool(planes.any()), TAGGED=tagged).use(
+        self._store.program("solid", CUT=bool(cutting.size), TAGGED=tagged).use(
             matrix=self._view.matrix,
-            box=solid.box,
+            planes=self._planes,
             lights=self._lights,
             colour=unit_colour(solid.colour),
             shared_colour=unit_colour(solid.shared_colour),
             marked_colour=unit_colour((*colours.MARKED[:3], 255 * solid.marks)),
         )
         GL.glEnable(GL.GL_CULL_FACE)
-        _clip(planes)
+        _clip(*cutting)
         self._draw_bricks(mesh, bricks)
-        _clip(np.zeros(6))
+        _clip()
 
     def _draw_bricks(self, mesh: Mesh, bricks: np.ndarray) -> None:
         geometry = self._store.upload(mesh, _bare_geometry if self._software else _mesh_geometry)

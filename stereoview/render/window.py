@@ -51,39 +51,40 @@ def _errors_raised() -> Iterator[None]:
 
 
 class Window:
+    """A window with a context. `hints` are glfw's; with a `monitor` it is full screen there."""
+
     def __init__(
         self,
         size: tuple[int, int],
-        position: tuple[int, int] | None = None,
+        hints: dict[int, int],
+        title: str = "stereoview",
+        monitor: Any = None,
         share: "Window | None" = None,
-        visible: bool = True,
     ) -> None:
         require_display()
-        hints = {
+        usual = {
             glfw.CONTEXT_VERSION_MAJOR: 3,
             glfw.CONTEXT_VERSION_MINOR: 3,
             glfw.OPENGL_PROFILE: glfw.OPENGL_CORE_PROFILE,
             glfw.OPENGL_FORWARD_COMPAT: sys.platform == "darwin",
             glfw.DEPTH_BITS: 0,
             glfw.STENCIL_BITS: 0,
-            glfw.AUTO_ICONIFY: False,  # a projector must stay lit while the other has the focus
-            glfw.VISIBLE: visible,
+            glfw.AUTO_ICONIFY: False,  # a projector must stay lit while another has the focus
         }
-        if position:
-            hints |= {glfw.POSITION_X: position[0], glfw.POSITION_Y: position[1]}
         glfw.default_window_hints()
-        for hint, value in hints.items():
+        for hint, value in (usual | hints).items():
             glfw.window_hint(hint, value)
         try:
             with _errors_raised():
-                self.handle: Any = glfw.create_window(
-                    *size, "stereoview", None, share and share.handle
-                )
+                self.handle: Any = glfw.create_window(*size, title, monitor, share and share.handle)
         except glfw.GLFWError as error:
             raise no_opengl(error) from error
         finally:
             glfw.default_window_hints()
-        self._windowed = (*(position or (40, 40)), *size)
+
+    @classmethod
+    def hidden(cls) -> "Window":
+        return cls((16, 16), {glfw.VISIBLE: False}, "hidden stereoview context")
 
     def make_current(self) -> None:
         glfw.make_context_current(self.handle)
@@ -91,39 +92,22 @@ class Window:
 
     @property
     def pixels(self) -> tuple[int, int]:
-        """The size in physical pixels, which a HiDPI screen has more of than the window's units."""
+        """The size in physical pixels."""
         width, height = glfw.get_framebuffer_size(self.handle)
         return width, height
 
     @property
-    def is_full_screen(self) -> bool:
-        return bool(glfw.get_window_monitor(self.handle))
+    def density(self) -> float:
+        """Physical pixels per unit of the desktop's coordinates: 2 on many HiDPI screens."""
+        return float(self.pixels[0] / max(glfw.get_window_size(self.handle)[0], 1))
 
-    def fill(self, monitor: Any) -> None:
-        """Go full screen on a monitor, or back to a window with None."""
-        if monitor is None:
-            if self.is_full_screen:
-                glfw.set_window_monitor(self.handle, None, *self._windowed, glfw.DONT_CARE)
-            return
-        position, mode = glfw.get_monitor_pos(monitor), glfw.get_video_mode(monitor)
-        # Some window managers fill the monitor that the window is on, whichever was asked for.
-        self.fill(None)
-        self._windowed = (*glfw.get_window_pos(self.handle), *glfw.get_window_size(self.handle))
-        glfw.set_window_pos(self.handle, *position)
-        glfw.set_window_monitor(self.handle, monitor, *position, *mode.size, mode.refresh_rate)
-
-    def monitor(self) -> Any:
-        """The monitor nearest the window's middle."""
-
-        def middle(corner: tuple[int, int], size: tuple[int, int]) -> complex:
-            return complex(*corner) + complex(*size) / 2
-
-        own = middle(glfw.get_window_pos(self.handle), glfw.get_window_size(self.handle))
-        return min(
-            glfw.get_monitors(),
-            key=lambda m: abs(middle(glfw.get_monitor_pos(m), glfw.get_video_mode(m).size) - own),
-            default=None,
-        )
+    @property
+    def position(self) -> tuple[int, int] | None:
+        """Of the content, on the desktop. Wayland does not tell."""
+        if glfw.get_platform() == glfw.PLATFORM_WAYLAND:
+            return None
+        x, y = glfw.get_window_pos(self.handle)
+        return x, y
 
     def close(self) -> None:
         self.make_current()

@@ -1,7 +1,7 @@
 """Cameras. Matrices follow vispy: a point is a row, and multiplies from the left."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -12,9 +12,6 @@ from stereoview.scene.settings import Camera
 
 DISTANCE = 3.4
 FIELD_OF_VIEW = 30.0
-# The greatest parallax at depth 1, as a share of the picture's width: 50 mm on a 4 m wall, where
-# even a child's eyes do not diverge.
-PARALLAX_LIMIT = 0.0125
 _HALF_HEIGHT = DISTANCE * np.tan(np.radians(FIELD_OF_VIEW / 2))
 
 
@@ -33,6 +30,19 @@ class Rect(NamedTuple):
     @property
     def bottom(self) -> float:
         return self.y + self.height
+
+    def overlap(self, other: "Rect") -> "Rect":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Rect(x, y, max(right - x, 0), max(bottom - y, 0))
+
+    def fitting(self, size: tuple[float, float]) -> "Rect":
+        """The largest rectangle of that shape, in whole pixels, centred in this one."""
+        scale = min(self.width / max(size[0], 1), self.height / max(size[1], 1))
+        width, height = round(size[0] * scale), round(size[1] * scale)
+        return Rect(
+            self.x + (self.width - width) // 2, self.y + (self.height - height) // 2, width, height
+        )
 
     def holds(self, x: float, y: float) -> bool:
         return self.x <= x < self.right and self.y <= y < self.bottom
@@ -57,6 +67,12 @@ class View:
         clip = np.asarray(points) @ self.matrix[:3] + self.matrix[3]
         return (clip[..., :2] / clip[..., 3:] * (1, -1) + 1) / 2 * self.size
 
+    def ray(self, x: float, y: float) -> np.ndarray:
+        """The (2, 3) points under a pixel on the near and the far clipping plane."""
+        across, up = 2 * x / self.size[0] - 1, 1 - 2 * y / self.size[1]
+        ends = [[across, up, -1, 1], [across, up, 1, 1]] @ np.linalg.inv(self.matrix)
+        return ends[:, :3] / ends[:, 3:]
+
 
 def corners_of(box: np.ndarray) -> np.ndarray:
     return np.array(list(product(*box.T)))
@@ -70,6 +86,7 @@ def flat_view(
     return View(size, to_eye, transforms.ortho(0, size[0], size[1], 0, -1, 1))
 
 
+@lru_cache(8)
 def pixel_view(size: tuple[int, int]) -> View:
     return flat_view(size, (1, 1), (0, 0))
 
@@ -80,7 +97,7 @@ def orbit_view(camera: Camera, extent: np.ndarray, size: tuple[int, int], eye: f
     Parameters
     ----------
     eye : float
-        -1 and 1 are the left and right eye at the full depth budget, and 0 is between them. The
+        How far right of the middle this eye stands, in widths of the picture at the screen. The
         eyes stay parallel, and each frustum is sheared onto the screen.
     """
     pan = 2 * _HALF_HEIGHT * np.array(camera.pan)
@@ -92,9 +109,8 @@ def orbit_view(camera: Camera, extent: np.ndarray, size: tuple[int, int], eye: f
     )
     half_height = _HALF_HEIGHT / camera.zoom
     half_width = half_height * size[0] / size[1]
-    # The box's bounding sphere, so that the depth does not pump as the box turns.
     radius = float(np.linalg.norm(extent)) / 2
-    offset = eye * PARALLAX_LIMIT * half_width / (DISTANCE / (DISTANCE - radius) - 1)
+    offset = 2 * half_width * eye
 
     near, far = DISTANCE - radius - 0.5, DISTANCE + radius + 0.5
     sides = np.array([-half_width - offset, half_width - offset, -half_height, half_height])

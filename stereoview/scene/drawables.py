@@ -10,6 +10,7 @@ import numpy as np
 
 from stereoview.scene.camera import Rect, View
 from stereoview.scene.mesh import Mesh
+from stereoview.scene.region import Region
 
 Colour = tuple[int, int, int, int]
 
@@ -66,13 +67,12 @@ class Land:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A painted rectangle across one axis. Boxes are (2, 2), along the other two axes."""
+    """A painted rectangle in a plane. Boxes are (2, 2), along the plane's two directions."""
 
     paint: Paint
     cells: np.ndarray  # the box that the paint's cells fill
     box: np.ndarray  # the box to draw
-    axis: int = 2
-    position: float = 0.0
+    frame: np.ndarray | None = None  # (3, 3): those directions and the origin; by default the floor
     land: Land | None = None
     stripes: tuple[float, float] = (70, 70)  # hatches per unit along each axis
     brightness: float = 1.0
@@ -80,17 +80,17 @@ class Sheet:
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    """Fills the opening where a solid meets a side of its box."""
+    """Fills the opening where a solid meets a side of its region."""
 
     sheet: Sheet
-    side: int  # 0 at the axis's lesser end, 1 at its greater
+    side: int  # which of the region's planes
     outline: Mesh  # a closed solid whose section in the sheet's plane is the opening
 
 
 @dataclass(frozen=True, eq=False)
 class Solid:
     mesh: Mesh
-    box: np.ndarray  # (2, 3): the part to keep
+    region: Region  # the part to keep
     faces: tuple[Face, ...]
     colour: Colour
     shared_colour: Colour  # where a vertex is tagged SHARED
@@ -105,7 +105,23 @@ class Solids:
     detail: float  # samples per pixel along each side
 
 
-Drawable = Text | Patch | Lines | Sheet | Solids
+@dataclass(frozen=True)
+class Preview:
+    """One eye's finished picture, scaled into a rectangle of the presenter's."""
+
+    rect: Rect
+    eye: int
+
+
+@dataclass(frozen=True, eq=False)
+class Widgets:
+    """Dear ImGui's draw data, for a display of the rectangle's size."""
+
+    rect: Rect
+    draw_data: object
+
+
+Drawable = Text | Patch | Lines | Sheet | Solids | Preview | Widgets
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +129,7 @@ class Layer:
     view: View
     drawables: list[Drawable]
     clip: Rect | None = None
+    shift: int = 0  # pixels to the right: half the parallax of a layer that floats
 
 
 @dataclass(frozen=True, eq=False)

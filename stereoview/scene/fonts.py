@@ -1,7 +1,9 @@
 """Text, rasterised at the very size that it is shown, so that it is sharp at any size."""
 
+import unicodedata
 from functools import lru_cache
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -11,10 +13,14 @@ from stereoview.scene.drawables import Colour
 _HALO = (8, 10, 16, 150)  # keeps text legible over a bright surface
 
 
+def font_file(bold: bool = False) -> Path:
+    name = "OpenSans-Bold.ttf" if bold else "OpenSans-Regular.ttf"
+    return Path(str(files("vispy") / "util/fonts/data" / name))
+
+
 @lru_cache(64)
 def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
-    name = "OpenSans-Bold.ttf" if bold else "OpenSans-Regular.ttf"
-    return ImageFont.truetype(str(files("vispy") / "util/fonts/data" / name), max(size, 1))
+    return ImageFont.truetype(font_file(bold), max(size, 1))
 
 
 @lru_cache(2048)
@@ -24,10 +30,23 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 
 def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
     """`text` on one line, shortened with an ellipsis if it is wider than `width`."""
-    text = " ".join(text[:300].split())
+    text = " ".join(unicodedata.normalize("NFC", text[:300]).split())
     if (full := text_width(text, size, bold)) <= width:
         return text
     return text[: max(int(len(text) * width / full) - 2, 0)].rstrip() + "…"
+
+
+@lru_cache(64)
+def wrapped(text: str, size: float, width: float) -> list[str]:
+    """Lines no wider than `width`. The text's own line breaks are kept."""
+    lines = []
+    for paragraph in text[:5000].strip().splitlines():
+        lines.append("")
+        for word in paragraph.split():
+            if lines[-1] and text_width(f"{lines[-1]} {word}", size) > width:
+                lines.append("")
+            lines[-1] = fitted(f"{lines[-1]} {word}", size, width)
+    return lines
 
 
 @lru_cache(512)

@@ -1,5 +1,6 @@
 """A triangle mesh, as the mesher makes it and the renderer draws it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,10 +24,7 @@ class Mesh:
         """Which bricks reach into a (2, 3) box."""
         return ((self.boxes[:, 1] >= box[0]) & (self.boxes[:, 0] <= box[1])).all(axis=1)
 
-    def reaches_into(self, box: np.ndarray) -> bool:
-        """Whether any vertex lies in a (2, 3) box."""
-        spans = (
-            self.offsets[brick : brick + 2, 0] for brick in np.flatnonzero(self.bricks_within(box))
-        )
-        parts = (self.positions[start:stop] for start, stop in spans)
-        return any(((part >= box[0]) & (part <= box[1])).all(axis=1).any() for part in parts)
+    def any_vertex(self, box: np.ndarray, test: Callable[[np.ndarray], np.ndarray]) -> bool:
+        """Whether a vertex passes a test that can only hold within a (2, 3) box."""
+        bricks = np.flatnonzero(self.bricks_within(box))
+        return any(test(self.positions[slice(*self.offsets[b : b + 2, 0])]).any() for b in bricks)

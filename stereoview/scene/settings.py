@@ -1,6 +1,7 @@
 """Everything that decides the picture, as one frozen value."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import reduce
 from numbers import Integral
@@ -11,11 +12,12 @@ from msgspec import Meta
 from stereoview.options import numbers, option, options_of, updated
 from stereoview.parameters import Automaton
 from stereoview.scene.cuts import Cut, parse_cuts
+from stereoview.scene.modes import Mode
+from stereoview.scene.room import Room, load_room
 
 Scene = Literal["map", "cube"]
 Eyes = Literal["compare", "both", "sim", "truth"]
-Mode = Literal["mono", "anaglyph", "sbs", "dual"]
-Plane = Literal["end", "start", "east", "west", "north", "south"]
+Plane = Literal["end", "start", "east", "west", "north", "south", "tilted"]
 Pixels = Annotated[int, Meta(ge=1, le=8192)]
 
 ZOOM_RANGE = (0.01, 100.0)
@@ -35,8 +37,10 @@ class Subject:
         "compare: the simulation in the left eye and the truth in the right. "
         "both, sim, truth: that in both eyes, in true stereo.",
     )
-    blend: Literal["agreement"] = option(
-        "agreement", "How the two share one picture: a colour each for hit, miss and false alarm."
+    blend: Literal["agreement", "wipe", "blink"] = option(
+        "agreement",
+        "How the two share one picture: a colour each for hit, miss and false alarm; either side "
+        "of a line; or turn about, once a second.",
     )
     level: float | None = option(
         None, "The event is a value at or above this. By default, from the data."
@@ -49,6 +53,12 @@ class Subject:
     )
     cut: tuple[Cut, ...] | None = option(
         None, "Ranges of the cube to keep: time=..60%, lon=-84..-82, time=2005-06-01..", parse_cuts
+    )
+    tilt: tuple[float, float, float] | None = option(
+        None,
+        "AZIMUTH,ELEVATION,OFFSET: a cutting plane that faces a camera at those angles, that far "
+        "from the cube's middle. The cube is about 1 high.",
+        numbers("30,45,0.1"),
     )
     scale: Literal["auto", "linear", "log"] = option("auto", "The colour scale.")
     overlay: bool = option(True, "Text, axes, floor, coast and marks for missing data.")
@@ -68,16 +78,16 @@ class Camera:
 
 @dataclass(frozen=True)
 class Output:
-    mode: Mode = option(
-        "mono",
-        "mono: no glasses. anaglyph: coloured glasses. sbs: side by side. "
-        "dual: a window for each projector.",
-    )
+    mode: Mode = option("mono", "How the eyes are laid out. A room brings its own default.")
+    room: Room | None = option(None, "A room profile's name or file, from `calibrate`.", load_room)
     size: tuple[Pixels, Pixels] = option((1920, 1080), "Pixels per eye.", numbers("1920x1080"))
     balance: Annotated[float, Meta(ge=-1, le=1)] = option(
         0.0, "-1 leaves only the left channel lit, and 1 only the right."
     )
     swap: bool = option(False, "Exchange the two outputs.")
+    flat: bool = option(False, "2D: the picture of `mono` in both eyes.")
+    blank: bool = option(False, "Black in both eyes.")
+    wipe: Annotated[float, Meta(ge=0, le=1)] = option(0.5, "Where the line of `wipe` stands.")
     depth: Annotated[float, Meta(ge=0, le=4)] = option(1.0, "Scales the depth of true stereo.")
     glasses: Literal["red-cyan", "green-magenta", "amber-blue"] = option(
         "red-cyan", "The anaglyph's filters, the left eye's first."
@@ -85,6 +95,7 @@ class Output:
     antialias: bool = option(True, "Smooth the surfaces' edges.")
     surfaces: Literal["auto", "gl"] = option("auto", "What draws the iso-surfaces.")
     title: str | None = option(None, "The picture's heading. By default, the variable's name.")
+    caption: str | None = option(None, "Plain text, shown at the picture's foot.")
 
 
 @dataclass(frozen=True)
@@ -93,6 +104,26 @@ class Window:
     speed: Annotated[float, Meta(ge=0.1, le=120)] = option(4.0, "Frames per second in play.")
     hints: bool = option(True, "Show the main keys along the window's foot.")
     plane: Plane = option("end", "The cutting plane that the controls move.")
+    panel: bool = option(False, "Show the panel of settings over the picture.")
+    probe: bool = option(False, "Show both channels' values under the pointer.")
+    fullscreen: bool | None = option(None, "By default, only `dual` on two monitors fills them.")
+    monitors: tuple[int, int] | None = option(
+        None, "LEFT,RIGHT: the projectors, numbered as `doctor` lists them.", numbers("2,3")
+    )
+    span: bool = option(False, "In `dual`, one window across both projectors.")
+    presenter: bool = option(False, "Another window, with a preview, the notes and the panel.")
+    bindings: str | None = option(None, "A TOML file of controls.", str)
+
+
+@dataclass(frozen=True)
+class Movie:
+    motion: Literal["time", "turntable", "tour"] | None = option(
+        None, "time, turntable or tour. By default, the tour if there is one, or else time."
+    )
+    fps: Annotated[float, Meta(ge=1, le=120)] = option(30.0, "Frames per second.")
+    seconds: Annotated[float, Meta(ge=0.01, le=3600)] | None = option(
+        None, "Its length. By default, from `speed` or the tour; a turntable takes 12."
+    )
 
 
 @dataclass(frozen=True)
@@ -112,7 +143,23 @@ class Settings:
     automaton: Automaton = field(default_factory=Automaton)
 
     def but(self, **changes: Any) -> "Settings":
-        return updated(self, changes)
+        changed = updated(self, changes)
+        if changes.get("room") and (room := changed.output.room):
+            own = {"mode": room.mode, "span": room.span}
+            changed = updated(changed, {k: v for k, v in own.items() if k not in changes})
+        return changed
 
     def __getitem__(self, name: str) -> Any:
         return reduce(getattr, (*options_of(Settings)[name].path, name), self)
+
+    def as_toml(self, names: Iterable[str]) -> dict[str, Any]:
+        """Some settings as values that TOML can hold, and that `but` takes back."""
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return [*map(plain, value)]
+            if isinstance(value, Room):
+                return value.source or None
+            return str(value) if isinstance(value, Cut) else value
+
+        return {name: plain(self[name]) for name in names}

@@ -108,9 +108,9 @@ class Simulation:
             self._run(index - self.lead[index])
         return self._probability[index]
 
-    def field(self, progress: Callable[[float], None] | None = None) -> xr.DataArray:
+    def frames(self, progress: Callable[[float], None] | None = None) -> np.ndarray:
         starts = range(0, len(self._frames) - 1, self._interval)
-        jobs = [pool.submit(self._run, start) for start in starts]
+        jobs = [pool.submit(self._run, start) for start in starts if start not in self._done]
         try:
             for done, job in enumerate(jobs, 1):
                 job.result()
@@ -119,9 +119,12 @@ class Simulation:
         finally:
             for job in jobs:
                 job.cancel()
+        return self._probability
+
+    def field(self, progress: Callable[[float], None] | None = None) -> xr.DataArray:
         given = {key: value for key, value in vars(self._automaton).items() if value is not None}
         attrs = {"long_name": "probability of the event", "units": "1", "event_level": self._level}
-        field = self._truth.copy(deep=False, data=self._probability).rename("probability")
+        field = self._truth.copy(deep=False, data=self.frames(progress)).rename("probability")
         field.attrs = attrs | given
         return field.assign_coords(lead=("time", self.lead, {"long_name": "frames ahead"}))
 

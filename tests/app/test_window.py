@@ -28,7 +28,7 @@ def test_keys(desk):
             "comma": ("time", 20),
             "e": ("eyes", "both"),
             "m": ("mode", "anaglyph"),
-            "shift+e": ("swap", True),
+            "y": ("swap", True),
             "x": ("plane", "start"),
             "space": ("play", True),
         }
@@ -70,7 +70,7 @@ def test_mouse(desk):
         assert do("cut", f"keydown shift {drag(1, 0, 90)} keyup shift") == ["time=..75.00%"]
         assert do("balance", f"keydown ctrl {drag(1, -90, 0)} keyup ctrl") == pytest.approx(-0.25)
         assert do("scene", "click --repeat 2 --delay 20 1") == "map"
-        first_row = f"mousemove --window {desk.windows()[0]} 320 32"
+        first_row = f"mousemove --window {desk.windows()[0]} 320 45"
         assert do("play", f"click 3 sleep 0.5 {first_row} click 1") is True
 
 
@@ -109,7 +109,7 @@ def test_gamepad(desk):
 
     with desk.showing(gamepad.command_prefix(desk.folder), azimuth=0):
         assert push("scene", "b")[1] == "cube"
-        assert push("eyes", "x")[1] == "both"
+        assert push("eyes", "y")[1] == "both"
         for setting, control in {"time": "dpad-x", "zoom": "rt", "pan": "right-x"}.items():
             before, after = push(setting, control)
             assert after > before

@@ -4,7 +4,6 @@ from scipy import ndimage
 from shapes import DISTANCE, ball, centroid, focal, halves, lit, probability
 
 from stereoview.render import renderer
-from stereoview.scene.camera import PARALLAX_LIMIT
 
 CUBE = {"scene": "cube", "level": 1}
 FRONT = CUBE | {"azimuth": 0, "elevation": 0}
@@ -48,7 +47,8 @@ def test_disparity_has_the_sign_and_size_of_its_depth(viewer, north):
     )
     left, right = map(centroid, halves(shown.snapshot()))
     nearest = DISTANCE - np.sqrt(3) / 2
-    at_infinity = PARALLAX_LIMIT * 2400 / (DISTANCE / nearest - 1)
+    # With no room, the nearest corner gets one degree as seen from 3 m, on a wall 4 m wide.
+    at_infinity = 2 * 3 * np.tan(np.radians(0.5)) / 4 * 2400 / (DISTANCE / nearest - 1)
     assert right[0] - left[0] == pytest.approx(
         at_infinity * (1 - DISTANCE / (2.9 + north)), abs=0.2
     )

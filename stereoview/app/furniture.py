@@ -1,0 +1,209 @@
+"""What a window lays over the picture: hints, messages, the help card, the panel, the pointer."""
+
+import time
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from stereoview.app import help_card
+from stereoview.app.captions import notice
+from stereoview.app.page import Page
+from stereoview.app.presenter import Lectern, panel_rect
+from stereoview.app.probe import Reading, reading_lines
+from stereoview.app.session import Session
+from stereoview.app.staging import Eye
+from stereoview.input.controls import Controls
+from stereoview.input.desktop import Listener
+from stereoview.render.arrangement import Place
+from stereoview.scene import colours
+from stereoview.scene.camera import Rect, pixel_view
+from stereoview.scene.drawables import Drawable, Layer, Patch
+from stereoview.scene.fonts import text_width
+
+if TYPE_CHECKING:
+    from stereoview.app.panel import Panel
+    from stereoview.render.display import Display
+
+_POINTER_SECONDS = 3.0  # a resting pointer leaves the wall
+_HINT_SECONDS = 8.0  # and so do the hints
+
+
+class Furniture:
+    def __init__(self, session: Session, controls: Controls, display: "Display") -> None:
+        self.session, self.controls, self.display = session, controls, display
+        self.pointer: tuple[int, float, float] | None = (
+            None  # the eye, and the place in its picture
+        )
+        self.pointed_at = -np.inf
+        self.lectern: Lectern | None = None
+        self.shift = 0  # of what floats in the left eye
+        self.panel: Panel | None = None
+        self._hinted: tuple[object, float] = (None, 0)
+
+    @property
+    def page(self) -> Page:
+        return Page(*self.display.eye_size)
+
+    def panel_rect(self) -> Rect | None:
+        """In the presenter's window if there is one, or else in the picture if it is asked for."""
+        if not (self.lectern or self.session.settings.window.panel):
+            return None
+        if self.panel is None:
+            if not find_spec("slimgui"):
+                self.session.say("The panel needs slimgui: pip install slimgui", time.monotonic())
+                return None
+            from stereoview.app.panel import Panel
+
+            self.panel = Panel(self.session)
+        if self.lectern:
+            return panel_rect(self.lectern.page)
+        rect = panel_rect(self.page)
+        return rect._replace(x=rect.x - self.shift)
+
+    def live_pointer(self, now: float) -> tuple[int, float, float] | None:
+        """The pointer, if anything on screen depends on where it is."""
+        reading = self.session.settings.window.probe or self.panel_rect()
+        drawn = self.display.draws_pointer and now - self.pointed_at < _POINTER_SECONDS
+        return self.pointer if reading or drawn else None
+
+    def hinting(self, now: float) -> str | None:
+        """The device whose hints show. On the wall they fade, and return with another device."""
+        settings, device = (
+            self.session.settings,
+            "pad" if self.controls.last_device == "pad" else "keys",
+        )
+        if device != self._hinted[0]:
+            self._hinted = device, now
+        faded = self.display.full_screen and now - self._hinted[1] > _HINT_SECONDS
+        wanted = settings.window.hints and settings.subject.overlay and not settings.output.caption
+        return device if wanted and not faded and not self.lectern else None
+
+    def layers(
+        self,
+        eye: Eye,
+        now: float,
+        status: str,
+        letters: bool,
+        reading: Reading | None,
+        panel: list[Drawable],
+    ) -> list[Layer]:
+        page, actions = self.page, self.controls.actions
+        drawables = help_card.hints(actions, device, page) if (device := self.hinting(now)) else []
+        if letters:
+            drawables.append(
+                page.text(
+                    "LR"[eye.index],
+                    page.width * (0.35, 0.65)[eye.index],
+                    page.height / 2,
+                    420,
+                    colours.INK,
+                    "mm",
+                    True,
+                )
+            )
+        if not self.lectern:
+            drawables += panel
+        if self.session.helping:
+            drawables += help_card.help_card(actions, page)
+        if status and not self.lectern:
+            drawables += notice(status, page.width / 2, page.map.bottom - 60 * page.unit, page)
+        layers = [eye.floating(drawables)]
+        if pointer := self.live_pointer(now):
+            layers += self._pointer(eye, pointer, reading, now)
+        return layers
+
+    def floating_place(self, pointer: tuple[int, float, float]) -> tuple[float, float]:
+        """Where the pointer is among the things that float in front."""
+        index, x, y = pointer
+        return x - self.shift * (1 - 2 * index), y
+
+    def _pointer(
+        self, eye: Eye, pointer: tuple[int, float, float], reading: Reading | None, now: float
+    ) -> list[Layer]:
+        """A ring that lies on what it points at, or else in front of everything; and the probe."""
+        page, (x, y) = self.page, self.floating_place(pointer)
+        layers = []
+        if self.display.draws_pointer and now - self.pointed_at < _POINTER_SECONDS:
+            middle = eye.view.pixels(reading.point) if reading else (x + eye.shift, y)
+            turns = np.linspace(0, 2 * np.pi, 25)
+            ring = middle + max(11 * page.unit, 4) * np.column_stack([np.cos(turns), np.sin(turns)])
+            segments = np.stack([ring[:-1], ring[1:]], axis=1)
+            pens = (colours.BLACK, 6), (colours.INK, 3)
+            layers.append(
+                Layer(pixel_view(eye.view.size), [page.lines(segments, *pen) for pen in pens])
+            )
+        if reading and self.session.settings.window.probe:
+            lines, pitch = reading_lines(self.session.comparison, reading), 32 * page.unit
+            width, height = (
+                max(text_width(line, 22 * page.unit) for line in lines) + pitch,
+                pitch * (len(lines) + 0.5),
+            )
+            box = Rect(
+                min(x + pitch, page.width - width),
+                min(y + pitch, page.height - height),
+                width,
+                height,
+            )
+            words = [
+                page.text(line, box.x + pitch / 2, box.y + pitch * (i + 0.75), 22, colours.INK)
+                for i, line in enumerate(lines)
+            ]
+            layers.append(eye.floating([Patch(box, colours.PANEL), *words]))
+        return layers
+
+    def covers(self, pointer: tuple[int, float, float]) -> bool:
+        rect = None if self.lectern else self.panel_rect()
+        return self.session.helping or bool(rect and rect.holds(*self.floating_place(pointer)))
+
+
+class WindowListener(Listener):
+    """Routes one window's pointer and typing to the furniture."""
+
+    def __init__(self, furniture: Furniture, place: Place) -> None:
+        self._furniture, self._place = furniture, place
+        self._on_panel = self._holding_panel = False
+
+    def moved(self, x: float, y: float) -> None:
+        furniture, on_lectern = self._furniture, self._place.role == "presenter"
+        if on_lectern and furniture.lectern and (window := furniture.display.presenter):
+            x, y = x * window.density, y * window.density
+            furniture.pointer = furniture.lectern.to_picture(x, y)
+        elif pointer := furniture.display.to_picture(self._place, x, y):
+            furniture.pointer, (x, y) = pointer, furniture.floating_place(pointer)
+        furniture.pointed_at = time.monotonic()
+        rect = furniture.panel_rect() if on_lectern == bool(furniture.lectern) else None
+        was_on_panel, self._on_panel = self._on_panel, bool(rect and rect.holds(x, y))
+        if rect and furniture.panel and (self._on_panel or was_on_panel or self._holding_panel):
+            furniture.panel.point(x - rect.x, y - rect.y)
+
+    def left(self) -> None:
+        self._furniture.pointer = None
+
+    def button(self, down: bool) -> bool:
+        furniture, session = self._furniture, self._furniture.session
+        if down and session.helping and furniture.pointer:
+            place = furniture.floating_place(furniture.pointer)
+            if action := help_card.action_at(furniture.controls.actions, furniture.page, *place):
+                furniture.controls.trigger(action, 1, 0.25)
+            session.helping = action is not None and action.effect == "help"
+            return True
+        wanted = self._on_panel and furniture.panel_rect() if down else self._holding_panel
+        if furniture.panel and wanted:
+            furniture.panel.press(down)
+        self._holding_panel = down and bool(wanted)
+        return bool(wanted)
+
+    def scrolled(self, amount: float) -> bool:
+        if self._on_panel and self._furniture.panel_rect() and self._furniture.panel:
+            self._furniture.panel.scroll(amount)
+            return True
+        return False
+
+    def typed(self, text: str) -> bool:
+        session = self._furniture.session
+        if session.typing is None:
+            return False
+        if text:
+            session.type(text, time.monotonic())
+        return True

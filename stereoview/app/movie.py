@@ -1,0 +1,156 @@
+"""Movies: the settings of each frame, and the encoders that write them."""
+
+import subprocess
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, groupby
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+from PIL import Image
+
+from stereoview.app.session import Session
+from stereoview.errors import SettingError
+from stereoview.files import written_whole
+from stereoview.scene.modes import INTERLEAVED
+from stereoview.scene.settings import Movie, Output, Settings
+from stereoview.scene.tour import between
+
+MOST_GIF_PIXELS = 2_000_000_000  # over all its distinct frames, which are held in memory
+_TURNTABLE_SECONDS = 12
+# Each layout's Matroska StereoMode with the left and with the right eye first, and its H.264
+# frame-packing type, which x264 writes for the left eye first only.
+_PACKINGS = {
+    **dict.fromkeys(("sbs", "sbs-half", "dual", "quad"), ("left_right", "right_left", 3)),
+    **dict.fromkeys(("top-bottom", "top-bottom-half"), ("top_bottom", "bottom_top", 4)),
+    "cross": ("left_right", "right_left", 3),
+    "rows": ("row_interleaved_lr", "row_interleaved_rl", 2),
+    "columns": ("col_interleaved_lr", "col_interleaved_rl", 1),
+    "checker": ("checkerboard_lr", "checkerboard_rl", 0),
+}
+_ANAGLYPHS = {"red-cyan": "anaglyph_cyan_red", "green-magenta": "anaglyph_green_magenta"}
+
+
+def movie_frames(session: Session, movie: Movie) -> list[Settings]:
+    settings, count = session.settings, len(session.comparison.times)
+    motion = movie.motion or ("tour" if session.stops else "time")
+
+    def shares(seconds: float) -> np.ndarray:
+        frames = round(seconds * movie.fps)
+        return np.arange(frames) / max(frames, 1)
+
+    if motion == "turntable":
+        if settings.subject.scene != "cube":
+            raise SettingError("A turntable turns the cube. Add --scene cube.")
+        turns = shares(movie.seconds or _TURNTABLE_SECONDS)
+        return [settings.but(azimuth=settings["azimuth"] + 360 * share) for share in turns] or [
+            settings
+        ]
+    if motion == "time":
+        # Every frame of the data is shown at least once, unless the length is given.
+        seconds = movie.seconds or count / min(settings.window.speed, movie.fps)
+        views = [settings.but(time=frame) for frame in range(count)]
+        return [views[int(share * count + 1e-9)] for share in shares(seconds)] or [settings]
+    if not session.stops:
+        raise SettingError("There is no tour to film. Give a tour's file, or another --motion.")
+
+    total = sum(s.timing.move + s.timing.hold for s in session.stops) - session.stops[0].timing.move
+    pace = movie.seconds / total if movie.seconds and total else 1
+    frames: list[Settings] = []
+    for number, stop in enumerate(session.stops):
+        view = session.view_at(number)
+        if frames:
+            start = frames[-1]
+            frames += [
+                between(start, view, s, session.comparison.space)
+                for s in shares(pace * stop.timing.move)
+            ]
+        played = stop.timing.hold * view.window.speed * view.window.play
+        held = [
+            (view["time"] + int(share * played)) % count
+            for share in shares(pace * stop.timing.hold)
+        ]
+        frames += [view.but(time=frame) for frame in held] or [view]
+    return frames
+
+
+def write_gif(pictures: Iterable[np.ndarray], path: Path, fps: float) -> None:
+    """A picture that repeats, as the same object, is stored once and shown for longer."""
+    images, ends, pixels = [], [0], 0
+    for _, (picture, *repeats) in groupby(pictures, id):
+        pixels += picture.size // 3
+        if pixels > MOST_GIF_PIXELS:
+            raise SettingError("That is too much for a GIF. Choose a smaller size, or write MP4.")
+        images.append(Image.fromarray(picture).quantize(dither=Image.Dither.NONE))
+        ends.append(ends[-1] + 1 + len(repeats))
+    # GIF counts hundredths of a second, so the ends are rounded and the whole keeps its length.
+    durations = (10 * np.diff(np.rint(np.array(ends) * 100 / fps))).clip(20).tolist()
+    with written_whole(path) as scratch:
+        images[0].save(
+            scratch,
+            save_all=True,
+            append_images=images[1:],
+            duration=durations if images[1:] else durations[0],
+            loop=0,
+        )
+
+
+def ffmpeg() -> str:
+    try:
+        import imageio_ffmpeg
+    except ImportError:
+        raise SettingError(
+            'MP4 and MKV need the video extra. In stereoview\'s folder: pip install ".[video]"'
+        ) from None
+    return str(imageio_ffmpeg.get_ffmpeg_exe())
+
+
+def write_video(pictures: Iterator[np.ndarray], path: Path, fps: float, output: Output) -> None:
+    """H.264, with the layout in the stream and in the container: neither implies the other."""
+    program, first = ffmpeg(), next(pictures)
+    height, width, _ = first.shape
+    # 4:2:0 cannot hold an odd size, and would mix the colours of interleaved eyes.
+    full_colour = width % 2 or height % 2 or output.mode in INTERLEAVED
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
+    codec = f"-c:v libx264 -crf 17 -preset veryfast -pix_fmt yuv{444 if full_colour else 420}p"
+    colour = "-vf scale=out_color_matrix=bt709 -colorspace bt709"
+    colour += " -color_primaries bt709 -color_trc iec61966-2-1"
+    with written_whole(path) as scratch:
+        matroska = scratch.with_suffix(".mkv")
+        words = f"{source} {codec} {colour} {_stereo_tags(output)}".split()
+        _run([program, *words, f"file:{matroska}"], chain([first], pictures))
+        if path.suffix.lower() == ".mp4":
+            # MP4 gets its st3d box only when the stream is copied from a tagged file.
+            copy = ["-c", "copy", "-strict", "unofficial", "-movflags", "+faststart"]
+            _run([program, "-i", f"file:{matroska}", *copy, f"file:{scratch}"], [])
+        else:
+            matroska.replace(scratch)
+
+
+def _stereo_tags(output: Output) -> str:
+    if output.mode == "anaglyph" and output.glasses in _ANAGLYPHS:
+        return f"-metadata:s:v stereo_mode={_ANAGLYPHS[output.glasses]}"
+    if output.mode not in _PACKINGS:
+        return ""
+    *names, packing = _PACKINGS[output.mode]
+    right_first = (output.mode == "cross") != bool(output.room and output.room.right_first)
+    tag = f"-metadata:s:v stereo_mode={names[right_first]}"
+    return tag if right_first else f"{tag} -x264-params frame-packing={packing}"
+
+
+def _run(command: list[str], pictures: Iterable[np.ndarray]) -> None:
+    with TemporaryFile() as errors:
+        quiet = [command[0], "-loglevel", "error", *command[1:]]
+        with (
+            suppress(BrokenPipeError),
+            subprocess.Popen(quiet, stdin=subprocess.PIPE, stderr=errors) as encoder,
+        ):
+            assert encoder.stdin
+            for picture in pictures:
+                encoder.stdin.write(picture.tobytes())
+        if encoder.wait():
+            errors.seek(0)
+            raise OSError(
+                f"ffmpeg failed: {' '.join(errors.read().decode(errors='replace').split())[:300]}"
+            )

@@ -1,0 +1,70 @@
+"""The user's own controls, from a TOML file, laid over the table of actions."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from stereoview.errors import SettingError
+from stereoview.input.actions import ACTIONS, DEVICES, Action
+from stereoview.input.desktop import KEY_NAMES
+from stereoview.input.gamepad import CONTROLS
+from stereoview.stored import config_dir, read_toml
+
+_SIGNED = r"(.*-[xy]|.*wheel)"
+_KNOWN = {
+    "keys": rf"(ctrl\+)?(shift\+)?([a-z0-9,./;'`=\[\]\\-]|{'|'.join(KEY_NAMES.values())})",
+    "mouse": r"(ctrl\+)?(shift\+)?(wheel|(right-|middle-)?drag-[xy])|(right|middle|double)-click",
+    "pad": rf"([lr]b\+)?({'|'.join(CONTROLS)})",
+}
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    keys: dict[str, str | list[str]] = {}
+    mouse: dict[str, str | list[str]] = {}
+    pad: dict[str, str | list[str]] = {}
+
+
+def load_actions(file: str | None) -> tuple[Action, ...]:
+    """The table with a file's bindings; by default, those of bindings.toml in the config folder.
+
+    A control that the file uses is taken from the action that had it.
+    """
+    path = Path(file).expanduser() if file else config_dir() / "bindings.toml"
+    if not file and not path.exists():
+        return ACTIONS
+    stored, actions = read_toml(path, _File), {action.name: action for action in ACTIONS}
+    for device in DEVICES:
+        taken: dict[str, str] = {}
+        for name, given in getattr(stored, device).items():
+            controls = (given if isinstance(given, str) else " ".join(given)).lower().split()
+            if fault := _fault(actions.get(name.lower()), device, controls, taken):
+                raise SettingError(f"{path}: {device}.{name}: {fault}")
+            taken |= dict.fromkeys(controls, name)
+            for other in actions.values():
+                if set(other.bindings(device)) & set(controls):
+                    actions[other.name] = replace(other, **{device: ""})  # type: ignore[arg-type]
+            actions[name.lower()] = replace(actions[name.lower()], **{device: " ".join(controls)})  # type: ignore[arg-type]
+    return tuple(actions.values())
+
+
+def _fault(action: Action | None, device: str, controls: list[str], taken: dict[str, str]) -> str:
+    if action is None:
+        return f"there is no such action. Choose from: {', '.join(a.name for a in ACTIONS)}."
+    for control in controls:
+        if not re.fullmatch(_KNOWN[device], control):
+            return f"{control!r} is not one of its controls. docs/controls.md names them all."
+        if control in taken:
+            return f"{control!r} is already given to {taken[control]}."
+        if re.fullmatch(_SIGNED, control) and not action.rate:
+            return f"{control!r} is an axis, and this action needs a button."
+    two_way = bool(action.rate) or action.name == "mode"
+    signed = bool(controls) and re.fullmatch(_SIGNED, controls[0])
+    if len(controls) > 1 + two_way or (action.rate and len(controls) == 1 and not signed):
+        return (
+            "give two controls, the lowering one first, or one axis."
+            if two_way
+            else "give one control."
+        )
+    return ""

@@ -1,0 +1,79 @@
+"""The TOML files that users keep: rooms, tours and bindings. Each carries its format's version."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import platformdirs
+import tomli_w
+
+from stereoview.errors import SettingError
+from stereoview.files import written_whole
+
+Stored = TypeVar("Stored")
+
+VERSION = 1
+MOST_BYTES = 10_000_000
+
+
+def config_dir() -> Path:
+    return platformdirs.user_config_path("stereoview", appauthor=False)
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise SettingError(f"{path} is past the limit of {MOST_BYTES:,} bytes for a TOML file.")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise SettingError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise SettingError(
+            f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8."
+        ) from error
+
+
+def read_toml(path: Path, kind: type[Stored]) -> Stored:
+    """Read a file into a struct. A fault names the file and the key."""
+    try:
+        document = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise SettingError(f"{path} is not valid TOML: {error}.") from error
+    if (version := document.pop("version", None)) != VERSION:
+        newer = isinstance(version, int) and version > VERSION
+        cure = "Upgrade stereoview to open it." if newer else f"Begin it with: version = {VERSION}"
+        raise SettingError(
+            f"{path}: version is {'missing' if version is None else repr(version)}. {cure}"
+        )
+    try:
+        return msgspec.convert(document, kind, strict=False)
+    except msgspec.ValidationError as error:
+        reason, _, key = str(error).partition(" - at ")
+        key = re.sub(r"\[(\d+)]", lambda index: f" {int(index[1]) + 1}", key.strip("`$."))
+        raise SettingError(f"{path}: {key + ': ' if key else ''}{reason}.") from error
+
+
+def toml_text(document: dict[str, Any]) -> str:
+    """TOML with each list of numbers on one line. Keys whose value is None are left out."""
+
+    def present(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: present(inner) for key, inner in value.items() if inner is not None}
+        return [*map(present, value)] if isinstance(value, list | tuple) else value
+
+    def on_one_line(found: re.Match[str]) -> str:
+        return re.sub(r",? ]", "]", " ".join(found[0].split()).replace("[ ", "["))
+
+    text = tomli_w.dumps(present(document))
+    return re.sub(r"(?m)(?<== )\[\n[-+\d.e,\s\[\]]*?^]$", on_one_line, text)
+
+
+def write_text(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SettingError(f"Cannot make the folder {path.parent}: {error.strerror}.") from error
+    with written_whole(path.resolve()) as scratch:
+        scratch.write_text(text, "utf-8")
