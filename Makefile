@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 SETUP = PYTHON=$(PYTHON) scripts/setup.sh
 
-.PHONY: demo test lint bench docs
+.PHONY: demo test test-rigs lint bench docs
 
 demo:
 	@$(SETUP) run
@@ -10,7 +10,11 @@ demo:
 
 test:
 	@$(SETUP) test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -m "not rig"
+
+test-rigs:
+	@$(SETUP) rigs
+	$(BIN)/python -m pytest -m rig
 
 lint:
 	@$(SETUP) test

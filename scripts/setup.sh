@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Make .venv, and install the system libraries that a job lacks. Usage: setup.sh run|test|bench
+# Make .venv, and install the system libraries that a job lacks. Usage: setup.sh run|test|rigs|bench
 set -euo pipefail
 cd "$(dirname "$0")/.."
 job=$1
@@ -13,7 +13,12 @@ fi
 packages=(libegl1 libgl1 libgl1-mesa-dri libx11-6 libxcursor1 libxi6 libxinerama1 libxrandr2)
 extras=""
 case $job in
-    test) packages+=(xvfb xdotool umockdev) extras="[dev]" ;;
+    test) packages+=(xvfb xdotool) extras="[dev]" ;;
+    rigs)
+        packages+=(xvfb xdotool umockdev ffmpeg openbox x11-xserver-utils)
+        packages+=(xserver-xorg-core xserver-xorg-video-dummy)
+        extras="[dev]"
+        ;;
     bench) extras="[bench]" ;;
 esac
 if ! "$python" -c 'import ensurepip' 2>/dev/null; then
@@ -39,6 +44,8 @@ stamp=.venv/installed$extras
 if [[ ! $stamp -nt pyproject.toml ]]; then
     echo "Installing stereoview$extras and its Python libraries into .venv"
     [[ -x .venv/bin/pip ]] || "$python" -m venv .venv
-    .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable ".$extras"
+    # In the default editable mode, the clone's own folder would hide the package from its parent.
+    .venv/bin/python -m pip install --quiet --disable-pip-version-check \
+        --config-settings editable_mode=compat --editable ".$extras"
     touch "$stamp" .venv/installed
 fi

@@ -17,7 +17,7 @@ void main() {
     base = mix(base, shared_colour, smoothstep(0.1, 0.95, marks.y));
     float stripe = smoothstep(0.2, 0.32, abs(fract(marks.z) - 0.5));
     float marked = smoothstep(0.35, 0.65, marks.x) * marked_colour.a;
-    base.rgb = mix(base.rgb, marked_colour.rgb, marked * mix(0.3, 0.62, stripe));
+    base.rgb = mix(base.rgb, marked_colour.rgb, marked * mix(0.45, 0.8, stripe));
     base.rgb *= 1.0 - 0.2 * marked * stripe;
 #endif
     vec3 facing = normal * inversesqrt(dot(normal, normal) + 1e-6);

@@ -80,7 +80,7 @@ def frame_text(times: np.ndarray, frame: int) -> str:
         return f"Frame {times[frame]:g}"
     stamp = pd.Timestamp(times[frame])
     shortest = np.diff(times).min() if len(times) > 1 else DAY
-    if shortest >= 28 * DAY:
+    if shortest >= 28 * DAY and (np.diff(times) % (7 * DAY)).astype(int).any():
         return f"{stamp:%B %Y}"
     clock = "%H:%M:%S" if shortest < np.timedelta64(1, "m") else "%H:%M"
     return f"{stamp.day} {stamp:%B %Y}" + (f", {stamp:{clock}} UTC" if shortest < DAY else "")
@@ -97,6 +97,8 @@ def duration_text(span: Any) -> str:
     if not isinstance(span, np.timedelta64):
         return _counted(span, "frame")
     seconds = span / np.timedelta64(1, "s")
+    if seconds == 28 * 86400:  # as likely as a February
+        return "4 weeks"
     for unit, length in (*_SPANS, *_EXACT_SPANS):
         count = round(seconds / length)
         slack = 2.5 * 86400 if unit in ("year", "month") else length / 1000

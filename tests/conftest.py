@@ -3,7 +3,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from rigs.desk import Desk, need, x_server
+from rigs.desk import Desk, need, running, until, x_server
 
 import stereoview
 
@@ -27,6 +27,31 @@ def viewer():
             return stack.enter_context(stereoview.Viewer(truth, sim, **plain | settings))
 
         yield make
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    """No test reads or writes the user's own rooms, bindings or last view."""
+    for kind in ("config", "state"):
+        monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(tmp_path / kind))
+
+
+@pytest.fixture
+def wall(tmp_path):
+    """Three 640 x 360 monitors in a row, the last one off, under a window manager."""
+    need("Xorg", "xrandr", "xset", "openbox", "xdotool")
+    config = Path(__file__).parent / "rigs/xorg.conf"
+    with x_server("Xorg", "-config", config, "-logfile", tmp_path / "Xorg.log") as display:
+        desk = Desk(display, tmp_path)
+        desk.run("xrandr", *["--newmode", "small", "17.75", "640", "664", "720", "800", "360", "363", "368", "376"])
+        for output in range(3):
+            desk.run("xrandr", "--addmode", f"DUMMY{output}", "small")
+        desk.plug(0, primary=True)
+        desk.plug(1)
+        manager = ["openbox", "--startup", f"touch {tmp_path / 'managed'}"]
+        with running(manager, env=desk.env | {"XDG_CACHE_HOME": str(tmp_path)}):
+            until((tmp_path / "managed").exists)
+            yield desk
 
 
 @pytest.fixture

@@ -64,7 +64,7 @@ class Bodies:
                 if as_event
                 else source.scale.stretched(values)
             )
-            return Volume(meshed, self._space.axes)
+            return Volume(meshed, self._space.axes_with_gaps)
 
         inputs = source.identity, source.threshold if as_event else source.scale
         level = 0.0 if as_event else float(source.scale.stretched([source.threshold])[0])
@@ -72,11 +72,11 @@ class Bodies:
 
     def _values(self, source: Source) -> np.ndarray:
         values = source.frames(self._progress)
-        return (
-            np.broadcast_to(values, np.maximum(values.shape, 2)).copy()
-            if 1 in values.shape
-            else values
-        )
+        if 1 in values.shape:
+            values = np.broadcast_to(values, np.maximum(values.shape, 2)).copy()
+        # Nothing is known in a break in the record, so no surface may bridge it.
+        gaps = self._space.gaps
+        return np.insert(values, gaps.repeat(2), np.nan, axis=0) if gaps.size else values
 
     def _solid(self, side: Side, paired: bool) -> Solid | None:
         body = self._body(side)

@@ -72,6 +72,9 @@ def _subtitle(
     comparison: Comparison, content: Content, settings: Settings
 ) -> list[tuple[Role | None, str]]:
     event = f"Level {_level_text(comparison, settings)}"
+    if window := (attrs := comparison.truth.field.attrs).get("gridding_window"):
+        span = duration_text(np.timedelta64(round(window * 86400), "s"))
+        event += f", {attrs['gridding_reduce']} over {span}"
     role = content.plan.roles[0]
     if role == "truth":
         return [("truth", "Observed"), (None, event)]
@@ -98,16 +101,15 @@ def _sim_text(comparison: Comparison, content: Content, settings: Settings) -> s
         name = f"model {comparison.model.field.name}"
     if lead is None or not lead.any():
         return name
-    times, frame = comparison.times, settings["time"]
-    if settings.subject.scene == "cube":
-        span = lead.max() * typical_step(times) if is_dated(times) else lead.max()
-        return f"{name} up to {duration_text(span)} ahead"
-    if not lead[frame]:
-        return name
-    span = lead[frame]
+    times, spans = comparison.times, lead
     if is_dated(times):
-        span = times[frame] - times[frame - span] if span <= frame else span * typical_step(times)
-    return f"{name} {duration_text(span)} ahead"
+        starts = np.arange(len(times)) - lead
+        spans = np.where(starts >= 0, times - times[starts.clip(0)], lead * typical_step(times))
+    if settings.subject.scene == "cube":
+        return f"{name} up to {duration_text(spans.max())} ahead"
+    return (
+        f"{name} {duration_text(spans[settings['time']])} ahead" if lead[settings["time"]] else name
+    )
 
 
 def _note(comparison: Comparison, content: Content, settings: Settings, role: Role) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from stereoview.app.memo import Memo
-from stereoview.data.field import as_field, cell_degrees, is_placed
+from stereoview.data.field import as_field, cell_degrees, is_placed, laid_out_like
 from stereoview.data.matching import matched
 from stereoview.data.quantity import Quantity, is_probability, number_text
 from stereoview.dates import frame_at
@@ -44,6 +44,7 @@ class Source:
 class Comparison:
     def __init__(self, truth: Any, sim: Any, obstacles: Any = None) -> None:
         field = as_field(truth)
+        sim, obstacles = laid_out_like(truth, sim), laid_out_like(truth, obstacles)
         if isinstance(sim, str) and sim != "automaton":
             raise SettingError(
                 f"sim cannot be {sim!r}: expected a field, None or 'automaton'. "

@@ -62,19 +62,21 @@ def _entries(comparison: Comparison, content: Content) -> list[Entry]:
         entries += [
             (colours.HIT, "Hit: both"),
             (colours.MISS, "Miss: observed only"),
-            (colours.FALSE_ALARM, "False alarm: simulated"),
+            (colours.FALSE_ALARM, "False alarm: model only"),
         ]
     elif content.plan.as_events or cube:
         entries.append((colours.EVENT, "At or above the level"))
     if any(solid.marks for solids in content.solids.values() for solid in solids):
-        entries.append(
-            (_striped((196, 168, 128, 255), colours.MARKED, 24, 12), "Borders missing data")
-        )
+        entries.append((_striped((196, 168, 128, 255), colours.MARKED, 24, 12), "At missing data"))
     if (role == "both" or content.plan.as_events) and not cube and "sim" not in content.missing:
-        bright = colours.FALSE_ALARM if role == "both" else colours.EVENT
-        dimmed = (_dimmed(bright, ground) for ground in (colours.UNOBSERVED, colours.HATCH))
-        entries.append((_striped(*dimmed, 26, 6), "Simulated, not observed"))
-    entries.append((_striped(colours.UNOBSERVED, (84, 88, 98, 255), 26, 6), "Not observed"))
+        lone = {"Simulated, no data": colours.FALSE_ALARM if role == "both" else colours.EVENT}
+        paint = content.paints[role]
+        if role == "both" and ((paint.first[..., 2] > 0) & (paint.second[..., 2] < 0)).any():
+            lone["Observed, no model"] = colours.MISS
+        for label, bright in lone.items():
+            dimmed = (_dimmed(bright, ground) for ground in (colours.UNOBSERVED, colours.HATCH))
+            entries.append((_striped(*dimmed, 26, 6), label))
+    entries.append((_striped(colours.UNOBSERVED, (84, 88, 98, 255), 26, 6), "No data"))
     return entries + [(colours.LAND, "Land")] * comparison.space.placed
 
 

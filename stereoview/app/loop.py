@@ -118,6 +118,8 @@ class Loop:
             self._screenshot(now)
         elif action.effect == "full screen":
             session.set(fullscreen=not self.display.full_screen)
+            if self.display.mode == "dual" and not self.display.arrangement.projectors:
+                session.say("Full screen in dual needs two monitors", now)
         elif action.effect == "quit":
             self._quitting = not self.display.full_screen or now < self._quit_until
             self._quit_until = now + 2

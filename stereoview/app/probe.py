@@ -50,6 +50,10 @@ def read_at(
     if subject.scene == "cube":
         points = np.linspace(near, far, _STEPS_ALONG_RAY)
         points = points[region_of(space, subject).holds(points)]
+        gaps = space.axes_with_gaps[2][
+            np.add.outer(space.gaps + 2 * np.arange(len(space.gaps)), (0, 1))
+        ]
+        points = points[np.searchsorted(gaps.ravel(), points[:, 2]) % 2 == 0]
         shown = [
             s for side, s in content.sources.items() if {side, "both"} & set(content.plan.roles)
         ]

@@ -16,7 +16,7 @@ from stereoview.app.page import Page
 from stereoview.scene import colours
 from stereoview.scene.camera import DISTANCE, Rect, View, corners_of, orbit_view, pixel_view
 from stereoview.scene.depth import parallax_at_infinity
-from stereoview.scene.drawables import Drawable, Layer, Picture, Solids
+from stereoview.scene.drawables import Drawable, Layer, Patch, Picture, Solids
 from stereoview.scene.layouts import Frame, frame_of
 from stereoview.scene.region import region_of
 from stereoview.scene.settings import Settings
@@ -110,6 +110,7 @@ class Stage:
             # While `mono` fades to one side, its words stay those of the picture it fades from.
             speaker = "both" if plan.roles[0] == "both" or plan.sharing == "wipe" else role
             words = [
+                *_backing(settings, page),
                 *legend(self._comparison, content, page),
                 *captions(self._comparison, content, settings, speaker, page),
                 *words,
@@ -153,3 +154,13 @@ class Stage:
         ]
         divider = page.lines([((line, page.map.y), (line, page.map.bottom))], colours.INK, 3)
         return layers + [eye.floating([divider])] * overlay
+
+
+def _backing(settings: Settings, page: Page) -> list[Drawable]:
+    """Keeps the heading and the legend legible where a cube is zoomed or moved behind them."""
+    camera, unit, veil = settings.camera, page.unit, (*colours.BACKGROUND[:3], 225)
+    if settings.subject.scene != "cube" or (camera.zoom <= 1 and not any(camera.pan)):
+        return []
+    heading = Rect(-page.width, 0, 3 * page.width, round(134 * unit))
+    side = Rect(page.legend.x - 24 * unit, heading.bottom, page.width, page.height)
+    return [Patch(heading, veil), Patch(side, veil)]

@@ -1,6 +1,5 @@
 """The command line: one thin module per command. Heavy imports wait until a command runs."""
 
-import logging
 import sys
 from collections.abc import Callable
 
@@ -34,7 +33,6 @@ for order, command in enumerate(_COMMANDS):
 
 
 def main() -> None:
-    logging.basicConfig(format="%(message)s")
     try:
         app(sys.argv[1:])
     except StereoviewError as error:

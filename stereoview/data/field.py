@@ -103,6 +103,20 @@ def as_field(data: Any) -> xr.DataArray:
     return without_repeats(field)
 
 
+def laid_out_like(source: Any, array: Any) -> Any:
+    """Give a bare array the coordinates of the DataArray whose frames or map it has the shape of.
+
+    The two are then reordered alike, as where latitude descends.
+    """
+    if not isinstance(source, xr.DataArray) or not isinstance(array, np.ndarray):
+        return array
+    like = source.isel({source.dims[0]: 0}) if array.ndim == source.ndim - 1 else source
+    if like.shape != array.shape:
+        return array
+    values = np.ma.filled(array.astype(np.float32, copy=False), np.nan)
+    return xr.DataArray(values, like.drop_vars("lead", errors="ignore").coords, like.dims)
+
+
 def without_repeats(field: xr.DataArray) -> xr.DataArray:
     """Drop frames that repeat the one before, as where two files overlap."""
     times = field.time.values
@@ -215,18 +229,25 @@ def _on_regular_grid(
     lon = np.unwrap(lon, period=360)
     if np.ptp(lon) + 1.5 * np.abs(np.diff(lon)).max(initial=0) > 360:
         lon = wrapped(lon, 0)
-    columns, lon = _evenly(lon)
-    rows, lat = _evenly(lat)
-    return field.isel(y=rows, x=columns), lon + (wrapped(lon[0], 0) - lon[0]), lat
+    field, lon = _evenly(field, "x", lon)
+    field, lat = _evenly(field, "y", lat)
+    return field, lon + (wrapped(lon[0], 0) - lon[0]), lat
 
 
-def _evenly(positions: np.ndarray) -> tuple[slice | np.ndarray, np.ndarray]:
-    """Even, ascending positions, and the source's nearest index for each."""
+def _evenly(
+    field: xr.DataArray, dim: str, positions: np.ndarray
+) -> tuple[xr.DataArray, np.ndarray]:
+    """The field at even, ascending positions along a dimension. A hole in it stays missing."""
     ordered, order = np.unique(positions, return_index=True)
     gaps = np.diff(ordered)
     even = np.linspace(ordered[0], ordered[-1], len(ordered))
     if np.abs(ordered - even).max() <= 0.1 * gaps.min(initial=np.inf):
-        return _ascending(positions) if len(order) == len(positions) else order, ordered
-    count = min(round(np.ptp(ordered) / gaps.min()) + 1, 4 * len(ordered))
+        return field.isel(
+            {dim: _ascending(positions) if len(order) == len(positions) else order}
+        ), ordered
+    count = min(round(np.ptp(ordered) / gaps.min()) + 1, 8 * len(ordered))
     even = np.linspace(ordered[0], ordered[-1], count)
-    return order[np.searchsorted(ordered[:-1] + gaps / 2, even)], even
+    nearest = np.searchsorted(ordered[:-1] + gaps / 2, even)
+    spacing = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])
+    covered = np.abs(even - ordered[nearest]) <= 0.9 * spacing[nearest]
+    return field.isel({dim: order[nearest]}).where(xr.DataArray(covered, dims=dim)), even

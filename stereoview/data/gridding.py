@@ -1,5 +1,6 @@
 """Spread sparse samples onto a grid: forward in time only, and marine ones over water only."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +9,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from stereoview.data.axes import wrapped
+from stereoview.data.axes import middle_longitude, wrapped
 from stereoview.data.coast import Box, land_share
 from stereoview.data.field import check_size, make_field
 from stereoview.data.samples import extent_of, read_samples, select_samples
 from stereoview.data.selection import box_near
 from stereoview.errors import SettingError
-from stereoview.reading import KM_PER_DEGREE, Gridding, Reading
+from stereoview.reading import KM_PER_DEGREE, Gridding, Reading, Selection
+
+log = logging.getLogger(__name__)
 
 MOST_RADIUS_CELLS = 100
 MOST_FRAME_CELLS = 25_000_000
@@ -25,10 +28,40 @@ _STEPS_IN_DAYS = (1 / 24, 1 / 4, 1, 7, 14, 28, 91)
 
 def grid_tables(files: list[Path], reading: Reading) -> xr.DataArray:
     everything = read_samples(files, reading.selection)
-    samples = select_samples(everything, reading.selection)
+    return grid_selected(everything, reading).assign_attrs(
+        rows_left_out=sum(everything.attrs["left_out"].values())
+    )
+
+
+def grid_selected(everything: pd.DataFrame, reading: Reading) -> xr.DataArray:
+    samples = _without_strays(select_samples(everything, reading.selection), reading.selection)
     box = reading.selection.box and box_near(reading.selection.box, extent_of(everything))
-    field = grid_samples(samples, reading.gridding, box)
-    return field.assign_attrs(rows_left_out=sum(everything.attrs["left_out"].values()))
+    return grid_samples(samples, reading.gridding, box)
+
+
+def _without_strays(samples: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+    """Leave out the odd row far from all the rest, such as one with a lost sign or a wrong year.
+
+    It would stretch the grid until the others shared a cell. A box or dates given take it back in.
+    """
+    axes = {} if selection.start or selection.end else {"time": samples.time.astype("int64")}
+    if not selection.box:
+        axes |= {
+            "lon": wrapped(samples.lon, middle_longitude(samples.lon.to_numpy())),
+            "lat": samples.lat,
+        }
+    stray = np.zeros(len(samples), bool)
+    for values in axes.values():
+        low, high = values.quantile(0.002, "lower"), values.quantile(0.998, "higher")
+        stray |= (high > low) & ~values.between(low - 3.0 * (high - low), high + 3.0 * (high - low))
+    if stray.any():
+        first = samples[stray].iloc[0]
+        log.warning(
+            "Samples left out for lying far from all the rest: %d, as at %g,%g on %s. "
+            "To keep them, give --box and --start.",
+            *(stray.sum(), first.lon, first.lat, first.time.date()),
+        )
+    return samples[~stray]
 
 
 def grid_samples(samples: pd.DataFrame, gridding: Gridding, box: Box | None = None) -> xr.DataArray:
@@ -44,10 +77,15 @@ def grid_samples(samples: pd.DataFrame, gridding: Gridding, box: Box | None = No
     squeeze = max(np.cos(np.radians((extent[1] + extent[3]) / 2)), 0.1)
 
     span = (times[-1] - times[0]) / np.timedelta64(1, "D")
-    rhythm = _rhythm(times, span)
+    length = max((extent[2] - extent[0]) * squeeze, extent[3] - extent[1], 0.1)
+    rhythm = _rhythm(times, span, np.column_stack([lon, lat]) // (length / _CELLS_ALONG))
     every = gridding.every or rhythm
     window = gridding.window or max(2 * rhythm, every)
-    length = max((extent[2] - extent[0]) * squeeze, extent[3] - extent[1], 0.1)
+    if gridding.cell and gridding.cell > max(length, 1):
+        raise SettingError(
+            f"A cell of {gridding.cell:g} degrees is wider than all the samples. "
+            f"For kilometres, write {gridding.cell:g}km."
+        )
     cell = gridding.cell or float(f"{length / _CELLS_ALONG:.1g}")
     radius = gridding.radius or _default_radius(lon * squeeze, lat, times, window, cell)
     reach = radius / KM_PER_DEGREE / cell
@@ -88,27 +126,34 @@ def grid_samples(samples: pd.DataFrame, gridding: Gridding, box: Box | None = No
         spread = np.broadcast_to(values[first:last, None], cells.shape)[cells >= 0]
         frame[:] = _REDUCERS[gridding.reduce](cells[cells >= 0], spread, frame.size)
 
+    name = samples.attrs.get("name", "value")
     used = replace(gridding, cell=cell, every=every, window=window, radius=radius)
     attrs = {
-        "units": samples.attrs["units"],
+        "units": samples.attrs.get("units", ""),
         "samples": len(samples),
-        **({"synthetic": "true"} if "synthetic" in samples.attrs["name"].lower() else {}),
+        **({"synthetic": "true"} if "synthetic" in name.lower() else {}),
         **{f"gridding_{key}": value for key, value in vars(used).items()},
         "gridding_over": "anywhere" if water is None else "water",
     }
     xs, ys = [low[i] + steps[i] * (np.arange(n) + 0.5) for i, n in enumerate((width, height))]
-    return make_field(grid.reshape(-1, height, width), frames, xs, ys, samples.attrs["name"], attrs)
+    return make_field(grid.reshape(-1, height, width), frames, xs, ys, name, attrs)
 
 
 def _seconds(days: float) -> np.timedelta64:
     return np.timedelta64(max(round(days * 86400), 1), "s")
 
 
-def _rhythm(times: np.ndarray, span: float) -> float:
+def _rhythm(times: np.ndarray, span: float, places: np.ndarray) -> float:
     """A round step in days: no finer than the sampling, and giving a few hundred frames at most."""
     visits = np.unique(times.astype("datetime64[h]"))
     typical = np.median(np.diff(visits)) / np.timedelta64(1, "D") if len(visits) > 1 else 1
-    finest = max(span / _MOST_DEFAULT_FRAMES, 0.9 * typical)
+    # Some station is sampled every day, but each only weekly: finer frames would flicker.
+    calls = pd.DataFrame(
+        {"x": places[:, 0], "y": places[:, 1], "t": times.astype("datetime64[D]").astype(int)}
+    )
+    calls = calls.drop_duplicates()
+    revisit = np.nan_to_num(calls.groupby(["x", "y"]).t.diff().median())
+    finest = max(span / _MOST_DEFAULT_FRAMES, 0.9 * typical, min(0.6 * revisit, span / 10))
     return next((step for step in _STEPS_IN_DAYS if step >= finest), 365)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from stereoview.data.axes import wrapped
@@ -18,13 +19,13 @@ from stereoview.options import updated
 from stereoview.reading import Gridding, Reading, Selection
 
 
-def load(paths: Paths, var: str | None = None, **options: Any) -> xr.DataArray:
+def load(paths: Paths | pd.DataFrame, var: str | None = None, **options: Any) -> xr.DataArray:
     """Read CF NetCDF grids, or tables of samples, as one field.
 
     Parameters
     ----------
     paths : path or sequence of paths
-        Files, folders or patterns, all of one kind.
+        Files, folders or patterns, all of one kind. Or samples, as `load_samples` gives them.
     var : str, optional
         The variable or column. By default, the likeliest.
     **options
@@ -37,6 +38,12 @@ def load(paths: Paths, var: str | None = None, **options: Any) -> xr.DataArray:
         NaN where missing, with `lon` and `lat` where it has a place on Earth.
     """
     reading = updated(Reading(), {"var": var, **options})
+    if isinstance(paths, pd.DataFrame):
+        from stereoview.data.gridding import grid_selected
+
+        if not {"time", "lon", "lat", "value"} <= set(paths.columns):
+            raise DataError("A table of samples needs the columns time, lon, lat and value.")
+        return grid_selected(paths.dropna(subset=["time", "lon", "lat", "value"]), reading)
     kind, files = find_sources(paths)
     if kind == "table":
         from stereoview.data.gridding import grid_tables

@@ -1,6 +1,7 @@
 """Bring another model's field to the observations' frames and units. Both share one grid."""
 
 import logging
+import warnings
 from typing import Any
 
 import numpy as np
@@ -71,14 +72,13 @@ def _frames(model: xr.DataArray, truth: xr.DataArray) -> np.ndarray:
                 "with no dates to match them by. Give the same number of frames."
             )
         return np.arange(len(own))
-    # Monthly means are stamped on the first, the middle or the last day, as each producer likes.
-    months = [times.astype("datetime64[M]") for times in (own, wanted)]
+    # Monthly and daily means are stamped at the start, middle or end, as each producer likes.
     steps = [typical_step(times) for times in (own, wanted)]
-    if all(28 <= step / np.timedelta64(1, "D") <= 31 for step in steps) and all(
-        np.diff(stamps).all() for stamps in months
-    ):
-        own, wanted = (stamps.astype(int) for stamps in months)
-        steps = [1]
+    days = np.array(steps) / np.timedelta64(1, "D")
+    unit = "M" if ((days >= 28) & (days <= 31)).all() else "D" if (days == 1).all() else "s"
+    periods = [times.astype(f"datetime64[{unit}]").astype(int) for times in (own, wanted)]
+    if unit != "s" and all(np.diff(numbers).all() for numbers in periods):
+        (own, wanted), steps = periods, [1]
     nearest = np.searchsorted(own[:-1] + np.diff(own) / 2, wanted)
     frames = np.where(2 * np.abs(own[nearest] - wanted) < min(steps), nearest, -1)
     if (frames < 0).all():
@@ -94,7 +94,9 @@ def _in_units(model: xr.DataArray, truth: xr.DataArray) -> xr.DataArray:
     if own == wanted or not own or not wanted:
         return model
     import pint
-    from cf_xarray.units import units  # reads CF's spellings, and is slow to import
+
+    with warnings.catch_warnings(action="ignore"):  # about plotting, which is not used
+        from cf_xarray.units import units  # reads CF's spellings, and is slow to import
 
     try:
         source, target = units.Unit(own), units.Unit(wanted)

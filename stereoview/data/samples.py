@@ -37,6 +37,7 @@ _VALUES = (
     r"value|conc|chl|result|\bfrp\b",
 )
 _NOT_VALUES = r"id$|\b(id|depth?|year|month|day|time|zone|station|site|x|y|units?|qa|flag)\b|^$"
+_MISSING_CODES = (-999, -999.9, -9999, -99999)
 
 
 def load_samples(paths: Paths, var: str | None = None, **options: Any) -> pd.DataFrame:
@@ -129,9 +130,14 @@ def _read_file(path: Path, selection: Selection) -> pd.DataFrame:
     others = table.iloc[:, [i for i in range(len(names)) if i not in places.values()]]
     text["value"] = _value_column(others, selection.var, mark, path)
 
+    text["time"] = _whole_dates(text["time"], others)
     samples = pd.DataFrame({"time": to_dates(text["time"], selection.dates)})
+    samples["time"] += _clock_times(samples.time, others)
     for role in ("lon", "lat", "value"):
         samples[role] = to_numbers(text[role], mark)
+    for role, negative in {"lon": r"\b(w|west)\b", "lat": r"\b(s|south)\b"}.items():
+        if re.search(negative, _words(str(text[role].name))):
+            samples[role] = -samples[role].abs()
     # A units row, a repeated header or a footer has no date and no place.
     is_sample = samples[["time", "lon", "lat"]].notna().any(axis=1)
     for role, column in text.items():
@@ -146,9 +152,9 @@ def _read_file(path: Path, selection: Selection) -> pd.DataFrame:
     faults = {
         "no date": samples.time.isna(),
         "no place on Earth": ~(samples.lat.between(-90, 90) & samples.lon.between(-180, 360)),
-        "no value": samples.value.isna(),
+        "no value": samples.value.isna() | samples.value.isin(_MISSING_CODES),
     }
-    name, units = str(text["value"].name), _units(str(text["value"].name), table)
+    name, units = str(text["value"].name), _units(str(text["value"].name), table, path)
     if units == CELLS_PER_LITRE:
         faults["a negative count"] = samples.value < 0
     left_out = {}
@@ -180,14 +186,43 @@ def _value_column(others: pd.DataFrame, wanted: str | None, mark: str, path: Pat
     return others.iloc[:, numeric[0]]
 
 
-def _units(name: str, table: pd.DataFrame) -> str:
-    """Units from the column's name, or cells per litre for a count of red tide."""
-    stated = re.search(r"[(\[](.+)[)\]]", name)
-    if re.search(r"\bml\b", _words(name)):
-        return stated[1] if stated else "cells/mL"
+def _column(table: pd.DataFrame, *patterns: str) -> pd.Series | None:
+    found = _matches(list(table.columns), patterns)
+    return table.iloc[:, found[0]] if found else None
+
+
+def _whole_dates(dates: pd.Series, others: pd.DataFrame) -> pd.Series:
+    """Join a column of days to those of years and months."""
+    year, month = _column(others, r"^(year|yr)$"), _column(others, r"^(month|mon|mo)$")
+    if _words(str(dates.name)) != "day" or year is None or month is None:
+        return dates
+    return (year + "-" + month + "-" + dates).rename(dates.name)
+
+
+def _clock_times(dates: pd.Series, others: pd.DataFrame) -> pd.Series | pd.Timedelta:
+    """The time of day from a column of its own, where the dates have none."""
+    clock = _column(others, r"^(sample ?)?time?( utc| gmt| local)?$")
+    if clock is None or (dates.dropna() != dates.dropna().dt.normalize()).any():
+        return pd.Timedelta(0, "s").as_unit("s")
+    stamps = to_dates(("2000-01-01 " + clock).where(clock.str.contains(":", na=False)), "auto")
+    return (stamps - stamps.dt.normalize()).fillna(pd.Timedelta(0, "s"))
+
+
+def _units(name: str, table: pd.DataFrame, path: Path) -> str:
+    """Units as the column's name or a column of units states them; cells/L for plain red tide."""
+    bracketed = re.search(r"[(\[](.+)[)\]]", name)
+    stated = bracketed[1].strip() if bracketed else ""
+    own = rf"^{re.escape(_words(name))} units?$"
+    if not stated and (column := _column(table, own, r"^units?$")) is not None:
+        spellings = {text.strip().lower(): text.strip() for text in column.dropna().unique()}
+        if len(spellings) > 1:
+            listed = " and ".join(spellings.values())
+            raise DataError(f"{path} gives {name!r} in {listed}. Convert them to one unit.")
+        stated = next(iter(spellings.values()), "")
     about_karenia = "karenia" in table.head(20).to_csv().lower()
-    if re.search(_VALUES[0], _words(name)) or (
-        about_karenia and re.search(_VALUES[1], _words(name))
-    ):
-        return CELLS_PER_LITRE
-    return stated[1] if stated else ""
+    if not re.search("|".join(_VALUES[: 1 + about_karenia]), _words(f"{name} {stated}")):
+        return stated
+    if re.search(r"(?i)(?<![a-z])ml(?![a-z])", name) and not stated:
+        return "cells/mL"
+    per_litre = re.search(r"(?i)(/|per| )\s*(l|litre|liter)\b", stated)
+    return CELLS_PER_LITRE if per_litre or not stated else stated

@@ -31,6 +31,11 @@ def box_near(box: Box, extent: Box) -> Box:
     """`box` with east beyond west, turned by whole circles to lie over the data's extent."""
     west, south, east, north = box
     width = (east - west) % 360 or 360
+    if east < west and width > 180:
+        raise SettingError(
+            f"In the box {box_text(box)}, west lies east of east. "
+            f"Did you mean {box_text((east, south, west, north))}?"
+        )
     middle = (extent[0] + extent[2]) / 2
     west = wrapped(west + width / 2, middle) - width / 2
     # WEST,EAST,SOUTH,NORTH is as common a habit, and often passes for a huge box.

@@ -38,7 +38,10 @@ def summary(field: xr.DataArray) -> dict[str, Any]:
         "other_variables": str(attrs.get("other_variables", "")).split(),
     }
     if "gridding_cell" in attrs:
-        found |= {"samples": int(attrs["samples"]), "rows_left_out": int(attrs["rows_left_out"])}
+        found |= {
+            "samples": int(attrs["samples"]),
+            "rows_left_out": int(attrs.get("rows_left_out", 0)),
+        }
         found["gridding"] = {
             key.removeprefix("gridding_"): np.asarray(value).item()
             for key, value in attrs.items()

@@ -16,6 +16,7 @@ from stereoview.errors import DataError
 
 MOST_BYTES = 2_000_000_000
 _LINES_TO_SEARCH = 200
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # what spreadsheets write
 _BLANKS = ("", "na", "n/a", "nan", "null", "none", "-", "#n/a")
 _NUMERIC_DATE = r"^(\d{1,2})[-/. ](\d{1,2})[-/. ](\d{4}|\d{2})(?!\d)(.*)$"
 
@@ -27,7 +28,9 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool]) -> pd.DataFra
     """
     if path.stat().st_size > MOST_BYTES:
         raise DataError(f"{path} is past the limit of {MOST_BYTES:,} bytes. Split it by year.")
-    text = io.StringIO(str(charset_normalizer.from_path(path).best() or ""), newline=None)
+    text = io.StringIO(
+        str(charset_normalizer.from_path(path, cp_isolation=_ENCODINGS).best() or ""), newline=None
+    )
     for number, line in enumerate(islice(text, _LINES_TO_SEARCH), 1):
         for separator in ",;\t|":
             fields = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))

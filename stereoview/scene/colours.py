@@ -16,7 +16,7 @@ SOFT_INK: Colour = (168, 176, 190, 255)
 RULE: Colour = (104, 113, 130, 255)
 COAST: Colour = (186, 192, 198, 235)
 COAST_SHADOW: Colour = (16, 18, 22, 150)  # keeps the coast visible over a bright event
-LAND: Colour = (62, 62, 60, 255)
+LAND: Colour = (74, 74, 70, 255)
 UNOBSERVED: Colour = (26, 28, 33, 255)
 HATCH: Colour = (58, 61, 69, 255)
 MARKED: Colour = (128, 132, 142, 255)  # a surface that borders missing cells
@@ -75,8 +75,8 @@ def agreement_palette(level: float, plain: bool) -> np.ndarray:
     return np.stack(
         [
             _through((13, 27, 58, 255), WATER, (28, 76, 104, 255))[below],
-            _through((214, 116, 14, 255), (255, 166, 40, 255))[above],
+            _through((204, 106, 10, 255), (255, 166, 40, 255))[above],
             _through(FALSE_ALARM, FALSE_ALARM),
-            _through((214, 208, 194, 255), (255, 254, 248, 255))[above],
+            _through((198, 191, 174, 255), (255, 254, 248, 255))[above],
         ]
     )

@@ -31,7 +31,7 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
     """`text` on one line, shortened with an ellipsis if it is wider than `width`."""
     text = " ".join(unicodedata.normalize("NFC", text[:300]).split())
-    if (full := text_width(text, size, bold)) <= width:
+    if (full := text_width(text, size, bold)) <= max(width, 0):
         return text
     return text[: max(int(len(text) * width / full) - 2, 0)].rstrip() + "…"
 

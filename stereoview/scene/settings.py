@@ -24,6 +24,7 @@ ZOOM_RANGE = (0.01, 100.0)
 
 
 def _index_or_date(value: Any) -> int | str:
+    value = value.values[()] if hasattr(value, "dims") else value  # as in field.time[3]
     if isinstance(value, Integral) or re.fullmatch(r"-?\d+", str(value)):
         return int(value)
     return str(value)

@@ -57,6 +57,19 @@ class Space:
         """The cells' positions along x, y and z."""
         return tuple(self._position(axis, self._numbers[axis]) for axis in range(3))
 
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """The frames that follow a break in the record: over 2.5 times the usual step."""
+        steps = np.diff(self.axes[2])
+        return np.flatnonzero(steps > 2.5 * np.median(steps)) + 1
+
+    @cached_property
+    def axes_with_gaps(self) -> tuple[np.ndarray, ...]:
+        """`axes`, with two more heights in each gap, a usual step from its ends."""
+        heights, step = self.axes[2], np.median(np.diff(self.axes[2]))
+        ends = np.column_stack([heights[self.gaps - 1] + step, heights[self.gaps] - step])
+        return *self.axes[:2], np.insert(heights, self.gaps.repeat(2), ends.ravel())
+
     def _position(self, axis: int, number: Any) -> Any:
         along = self._numbers[axis]
         return (number - along[0]) / (along[-1] - along[0]) * self.extent[axis]
@@ -115,6 +128,8 @@ class Space:
         if not text:
             return float(side * length)
         if cut.axis == 2 and is_dated(self.times) and not text.endswith("%"):
+            if text.isdigit() and int(text) < len(self.times):
+                return float(self.position(2, self.times[int(text)]))
             return float(self.position(2, period(text)[side]))
         try:
             number = float(text.removesuffix("%"))

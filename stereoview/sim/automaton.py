@@ -9,7 +9,7 @@ import numpy as np
 import xarray as xr
 
 from stereoview.analysis.motion import Change, change_between, event_of
-from stereoview.data.field import as_field
+from stereoview.data.field import as_field, laid_out_like
 from stereoview.data.quantity import Quantity
 from stereoview.dates import typical_step
 from stereoview.errors import DataError, SettingError
@@ -65,7 +65,9 @@ def simulate(
     if level > quantity.extremes[1]:
         low, high = map(quantity.text, quantity.extremes)
         log.warning("Nothing reaches the level %g: the data runs from %s to %s.", level, low, high)
-    return Simulation(quantity.field, float(level), automaton, obstacles).field(progress)
+    return Simulation(
+        quantity.field, float(level), automaton, laid_out_like(truth, obstacles)
+    ).field(progress)
 
 
 def as_obstacles(mask: Any, truth: xr.DataArray) -> np.ndarray:
@@ -151,11 +153,11 @@ class Simulation:
             world = rules.make_world(alive, obstacles, self._footprint)
             random = np.random.default_rng([self._automaton.seed, start])
             counts = np.zeros((stop - start - 1, *world.shape), np.uint16)
-            for tendency in tendencies(self._history(start), self._wind, self._automaton, random):
-                clock = self._clock[start:stop] - self._clock[start]
-                self._run_member(
-                    world.copy(), tendency, clock, random, counts, bool(obstacles.any())
-                )
+            members = tendencies(self._history(start), self._wind, self._automaton, random)
+            clock, walled = self._clock[start:stop] - self._clock[start], bool(obstacles.any())
+            # Each has a stream of its own, so its frames do not depend on how many follow.
+            for tendency, stream in zip(members, random.spawn(len(members)), strict=True):
+                self._run_member(world.copy(), tendency, clock, stream, counts, walled)
             shares = counts[:, 1:-1, 1:-1] / np.float32(self._automaton.members)
             self._probability[start + 1 : stop] = np.where(self._footprint, shares, np.nan)
         self._done.add(start)

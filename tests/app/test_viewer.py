@@ -96,7 +96,8 @@ def test_a_picture_depends_on_its_settings_and_not_on_what_came_before(viewer):
 
 @pytest.mark.parametrize("shape", [(1, 5, 5), (4, 1, 6), (3, 6, 1), (1, 1, 1)])
 def test_the_thinnest_fields_draw_at_the_smallest_sizes(viewer, shape):
-    shown = viewer(placed(np.random.default_rng(0).random(shape) + 1), "automaton", overlay=True)
+    values = np.random.default_rng(0).random(shape) + 1
+    shown = viewer(placed(values) if shape[0] != 4 else values, "automaton", overlay=True)
     for scene, size in itertools.product(("map", "cube"), ((1, 1), (33, 501), (640, 360))):
         shown.set(scene=scene, size=size, antialias=True)
         assert shown.snapshot().shape == (size[1], size[0], 3)
@@ -118,3 +119,11 @@ def test_a_superseded_job_is_dropped():
         job.request(lambda progress, name=name: ran.append(name) or name)
     assert [job.result(5), job.result(5)] == [None, "b"] and ran == ["b"]
     job.close()
+
+
+def test_a_bare_simulation_is_laid_out_like_the_truth_it_came_with(viewer):
+    north_first = placed(discs(start=(45, 20))).isel(lat=slice(None, None, -1))
+    pictures = [
+        viewer(north_first, sim, level=1).snapshot() for sim in (north_first.values, north_first)
+    ]
+    np.testing.assert_array_equal(*pictures)

@@ -98,6 +98,7 @@ def test_the_help_card_opens_and_closes(desk):
         until(lambda: np.array_equal(desk.screen(), before))
 
 
+@pytest.mark.rig
 def test_gamepad(desk):
     need("umockdev-run")
 
@@ -129,6 +130,13 @@ def test_gamepad(desk):
         desk.ask("pad.plug_in()")
         time.sleep(1)
         assert push("play", "a")[1] is True
+        desk.ask("pad.send('rb', 1)")
+        assert [push(*pair)[1] for pair in {"blank": "a", "flat": "b", "swap": "x"}.items()] == [
+            True
+        ] * 3
+        desk.ask("pad.send('rb', 0), pad.send('lb', 1)")
+        assert push("tilt", "left-x")[1][0] > desk["azimuth"]
+        assert push("tilt", "back")[1] is None  # undo
 
 
 def test_the_demo_opens_playing_and_ends_with_the_next_command(desk):

@@ -101,6 +101,7 @@ def test_a_box_may_cross_the_antimeridian(tmp_path):
         ({"start": "01/02/2020"}, "year first"),
         ({"box": "10,10,20,20"}, "the data covers"),
         ({"box": "-86,-85.8,25,25.2"}, "Did you mean -86,25,-85.8,25.2"),
+        ({"box": "-85.7,25,-85.9,25.2"}, "Did you mean -85.9,25,-85.7,25.2"),
         ({"radius": 5}, "already a grid"),
     ],
 )
@@ -188,3 +189,8 @@ def test_known_values_in_real_files(shared):
         found = reading_at(field, "{lon},{lat},{time}".format(**known))
         assert field.name == known["var"]
         assert known["low"] <= found["value"] <= known["high"]
+
+
+def test_a_hole_in_the_longitudes_stays_missing(tmp_path):
+    field = stereoview.load(saved(placed(VALUES).isel(lon=[0, 1, 2, 7, 8, 9]), tmp_path / "a.nc"))
+    np.testing.assert_array_equal(field, np.where(np.isin(range(10), [3, 4, 5, 6]), np.nan, VALUES))

@@ -40,3 +40,8 @@ def test_units_are_converted():
 def test_a_model_that_does_not_fit_names_both_sides(model, cause):
     with pytest.raises(DataError, match=cause):
         matched(model, TRUTH)
+
+
+def test_daily_means_match_whichever_hour_they_are_stamped():
+    at_noon = placed(VALUES).assign_coords(time=TRUTH.time + np.timedelta64(12, "h"))
+    np.testing.assert_array_equal(matched(at_noon, TRUTH), VALUES)

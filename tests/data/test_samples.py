@@ -133,3 +133,55 @@ def test_the_2018_red_tide_is_one_body_along_the_coast(shared):
     assert np.ptp(field.lat.values[largest.any(axis=(0, 2))]) > 1
     assert field.min() == 0
     assert np.isnan(at(field, -82.1, 27.5)).all()  # inland
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("date,time,lon,lat,count", "2018-09-03,23:30,-83,27,5"),
+        ("Date,Sample Time,Longitude (W),lat,count", "2018-09-03,11:30 PM,83,27,5"),
+        ("year,month,day,time,lon,lat,count", "2018,9,3,23:30:00,-83,27,5"),
+    ],
+)
+def test_dates_and_places_spread_over_columns_and_headers(tmp_path, header, row):
+    samples = stereoview.load_samples(written(tmp_path, f"{header}\n{row}\n{row[:-1]}-9999\n"))
+    assert samples.values.tolist() == [[pd.Timestamp("2018-09-03 23:30"), -83, 27, 5]]
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "units"),
+    [
+        ("cellcount", "5", "cells/L"),
+        ("Karenia brevis (cells/liter)", "5", "cells/L"),
+        ("Karenia brevis (cells/mL)", "5", "cells/mL"),
+        ("cellcount,cellcount_unit", "5,cells/mL", "cells/mL"),
+        ("chl (µg/L)", "5", "µg/L"),
+        ("count", "5", ""),
+    ],
+)
+def test_stated_units_are_kept(tmp_path, columns, cells, units):
+    path = written(tmp_path, f"date,lon,lat,{columns}\n2018-09-03,-83,27,{cells}\n", "cp1252")
+    assert stereoview.load(path).attrs["units"] == units
+
+
+@pytest.mark.parametrize("slip", [("2018-09-03", 84.5, 26, 1), ("1918-09-03", -84.5, 26, 1)])
+def test_one_mistyped_row_does_not_stretch_the_grid(tmp_path, caplog, slip):
+    random = np.random.default_rng(0)
+    rows = [
+        (f"2018-09-{1 + i % 28:02}", *random.random(2) + np.array([-85, 26]), i) for i in range(900)
+    ]
+    clean = stereoview.load(table(tmp_path, *rows))
+    assert stereoview.load(table(tmp_path, slip, *rows)).equals(clean)
+    assert "far from all the rest: 1" in caplog.text
+
+
+def test_samples_in_memory_grid_as_their_file_does(tmp_path):
+    path = written(tmp_path, CLEAN)
+    assert stereoview.load(stereoview.load_samples(path), radius=9).equals(
+        stereoview.load(path, radius=9)
+    )
+
+
+def test_a_single_year_is_gridded_in_the_same_rhythm_as_the_whole(shared):
+    year = stereoview.load(shared / "samples/habsos_SWFL_2017-2020.csv", start=2018, end=2018)
+    assert (year.sel(time=slice("2018-08", "2018-11")) >= 1e5).any(("y", "x")).all()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy import ndimage
-from shapes import DISTANCE, ball, centroid, focal, halves, lit, probability
+from shapes import DISTANCE, ball, centroid, discs, focal, halves, lit, placed, probability
 
 from stereoview.render import renderer
 
@@ -139,3 +139,11 @@ def test_a_draft_is_the_same_scene_only_coarser(viewer):
     draft, finished = lit(shown.snapshot(draft=True)), lit(shown.snapshot())
     assert (draft != finished).any()
     assert not (draft & ~ndimage.binary_dilation(finished, iterations=4)).any()
+
+
+def test_no_surface_bridges_a_break_in_the_record(viewer):
+    truth = placed(discs(8, step=(0, 0)))
+    truth["time"] = truth.time + np.repeat([0, 200], 4) * np.timedelta64(1, "D")
+    shown = viewer(truth, **FRONT)
+    assert ndimage.label(lit(shown.snapshot()))[1] == 2
+    assert not lit(shown.snapshot())[100:200].any()

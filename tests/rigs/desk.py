@@ -48,12 +48,8 @@ def until(condition, seconds=30):
 
 class Desk:
     def __init__(self, display, folder):
-        self.display, self.folder = display, folder
+        self.display, self.folder, self.errors = display, folder, folder / "errors.txt"
         self.env = os.environ | {"DISPLAY": display, "PYTHONPATH": str(TESTS)}
-        self.env |= {
-            "XDG_CONFIG_HOME": str(folder / "config"),
-            "XDG_STATE_HOME": str(folder / "state"),
-        }
         self.env.pop("WAYLAND_DISPLAY", None)
 
     def run(self, *command):
@@ -63,6 +59,11 @@ class Desk:
     def xdotool(self, words):
         return self.run("xdotool", *words.split())
 
+    def plug(self, output, on=True, primary=False):
+        place = ["--mode", "small", "--pos", f"{640 * output}x0"] if on else ["--off"]
+        self.run("xrandr", "--output", f"DUMMY{output}", *place, *["--primary"] * primary)
+        self.run("xrandr", "--query")  # an output counts as connected only once probed again
+
     def windows(self):
         return self.xdotool("search --onlyvisible --name ^stereoview").split()
 
@@ -71,13 +72,17 @@ class Desk:
 
     @contextmanager
     def started(self, *command):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        pipes = {
+            "stdin": subprocess.PIPE,
+            "stdout": subprocess.PIPE,
+            "stderr": self.errors.open("w"),
+        }
         with running(command, env=self.env, cwd=self.folder, **pipes) as self.process:
             until(
                 lambda: self.process.poll() is not None or (self.windows() and self.screen().any()),
                 90,
             )
-            assert self.process.poll() is None
+            assert self.process.poll() is None, self.errors.read_text()
             self.xdotool(
                 f"mousemove --window {self.windows()[0]} 100 100 windowfocus {self.windows()[0]}"
             )

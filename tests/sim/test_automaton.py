@@ -37,7 +37,9 @@ def test_a_frame_owes_nothing_to_its_own_or_later_observations(frame):
     truth = speckled(0)
     truth[:5, :10] = np.nan  # so that what counts as land changes too
     other = np.concatenate([truth[:frame], speckled(1)[frame:]])
-    np.testing.assert_array_equal(*(simulate(t, level=1)[: frame + 1] for t in (truth, other)))
+    expected = simulate(truth, level=1)[: frame + 1]
+    np.testing.assert_array_equal(simulate(other, level=1)[: frame + 1], expected)
+    np.testing.assert_array_equal(simulate(other[: frame + 1], level=1), expected)
 
 
 def test_drift_comes_from_the_frames_before():
