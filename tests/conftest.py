@@ -43,7 +43,8 @@ def wall(tmp_path):
     config = Path(__file__).parent / "rigs/xorg.conf"
     with x_server("Xorg", "-config", config, "-logfile", tmp_path / "Xorg.log") as display:
         desk = Desk(display, tmp_path)
-        desk.run("xrandr", *["--newmode", "small", "17.75", "640", "664", "720", "800", "360", "363", "368", "376"])
+        timings = 17.75, 640, 664, 720, 800, 360, 363, 368, 376
+        desk.run("xrandr", "--newmode", "small", *timings)
         for output in range(3):
             desk.run("xrandr", "--addmode", f"DUMMY{output}", "small")
         desk.plug(0, primary=True)

@@ -5,6 +5,8 @@ from pathlib import Path
 from PIL import Image
 
 from stereoview.cli.demo import demo
+from stereoview.cli.render import render
+from stereoview.input.bindings import load_actions
 
 ROOT = Path(__file__).parents[1]
 
@@ -14,8 +16,21 @@ def test_the_generated_references_are_current():
         assert path.read_text("utf-8") == text, "run `make docs`"
 
 
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)[1]
+
+
+def test_the_manuals_tour_and_bindings_open(tmp_path):
+    demo(write_data=tmp_path)
+    for page in ("tours", "controls"):
+        (tmp_path / f"{page}.toml").write_text(example(f"docs/{page}.md", "toml"), "utf-8")
+    render([tmp_path / "tours.toml"], output=tmp_path / "slide.png", stop=2)
+    assert Image.open(tmp_path / "slide.png").size == (1920, 1080)
+    assert {a.name: a.keys for a in load_actions(tmp_path / "controls.toml")}["zoom"] == "home end"
+
+
 def test_the_readmes_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     demo(write_data=tmp_path)
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[1], {})
+    exec(example("README.md", "python"), {})
     assert Image.open("compare.png").size == (3840, 1080)

@@ -175,7 +175,8 @@ class Calibration(Guide):
                 self._measure,
             ),
         ]
-        super().__init__(room, steps)
+        # Anaglyph is one picture, whose glasses decide the rest.
+        super().__init__(room, steps[-1:] if room.mode == "anaglyph" else steps)
 
     @property
     def shown_room(self) -> Room:

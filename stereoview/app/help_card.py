@@ -51,8 +51,9 @@ def action_at(actions: tuple[Action, ...], page: Page, x: float, y: float) -> Ac
 
 def hints(actions: tuple[Action, ...], device: str, page: Page) -> list[Drawable]:
     """The main controls along the foot: the gamepad's while it is in use, or else the keys."""
-    named = [(spelled(a.pad if device == "pad" else a.keys), a.hint) for a in actions if a.hint]
-    pairs = [(controls, hint) for controls, hint in named if controls]
+    named = [((a.pad if device == "pad" else a.keys).split(), a) for a in actions if a.hint]
+    # For a setting that cycles, the way forward is enough.
+    pairs = [(spelled(" ".join(c if a.rate else c[-1:])), a.hint) for c, a in named if c]
     natural = sum(
         text_width(controls, 20, True) + text_width(hint, 20) + 46 for controls, hint in pairs
     )

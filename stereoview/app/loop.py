@@ -46,6 +46,7 @@ class Loop:
         self._controls = Controls(load_actions(session.settings.window.bindings))
         self._requested = self._drawn = self._saved = object()
         self._quitting = self._slow = False
+        self._trouble = ""
         self._letters_until = self._quit_until = self._saved_at = 0.0
 
     def run(self) -> None:
@@ -84,8 +85,10 @@ class Loop:
         sleep = min(
             session.advance(now, not self._job.busy_for), PAD_TICK if has_pad else _IDLE_TICK
         )
-        if trouble := self.display.arrange(session.settings):
-            self._tell(trouble, now, 10)
+        trouble = self.display.arrange(session.settings)
+        if trouble is not None and trouble != self._trouble:
+            self._trouble = trouble
+            self._tell(trouble, now, 10) if trouble else session.say("", now)
 
         settings = self._settings()
         if (inputs := self._maker.inputs(settings)) != self._requested:

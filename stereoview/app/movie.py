@@ -107,7 +107,7 @@ def ffmpeg() -> str:
 
 
 def write_video(pictures: Iterator[np.ndarray], path: Path, fps: float, output: Output) -> None:
-    """H.264, with the layout in the stream and in the container: neither implies the other."""
+    """H.264, with the layout in the stream, and for MKV in the container as well."""
     program, first = ffmpeg(), next(pictures)
     height, width, _ = first.shape
     # 4:2:0 cannot hold an odd size, and would mix the colours of interleaved eyes.
@@ -117,15 +117,8 @@ def write_video(pictures: Iterator[np.ndarray], path: Path, fps: float, output: 
     colour = "-vf scale=out_color_matrix=bt709 -colorspace bt709"
     colour += " -color_primaries bt709 -color_trc iec61966-2-1"
     with written_whole(path) as scratch:
-        matroska = scratch.with_suffix(".mkv")
-        words = f"{source} {codec} {colour} {_stereo_tags(output)}".split()
-        _run([program, *words, f"file:{matroska}"], chain([first], pictures))
-        if path.suffix.lower() == ".mp4":
-            # MP4 gets its st3d box only when the stream is copied from a tagged file.
-            copy = ["-c", "copy", "-strict", "unofficial", "-movflags", "+faststart"]
-            _run([program, "-i", f"file:{matroska}", *copy, f"file:{scratch}"], [])
-        else:
-            matroska.replace(scratch)
+        words = f"{source} {codec} {colour} {_stereo_tags(output)} -movflags +faststart".split()
+        _run([program, "-loglevel", "error", *words, f"file:{scratch}"], chain([first], pictures))
 
 
 def _stereo_tags(output: Output) -> str:
@@ -141,10 +134,9 @@ def _stereo_tags(output: Output) -> str:
 
 def _run(command: list[str], pictures: Iterable[np.ndarray]) -> None:
     with TemporaryFile() as errors:
-        quiet = [command[0], "-loglevel", "error", *command[1:]]
         with (
             suppress(BrokenPipeError),
-            subprocess.Popen(quiet, stdin=subprocess.PIPE, stderr=errors) as encoder,
+            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors) as encoder,
         ):
             assert encoder.stdin
             for picture in pictures:

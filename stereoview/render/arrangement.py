@@ -19,6 +19,11 @@ class Place:
     areas: tuple[Area, ...] = ()
     quad: bool = False
 
+    @property
+    def fills_one(self) -> bool:
+        """True full screen. The presenter's window only starts on its monitor."""
+        return len(self.areas) == 1 and self.role != "presenter"
+
 
 class Arrangement:
     """Remembers the projectors once found, so that one plugged back in gets its own eye back."""
@@ -28,14 +33,12 @@ class Arrangement:
         self._choice: object = None
         self._lit: set[Area] = set()
 
-    def places(self, settings: Settings, here: Area | None) -> tuple[list[Place], str]:
+    def places(
+        self, settings: Settings, present: list[Area], here: Area | None
+    ) -> tuple[list[Place], str]:
         """The windows, and what is amiss, if anything. `here` is the present window's monitor."""
-        window, dual, present = (
-            settings.window,
-            settings.output.mode == "dual",
-            monitors.connected(),
-        )
-        chosen, trouble = self._chosen(settings, list(present))
+        window, dual = settings.window, settings.output.mode == "dual"
+        chosen, trouble = self._chosen(settings, present)
         wanted = (
             self.projectors if dual else self.projectors[:1] if chosen else (here,) if here else ()
         )

@@ -56,14 +56,14 @@ class Display:
 
     def arrange(self, settings: Settings) -> str | None:
         """Open and close windows as needed. If anything changed, returns what is amiss, or ""."""
-        if time.monotonic() - self._looked_at > _LOOK_FOR_MONITORS:
-            self._looked_at, self._present = time.monotonic(), list(monitors.connected())
         # glfw takes a window out of full screen when its monitor goes, however briefly.
         fallen = [
             p
             for p, w in self.windows.items()
-            if len(p.areas) == 1 and not glfw.get_window_monitor(w.handle)
+            if p.fills_one and not glfw.get_window_monitor(w.handle)
         ]
+        if fallen or time.monotonic() - self._looked_at > _LOOK_FOR_MONITORS:
+            self._looked_at, self._present = time.monotonic(), list(monitors.connected())
         room, names = settings.output.room, ("mode", "fullscreen", "span", "presenter", "monitors")
         inputs = (
             [settings[name] for name in names],
@@ -75,7 +75,9 @@ class Display:
         self._arranged, self.mode = inputs, settings.output.mode
         if self.mode == "quad" and not self._has_quad:
             self.mode = "anaglyph"
-        places, trouble = self.arrangement.places(settings.but(mode=self.mode), self._monitor())
+        places, trouble = self.arrangement.places(
+            settings.but(mode=self.mode), self._present, self._monitor()
+        )
         for place in [place for place in self.windows if place not in places or place in fallen]:
             self.windows.pop(place).close()
         try:
@@ -97,7 +99,7 @@ class Display:
         monitor = None
         if place.areas:
             position, size = _union(place.areas)
-            if len(place.areas) == 1 and place.role != "presenter":
+            if place.fills_one:
                 monitor = monitors.connected().get(place.areas[0])
             elif len(place.areas) == 2:
                 hints |= {glfw.DECORATED: False, glfw.FLOATING: True, glfw.RESIZABLE: False}

@@ -49,7 +49,7 @@ def wrapped(text: str, size: float, width: float) -> list[str]:
     return lines
 
 
-@lru_cache(512)
+@lru_cache(256)
 def text_image(
     text: str, size: int, colour: Colour, anchor: str, bold: bool
 ) -> tuple[np.ndarray, int, int]:

@@ -89,9 +89,7 @@ def test_a_step_glides_the_short_way_and_undo_takes_it_back(folder):
     first = viewer.settings
     assert (first["caption"], first["time"]) == ("Où est-elle?", 1)
     session.perform(ACTION["next"], 1, 10)
-    path = [
-        session.advance(now, True) and None or viewer.settings for now in np.linspace(10, 12, 41)
-    ]
+    path = [(session.advance(now, True), viewer.settings)[1] for now in np.linspace(10, 12, 41)]
     assert (path[20]["azimuth"], path[20]["zoom"], path[20]["time"]) == pytest.approx((190, 2, 3))
     turns = np.diff(np.unwrap([view["azimuth"] for view in path], period=360))
     assert turns.min() > 0 and turns[0] < turns[20] / 10  # eased in
