@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, Literal, TypeVar, get_origin, get_type_hints
 
 import msgspec
 from msgspec import inspect
@@ -34,6 +34,8 @@ class Option:
     def convert(self, given: Any) -> Any:
         """Turn a Python value, or a flag's text, into this option's type."""
         value = given.item() if getattr(given, "shape", None) == () and not self.parse else given
+        if isinstance(value, str) and get_origin(self.type) is Literal:
+            value = value.strip().lower()
         try:
             value = self.parse(value) if self.parse and value is not None else value
             if self.parse and value is not None and not _is_plain(value):

@@ -38,10 +38,10 @@ def read_text(path: Path) -> str:
 def read_toml(path: Path, kind: type[Stored]) -> Stored:
     """Read a file into a struct. A fault names the file and the key."""
     try:
-        document = tomllib.loads(read_text(path))
+        document = _folded(tomllib.loads(read_text(path)))
     except tomllib.TOMLDecodeError as error:
         raise SettingError(f"{path} is not valid TOML: {error}.") from error
-    if (version := document.pop("version", None)) != VERSION:
+    if (version := document.pop("version", None)) not in (VERSION, str(VERSION)):
         newer = isinstance(version, int) and version > VERSION
         cure = "Upgrade stereoview to open it." if newer else f"Begin it with: version = {VERSION}"
         raise SettingError(
@@ -53,6 +53,16 @@ def read_toml(path: Path, kind: type[Stored]) -> Stored:
         reason, _, key = str(error).partition(" - at ")
         key = re.sub(r"\[(\d+)]", lambda index: f" {int(index[1]) + 1}", key.strip("`$."))
         raise SettingError(f"{path}: {key + ': ' if key else ''}{reason}.") from error
+
+
+def _folded(value: Any) -> Any:
+    """Keys, and a room's mode, in lower case."""
+    if isinstance(value, dict):
+        return {
+            key.lower(): str(inner).lower() if key.lower() == "mode" else _folded(inner)
+            for key, inner in value.items()
+        }
+    return [*map(_folded, value)] if isinstance(value, list) else value
 
 
 def toml_text(document: dict[str, Any]) -> str:

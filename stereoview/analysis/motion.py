@@ -76,16 +76,20 @@ def _halved(image: np.ndarray) -> np.ndarray:
 def _softened(image: np.ndarray) -> np.ndarray:
     """The mean of each observed cell and its observed neighbours."""
     height, width = image.shape
-    soft = np.full((height, width), np.nan, np.float32)
+    soft = np.empty((height, width), np.float32)
+    sums, counts = np.empty(width + 2, np.float32), np.empty(width + 2, np.float32)
     for y in range(height):
+        sums[:], counts[:] = 0, 0
+        for row in range(max(y - 1, 0), min(y + 2, height)):
+            for x in range(width):
+                seen = image[row, x] == image[row, x]
+                sums[x + 1] += image[row, x] if seen else np.float32(0)
+                counts[x + 1] += np.float32(seen)
         for x in range(width):
-            if image[y, x] == image[y, x]:
-                total = count = 0.0
-                for j in range(max(y - 1, 0), min(y + 2, height)):
-                    for i in range(max(x - 1, 0), min(x + 2, width)):
-                        if image[j, i] == image[j, i]:
-                            total, count = total + image[j, i], count + 1
-                soft[y, x] = total / count
+            mean = (sums[x] + sums[x + 1] + sums[x + 2]) / (
+                counts[x] + counts[x + 1] + counts[x + 2]
+            )
+            soft[y, x] = mean + np.float32(0) * image[y, x]  # NaN stays NaN
     return soft
 
 

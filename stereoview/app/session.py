@@ -74,7 +74,8 @@ class Session:
 
     def change(self, gesture: object, now: float, make: Callable[[Settings], Settings]) -> None:
         """Change the settings so that undo can take it back. A refusal is shown, never raised."""
-        before = self._glide[1] if self._glide and gesture == "stop" else self.settings
+        # A press in mid-glide applies to where it was going. A stick takes over from where it is.
+        before = self._glide[1] if self._glide and gesture != "motion" else self.settings
         try:
             after = make(before)
         except StereoviewError as error:
@@ -94,7 +95,7 @@ class Session:
         effect, before = action.effect, self.settings
         if callable(effect):
             # Turning and tilting together are one gesture. Each press of a button is its own.
-            gesture = "glide" if action.rate else object()
+            gesture = "motion" if action.rate else object()
             self.change(gesture, now, lambda settings: effect(settings, amount, self._bounds()))
             self.moved_at = now if action.rate else self.moved_at
             for name in _ANNOUNCED:
@@ -102,7 +103,8 @@ class Session:
                     self.say(_announcement(name, self.settings[name]), now)
         elif effect == "undo":
             self.say("Undone" if self._past else "There is nothing to undo", now)
-            self.settings = self._past.pop() if self._past else before
+            past = self._past.pop() if self._past else before
+            self.settings = past.but(fullscreen=before.window.fullscreen)
             self._glide, self._gesture = None, (None, now)
         elif effect in ("next stop", "previous stop"):
             self._step_tour(1 if effect == "next stop" else -1, now)

@@ -39,13 +39,13 @@ def load_actions(file: str | None) -> tuple[Action, ...]:
         taken: dict[str, str] = {}
         for name, given in getattr(stored, device).items():
             controls = (given if isinstance(given, str) else " ".join(given)).lower().split()
-            if fault := _fault(actions.get(name.lower()), device, controls, taken):
+            if fault := _fault(actions.get(name), device, controls, taken):
                 raise SettingError(f"{path}: {device}.{name}: {fault}")
             taken |= dict.fromkeys(controls, name)
             for other in actions.values():
                 if set(other.bindings(device)) & set(controls):
                     actions[other.name] = replace(other, **{device: ""})  # type: ignore[arg-type]
-            actions[name.lower()] = replace(actions[name.lower()], **{device: " ".join(controls)})  # type: ignore[arg-type]
+            actions[name] = replace(actions[name], **{device: " ".join(controls)})  # type: ignore[arg-type]
     return tuple(actions.values())
 
 

@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from vispy.color import Colormap, get_colormap
 
 from stereoview.scene.drawables import Colour
 
@@ -33,12 +32,14 @@ DIMMED = 0.42  # how much of an event shows where the other side is missing
 _STEPS = np.linspace(0, 1, 256)
 
 
-def _ramp(colormap: Colormap) -> np.ndarray:
-    return np.rint(255 * colormap[_STEPS].rgba).astype(np.uint8)
-
-
+@cache
 def _through(*stops: Colour) -> np.ndarray:
-    return _ramp(Colormap(np.array(stops) / 255))
+    """A ramp through some colours, or viridis if none is given."""
+    # It loads OpenGL's library, whose absence must first be reported with its cure.
+    from vispy.color import Colormap, get_colormap
+
+    colormap = Colormap(np.array(stops) / 255) if stops else get_colormap("viridis")
+    return np.rint(255 * colormap[_STEPS].rgba).astype(np.uint8)
 
 
 @cache
@@ -50,7 +51,7 @@ def flat_palette(neither: Colour, first: Colour, second: Colour, both: Colour) -
 def value_palette(glasses: str | None) -> np.ndarray:
     """Viridis. Anaglyph spends hue on telling the eyes apart, so it gets value as lightness."""
     if glasses is None:
-        ramp = _ramp(get_colormap("viridis"))
+        ramp = _through()
     elif glasses == "red-cyan":
         ramp = _through((8, 34, 82, 255), (125, 124, 120, 255), (252, 232, 84, 255))
     else:

@@ -43,7 +43,7 @@ def do(guide, *commands):
 
 
 def test_a_profile_of_version_1_opens_whole_and_brings_its_mode(tmp_path, viewer):
-    (tmp_path / "hall.toml").write_text(STORED)
+    (tmp_path / "hall.toml").write_text(STORED.replace('mode = "cross"', 'Mode = "Cross"'))
     save_room(load_room(tmp_path / "hall.toml"), room_path("Hall"))
     assert room_path("hall").read_text() == STORED
     assert viewer(ball(), room="hall").settings["mode"] == "cross"
