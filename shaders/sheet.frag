@@ -65,6 +65,7 @@ void main() {
     float ashore = texture(land, (place - land_box[0]) / (land_box[1] - land_box[0])).x;
     ground = mix(ground, land_colour.rgb + land_hatch * (hatch * 0.1 - 0.06), ashore);
     colour.rgb = mix(colour.rgb, land_colour.rgb, 0.12 * ashore * land_hatch);
+    dimmed *= 1.0 - ashore * (1.0 - land_hatch);  // a coastal cell's ghost stays off the land
 #endif
     pixel = mix(vec4(ground, 1) * colour.a, colour, observed + dimmed);
     pixel.rgb *= brightness;

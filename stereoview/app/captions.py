@@ -98,7 +98,7 @@ def _level_text(comparison: Comparison, settings: Settings) -> str:
 def _sim_text(comparison: Comparison, content: Content, settings: Settings) -> str:
     name, lead = "simulation", content.sources["sim"].lead
     if comparison.model and comparison.model.field.name and not comparison.sim_is_probability:
-        name = f"model {comparison.model.field.name}"
+        name = f"model ({comparison.model.field.name})"
     if lead is None or not lead.any():
         return name
     times, spans = comparison.times, lead
