@@ -40,7 +40,8 @@ def read_toml(path: Path, kind: type[Stored]) -> Stored:
     try:
         document = _folded(tomllib.loads(read_text(path)))
     except tomllib.TOMLDecodeError as error:
-        raise SettingError(f"{path} is not valid TOML: {error}.") from error
+        hint = " In a path, write / for each backslash." * bool(re.search("hex|escape", str(error)))
+        raise SettingError(f"{path} is not valid TOML: {error}.{hint}") from error
     if (version := document.pop("version", None)) not in (VERSION, str(VERSION)):
         newer = isinstance(version, int) and version > VERSION
         cure = "Upgrade stereoview to open it." if newer else f"Begin it with: version = {VERSION}"
@@ -52,6 +53,8 @@ def read_toml(path: Path, kind: type[Stored]) -> Stored:
     except msgspec.ValidationError as error:
         reason, _, key = str(error).partition(" - at ")
         key = re.sub(r"\[(\d+)]", lambda index: f" {int(index[1]) + 1}", key.strip("`$."))
+        if reason.startswith("Expected `array`,"):
+            reason += f". Write [[{key}]]" if "`object`" in reason else ". Put it in [ ]"
         raise SettingError(f"{path}: {key + ': ' if key else ''}{reason}.") from error
 
 

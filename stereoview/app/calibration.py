@@ -59,7 +59,7 @@ class Guide:
     def __init__(self, room: Room, steps: list[Step]) -> None:
         self.room, self.steps = room, steps
         self.step = self.item = 0
-        self.size, self.quit = (1920, 1080), False
+        self.size, self.quit, self.trouble = (1920, 1080), False, ""
 
     @property
     def finished(self) -> bool:
@@ -81,7 +81,11 @@ class Guide:
         heading = f"{self.step + 1} of {len(self.steps)}: {step.title}. {step.label()}".strip()
         lines = [(heading, colours.EVENT)] + [
             (line, ink)
-            for text, ink in ((step.advice, colours.INK), (self._keys(), colours.SOFT_INK))
+            for text, ink in (
+                (self.trouble, colours.MISS),
+                (step.advice, colours.INK),
+                (self._keys(), colours.SOFT_INK),
+            )
             for line in wrapped(text, 26 * page.unit, width - pitch)
         ]
         box = Rect(
@@ -234,7 +238,7 @@ class Calibration(Guide):
     def _dim(self, across: float, down: float) -> None:
         """Only the brighter projector is dimmed, so that no light is wasted."""
         ratio = np.divide(self.room.left.gain, self.room.right.gain)
-        ratio[slice(None) if self.item == 0 else self.item - 1] *= 1.01**across
+        ratio[slice(None) if self.item == 0 else self.item - 1] *= 1.01 ** (across - down)
         for eye, gains in enumerate((ratio, 1 / ratio)):
             self._change_projector(eye, gain=tuple(gains.clip(0.05, 1).round(5).tolist()))
 

@@ -10,7 +10,7 @@ from stereoview.dates import duration_text, frame_text, is_dated, typical_step
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Drawable, Patch
-from stereoview.scene.fonts import fitted, text_width, wrapped
+from stereoview.scene.fonts import fitted, text_width
 from stereoview.scene.settings import Settings
 
 
@@ -56,15 +56,14 @@ def notice(words: str, x: float, y: float, page: Page) -> list[Drawable]:
     return [panel, page.text(words, x, y, 28, colours.INK, "mm")]
 
 
-def footnote(caption: str | None, page: Page) -> list[Drawable]:
+def footnote(page: Page) -> list[Drawable]:
     """A stop's caption, on a panel across the picture's foot."""
-    size, pitch = 32 * page.unit, 44 * page.unit
-    lines = wrapped(caption or "", size, page.width - 4 * page.margin)[:4]
-    if not lines:
+    if not page.caption:
         return []
-    top = page.height - pitch * (len(lines) + 0.9)
-    panel = Patch(Rect(-page.width, top, 3 * page.width, page.height - top), colours.PANEL)
-    rows = [(line, top + pitch * (index + 0.95)) for index, line in enumerate(lines)]
+    top = page.height - page.foot
+    panel = Patch(Rect(-page.width, top, 3 * page.width, page.foot), colours.PANEL)
+    pitch = page.foot / (len(page.caption_lines) + 0.7)
+    rows = [(line, top + pitch * (index + 0.85)) for index, line in enumerate(page.caption_lines)]
     return [panel, *(page.text(line, page.width / 2, y, 32, colours.INK, "mm") for line, y in rows)]
 
 
@@ -80,8 +79,7 @@ def _subtitle(
         return [("truth", "Observed"), (None, event)]
     sim = _sim_text(comparison, content, settings)
     if content.plan.comparing:
-        sides = ("Right", "Left") if settings.output.swap else ("Left", "Right")
-        return [("sim", f"{sides[0]}: {sim}"), ("truth", f"{sides[1]}: observed"), (None, event)]
+        return [("sim", f"Left: {sim}"), ("truth", "Right: observed"), (None, event)]
     if content.plan.sharing == "wipe":
         return [("both", f"Left of the line: {sim}"), ("both", "Right: observed"), (None, event)]
     if content.plan.sharing == "blink":

@@ -43,7 +43,7 @@ class Furniture:
 
     @property
     def page(self) -> Page:
-        return Page(*self.display.eye_size)
+        return Page(*self.display.eye_size, self.session.settings.output.caption)
 
     def panel_rect(self) -> Rect | None:
         """In the presenter's window if there is one, or else in the picture if it is asked for."""
@@ -133,7 +133,12 @@ class Furniture:
             layers.append(
                 Layer(pixel_view(eye.view.size), [page.lines(segments, *pen) for pen in pens])
             )
-        if reading and self.session.settings.window.probe:
+        # A panel in the picture shows the reading itself.
+        if (
+            reading
+            and self.session.settings.window.probe
+            and (self.lectern or not self.panel_rect())
+        ):
             lines, pitch = reading_lines(self.session.comparison, reading), 32 * page.unit
             width, height = (
                 max(text_width(line, 22 * page.unit) for line in lines) + pitch,

@@ -32,10 +32,14 @@ def run_guide(guide: Guide, settings: Settings) -> None:
                 shown = settings.but(
                     room=guide.shown_room, mode=guide.room.mode, span=guide.room.span
                 )
-                if trouble := display.arrange(shown):
-                    log.warning("%s", trouble)
-                if display.full_screen:
+                if (trouble := display.arrange(shown)) is not None:
+                    guide.trouble = trouble
+                    if trouble:
+                        log.warning("%s", trouble)
+                if display.full_screen and guide.room.mode == "dual":
+                    # From here the room says which monitor is which, since a step may change that.
                     guide.room = _with_monitors(guide.room, display.arrangement.projectors)
+                    settings = settings.but(monitors=None)
                 guide.size = display.eye_size
                 state = (
                     guide.room,
@@ -58,8 +62,6 @@ def run_guide(guide: Guide, settings: Settings) -> None:
 
 
 def _with_monitors(room: Room, areas: tuple[Area, ...]) -> Room:
-    if room.mode != "dual" or len(areas) < 2:
-        return room
     left, right = areas[:: -1 if room.right_first else 1]
     return replace(
         room, left=replace(room.left, monitor=left), right=replace(room.right, monitor=right)

@@ -85,6 +85,8 @@ class Loop:
         sleep = min(
             session.advance(now, not self._job.busy_for), PAD_TICK if has_pad else _IDLE_TICK
         )
+        if self.display.presenter and glfw.window_should_close(self.display.presenter.handle):
+            session.set(presenter=False)
         trouble = self.display.arrange(session.settings)
         if trouble is not None and trouble != self._trouble:
             self._trouble = trouble

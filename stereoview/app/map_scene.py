@@ -67,7 +67,7 @@ def _axes(space: Space, view: View, frame: Rect, shown: np.ndarray, page: Page) 
 def _timeline(space: Space, frame: int, page: Page) -> list[Drawable]:
     if len(space.times) < 2:
         return []
-    unit, y = page.unit, page.height - 88 * page.unit
+    unit, y = page.unit, page.height - page.foot - 88 * page.unit
 
     def across(height: float) -> float:
         return page.map.x + page.map.width * height / space.extent[2]

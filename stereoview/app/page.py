@@ -8,18 +8,30 @@ import numpy as np
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Colour, Lines, Text
+from stereoview.scene.fonts import wrapped
 
 
 @dataclass(frozen=True)
 class Page:
     width: int
     height: int
+    caption: str | None = None
 
     @cached_property
     def unit(self) -> float:
         """One pixel of a 1920 x 1080 picture. Small pictures shrink less, to stay legible."""
         unit = min(self.width / 1700, self.height / 1080)
         return max(unit, min(unit**0.8, 1.35 * unit))
+
+    @cached_property
+    def caption_lines(self) -> list[str]:
+        lines = wrapped(self.caption or "", 32 * self.unit, self.width - 4 * self.margin)
+        return [*lines[:3], f"{lines[3]} …"] if len(lines) > 4 else lines
+
+    @property
+    def foot(self) -> float:
+        """The height that the caption takes from the scene."""
+        return 44 * self.unit * (len(self.caption_lines) + 0.7) if self.caption else 0
 
     @property
     def margin(self) -> float:
@@ -34,7 +46,7 @@ class Page:
         return self._rect(132 * self.unit, 156, self.width - 396 * self.unit, 156)
 
     def _rect(self, left: float, top: float, right: float, bottom: float) -> Rect:
-        height = self.height - (top + bottom) * self.unit
+        height = self.height - self.foot - (top + bottom) * self.unit
         return Rect(
             round(left), round(top * self.unit), max(round(right - left), 1), max(round(height), 1)
         )

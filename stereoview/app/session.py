@@ -43,7 +43,8 @@ class Session:
         self.helping = False
         self.typing: str | None = None  # the caption of the stop just stored
         self.moved_at = -np.inf
-        self._past: deque[Settings] = deque(maxlen=500)
+        # Before each change: the settings, the place in the tour, and its number of stops.
+        self._past: deque[tuple[Settings, int | None, int]] = deque(maxlen=500)
         self._gesture: tuple[object, float] = (None, -np.inf)
         self._glide: tuple[Settings, Settings, float, float] | None = None
         self._message, self._message_until, self._next_frame_at = "", -np.inf, -np.inf
@@ -69,7 +70,9 @@ class Session:
 
     def message(self, now: float) -> str:
         if self.typing is not None:
-            return f"Stop {len(self.stops)} is stored. Caption, then Enter: {self.typing[-60:]}|"
+            return (
+                f"Stop {len(self.stops)}'s caption (Enter keeps, Esc undoes): {self.typing[-50:]}|"
+            )
         return self._message if now < self._message_until else ""
 
     def change(self, gesture: object, now: float, make: Callable[[Settings], Settings]) -> None:
@@ -83,12 +86,8 @@ class Session:
             return
         if after == before:
             return
-        if (
-            gesture != self._gesture[0]
-            or now - self._gesture[1] > _GESTURE_GAP
-            or gesture == "stop"
-        ):
-            self._past.append(before)
+        if gesture != self._gesture[0] or now - self._gesture[1] > _GESTURE_GAP:
+            self._past.append((before, self.stop, len(self.stops)))
         self.settings, self._gesture, self._glide = after, (gesture, now), None
 
     def perform(self, action: Action, amount: float, now: float) -> None:
@@ -102,14 +101,12 @@ class Session:
                 if self.settings[name] != before[name]:
                     self.say(_announcement(name, self.settings[name]), now)
         elif effect == "undo":
-            self.say("Undone" if self._past else "There is nothing to undo", now)
-            past = self._past.pop() if self._past else before
-            self.settings = past.but(fullscreen=before.window.fullscreen)
-            self._glide, self._gesture = None, (None, now)
+            self._undo(now)
         elif effect in ("next stop", "previous stop"):
             self._step_tour(1 if effect == "next stop" else -1, now)
         elif effect == "store stop":
-            self._store(stop_of(self.settings.but(caption=None), self.comparison.times), None, now)
+            self._past.append((before, self.stop, len(self.stops)))
+            self._store(stop_of(before.but(caption=None), self.comparison.times), None, now)
         elif effect == "help" or (effect == "dismiss" and self.helping):
             self.helping = not self.helping
 
@@ -123,18 +120,33 @@ class Session:
             self.say("There is no tour yet. Store this view as a stop to begin one", now)
             return
         stop = min(max(0 if self.stop is None else self.stop + step, 0), len(self.stops) - 1)
-        self.stop, start, end = stop, self.settings, self.view_at(stop).but(blank=False)
-        self.change("stop", now, lambda _: end)
-        self.settings, self._glide = start, (start, end, now, self.stops[stop].timing.move)
+        start, end = self.settings, self.view_at(stop).but(blank=False)
+        self._past.append((self._glide[1] if self._glide else start, self.stop, len(self.stops)))
+        self.stop, self._glide = stop, (start, end, now, self.stops[stop].timing.move)
 
-    def _store(self, stop: Stop, instead_of: Stop | None, now: float) -> bool:
+    def _undo(self, now: float) -> None:
+        if not self._past:
+            self.say("There is nothing to undo", now)
+            return
+        settings, stop, stop_count = self._past.pop()
+        if len(self.stops) > stop_count and not self._store(None, self.stops[-1], now):
+            return
+        self.settings, self.stop = settings.but(fullscreen=self.settings.window.fullscreen), stop
+        self._glide, self._gesture = None, (None, now)
+        self.say("Undone", now)
+
+    def _store(self, stop: Stop | None, instead_of: Stop | None, now: float) -> bool:
         tour = self.tour or Tour(unused_name("talk", ".toml").absolute(), self.data)
         try:
             self.tour = with_stop(tour, stop, instead_of)
         except StereoviewError as error:
             self.say(str(error), now, 8)
             return False
-        self.stop = len(self.stops) - 1
+        if stop is None:
+            return True
+        # In the middle of a tour, the presenter keeps their place.
+        if (-1 if self.stop is None else self.stop) >= len(self.stops) - 2:
+            self.stop = len(self.stops) - 1
         self.settings = self.settings.but(caption=stop.view["caption"] or None)
         inside = all(
             Path(name).absolute().is_relative_to(tour.path.parent) for name in tour.data.paths
@@ -144,13 +156,15 @@ class Session:
         return True
 
     def type(self, text: str, now: float) -> None:
-        """Add to the caption being typed. Backspace, newline and escape do as on a keyboard."""
+        """Add to the caption being typed. A newline ends it, and escape takes the stop back."""
         assert self.typing is not None
         if text not in "\n\x1b":
             self.typing = self.typing[:-1] if text == "\b" else (self.typing + text)[:_MOST_CAPTION]
             return
         last, caption, self.typing = self.stops[-1], self.typing.strip(), None
-        if text == "\n" and caption:
+        if text == "\x1b":
+            self._undo(now)
+        elif caption:
             self._store(replace(last, view=last.view | {"caption": caption}), last, now)
 
     def advance(self, now: float, ready: bool) -> float:

@@ -70,13 +70,16 @@ class Stage:
     def eyes(self, content: Content, settings: Settings) -> tuple[Eye, Eye]:
         settings = content.with_view_of(settings)
         output, space = settings.output, self._comparison.space
-        width, height = output.size
+        (width, height), page = output.size, Page(*output.size, output.caption)
         if settings.subject.scene == "map":
-            view = map_view(space, settings, Page(width, height))
+            view = map_view(space, settings, page)
             return Eye(0, view, 0), Eye(1, view, 0)
         # A bare array's camera is fixed by its settings alone. A place's also fits the page.
-        fit = min(width / height / _WIDE, 1) if space.placed else 1
-        camera = replace(settings.camera, zoom=fit * settings.camera.zoom)
+        camera = settings.camera
+        if space.placed:
+            zoom = camera.zoom * min(width / height / _WIDE, max(1 - page.foot / height, 0.5))
+            raised = camera.pan[0], camera.pan[1] + 0.4 * page.foot / height / zoom
+            camera = replace(camera, zoom=zoom, pan=raised)
         if output.mode == "mono" or output.flat or content.plan.comparing:
             view = orbit_view(camera, space.extent, output.size)
             return Eye(0, view, 0), Eye(1, view, 0)
@@ -99,13 +102,17 @@ class Stage:
         return left, right
 
     def _picture(self, content: Content, settings: Settings, eye: Eye, moment: Moment) -> Picture:
-        plan, overlay, page = content.plan, settings.subject.overlay, Page(*settings.output.size)
+        plan, overlay, page = (
+            content.plan,
+            settings.subject.overlay,
+            Page(*settings.output.size, settings.output.caption),
+        )
         role = blinking_side(moment.seconds) if plan.sharing == "blink" else plan.roles[eye.index]
         if plan.sharing == "wipe":
             layers = self._wiped(content, settings, eye, page, moment)
         else:
             layers = self._scene(content, settings, role, eye, page, moment)
-        words = footnote(settings.output.caption, page)
+        words = footnote(page)
         if overlay:
             # While `mono` fades to one side, its words stay those of the picture it fades from.
             speaker = "both" if plan.roles[0] == "both" or plan.sharing == "wipe" else role

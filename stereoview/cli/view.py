@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from stereoview.cli.flags import (
     given,
 )
 from stereoview.cli.opening import data_of, open_viewer, split_tour
+from stereoview.errors import SettingError
 from stereoview.scene.settings import Settings
 
 
@@ -43,6 +45,7 @@ def view(
     data = data_of(files, model, obstacles, reading, last.data if last else tour)
     with open_viewer(data, tour, chosen) as viewer:
         if last and last.tour and last.stop is not None:
-            viewer.go_to(last.stop + 1)
+            with suppress(SettingError):  # the stop has since been taken out of the file
+                viewer.go_to(last.stop + 1)
             viewer.set(**dict.fromkeys(("cut", "tilt", "caption", "title")) | chosen)
         viewer.show()

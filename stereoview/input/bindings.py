@@ -31,7 +31,7 @@ def load_actions(file: str | None) -> tuple[Action, ...]:
 
     A control that the file uses is taken from the action that had it.
     """
-    path = Path(file).expanduser() if file else config_dir() / "bindings.toml"
+    path = Path(file) if file else config_dir() / "bindings.toml"
     if not file and not path.exists():
         return ACTIONS
     stored, actions = read_toml(path, _File), {action.name: action for action in ACTIONS}

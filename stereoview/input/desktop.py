@@ -12,13 +12,9 @@ KEY_NAMES = {
     getattr(glfw, f"KEY_{name.upper()}"): name.replace("_", "")
     for name in (*_SPECIAL, *(f"f{number}" for number in range(1, 13)))
 } | {glfw.KEY_KP_ADD: "=", glfw.KEY_KP_SUBTRACT: "-", glfw.KEY_KP_ENTER: "enter"}
-_EDITING = {
-    "enter": "\n",
-    "backspace": "\b",
-    "escape": "\x1b",
-    "pageup": "\x1b",
-    "pagedown": "\x1b",
-}
+_EDITING = {"backspace": "\b", "escape": "\x1b"} | dict.fromkeys(
+    ("enter", "pageup", "pagedown"), "\n"
+)
 _BUTTONS = {
     glfw.MOUSE_BUTTON_LEFT: "",
     glfw.MOUSE_BUTTON_RIGHT: "right-",
@@ -80,6 +76,8 @@ class Desktop:
 
     def _on_key(self, window: Any, key: int, scancode: int, event: int, mods: int) -> None:
         name = _key_name(key, scancode)
+        if event == glfw.REPEAT and name == "enter":  # a long press must not end the caption
+            return
         if event != glfw.RELEASE and self._listener.typed(_EDITING.get(name, "")):
             return
         # Alt and the system key belong to the desktop, as in Alt+Tab.

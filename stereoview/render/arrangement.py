@@ -67,6 +67,8 @@ class Arrangement:
     def _chosen(self, settings: Settings, present: list[Area]) -> tuple[bool, str]:
         """Settle `projectors`. Returns whether the user named them, and any trouble."""
         numbers, room = settings.window.monitors, settings.output.room
+        if numbers and room and room.right_first:
+            numbers = numbers[1], numbers[0]
         stored = tuple(p.monitor for p in room.outputs if p.monitor) if room else ()
         if self.projectors and self._choice == (numbers, stored):
             return bool(numbers or stored), ""

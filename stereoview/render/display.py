@@ -167,7 +167,8 @@ class Display:
 
     @property
     def closing(self) -> bool:
-        return any(glfw.window_should_close(window.handle) for window in self.windows.values())
+        walls = (window for window in self.windows.values() if window is not self.presenter)
+        return any(glfw.window_should_close(window.handle) for window in walls)
 
     @property
     def eye_size(self) -> tuple[int, int]:

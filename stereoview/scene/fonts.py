@@ -11,6 +11,10 @@ from PIL import Image, ImageDraw, ImageFont
 from stereoview.scene.drawables import Colour
 
 _HALO = (8, 10, 16, 150)  # keeps text legible over a bright surface
+# For the signs of science that the font lacks.
+_STAND_INS = str.maketrans(
+    dict(zip("₀₁₂₃₄₅₆₇₈₉⁻⁺", "0123456789¯+", strict=True)) | {"→": "->", "←": "<-"}
+)
 
 
 def font_file(bold: bool = False) -> Path:
@@ -30,7 +34,7 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 
 def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
     """`text` on one line, shortened with an ellipsis if it is wider than `width`."""
-    text = " ".join(unicodedata.normalize("NFC", text[:300]).split())
+    text = " ".join(unicodedata.normalize("NFC", text[:300]).translate(_STAND_INS).split())
     if (full := text_width(text, size, bold)) <= max(width, 0):
         return text
     return text[: max(int(len(text) * width / full) - 2, 0)].rstrip() + "…"

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import UTC
 from functools import reduce
 from numbers import Integral
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -27,6 +29,8 @@ def _index_or_date(value: Any) -> int | str:
     value = value.values[()] if hasattr(value, "dims") else value  # as in field.time[3]
     if isinstance(value, Integral) or re.fullmatch(r"-?\d+", str(value)):
         return int(value)
+    if getattr(value, "tzinfo", None):
+        value = value.astimezone(UTC).replace(tzinfo=None)
     return str(value)
 
 
@@ -113,7 +117,9 @@ class Window:
     )
     span: bool = option(False, "In `dual`, one window across both projectors.")
     presenter: bool = option(False, "Another window, with a preview, the notes and the panel.")
-    bindings: str | None = option(None, "A TOML file of controls.", str)
+    bindings: str | None = option(
+        None, "A TOML file of controls.", lambda name: str(Path(name).expanduser().absolute())
+    )
 
 
 @dataclass(frozen=True)

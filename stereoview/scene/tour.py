@@ -1,6 +1,7 @@
 """Tours: stored views to step through, with the data that they show."""
 
 import os
+import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -139,17 +140,26 @@ def _stop_text(stop: Stop) -> str:
     return "\n[[stop]]\n" + toml_text(stop.view)
 
 
-def with_stop(tour: Tour, stop: Stop, instead_of: Stop | None = None) -> Tour:
-    """Add a stop at the end of the tour's file, which keeps its comments and any edits."""
+def with_stop(tour: Tour, stop: Stop | None, instead_of: Stop | None = None) -> Tour:
+    """Add, replace or remove a stop at the end of the tour's file, which keeps all else in it."""
     if tour.path.exists():
         text = read_text(tour.path)
     else:
         data = msgspec.to_builtins(tour.data.relative_to(tour.path.parent))
         text = toml_text({"version": VERSION, "data": data})
+    if instead_of and not text.endswith(_stop_text(instead_of)):
+        raise SettingError(f"{tour.path.name} has been edited since. Change its last stop there.")
     text = text.removesuffix(_stop_text(instead_of)) if instead_of else text
-    write_text(tour.path, text + "\n" * (not text.endswith("\n")) + _stop_text(stop))
+    text += "\n" * (not text.endswith("\n")) + (_stop_text(stop) if stop else "")
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise SettingError(
+            f"A stop cannot be added to {tour.path.name} ({error}). Begin each stop with [[stop]]."
+        ) from error
+    write_text(tour.path, text)
     kept = tour.stops[:-1] if instead_of else tour.stops
-    return replace(tour, stops=(*kept, stop))
+    return replace(tour, stops=(*kept, stop) if stop else kept)
 
 
 def between(start: Settings, end: Settings, share: float, space: Space) -> Settings:

@@ -37,7 +37,8 @@ def test_a_tour_is_stored_stepped_by_a_clicker_and_resumed_after_a_crash(desk):
 
     with desk.started(*STEREOVIEW, "view", "bloom.nc", "--size", "640x360", "--time", "2"):
         desk.xdotool("key Return sleep 0.5 key q b BackSpace e Return")
-        desk.xdotool("key period period sleep 0.5 key Return sleep 0.5 key Escape")
+        desk.xdotool("key period period sleep 0.5 key Return sleep 0.5 key Return")
+        desk.xdotool("sleep 0.5 key Return sleep 0.5 key Escape sleep 0.5")  # taken back
         until(lambda: saved("time") == 4)
     stops = tomllib.loads((desk.folder / "talk.toml").read_text("utf-8"))["stop"]
     assert [(s["caption"], s["time"][:10]) for s in stops] == [

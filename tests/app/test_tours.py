@@ -8,6 +8,7 @@ from shapes import discs, placed
 
 from stereoview import SettingError, Viewer, load
 from stereoview.input.actions import ACTIONS
+from stereoview.scene.drawables import Text
 from stereoview.scene.tour import Data, load_tour
 
 ACTION = {action.name: action for action in ACTIONS}
@@ -130,3 +131,26 @@ def test_a_broken_tour_names_the_file_and_the_key(folder, old, new, cause):
     Path("by-hand.toml").write_text(TOUR.replace(old, new), "utf-8")
     with pytest.raises(SettingError, match=f"by-hand.toml.*{cause}"):
         opened(tour="by-hand.toml")
+
+
+def test_undo_restores_the_place_in_the_tour_and_takes_back_a_stored_stop(folder):
+    _, session = opened(tour="by-hand.toml")
+    for name, stop, count in (("next", 1, 2), ("undo", 0, 2), ("store", 0, 3), ("undo", 0, 2)):
+        session.perform(ACTION[name], 1, 0)
+        assert (session.stop, len(session.stops)) == (stop, count)
+    assert Path("by-hand.toml").read_text("utf-8") == TOUR
+
+
+def test_a_stop_that_would_break_the_file_is_not_written(folder):
+    Path("inline.toml").write_text(text := "version = 1\nstop = [{zoom = 2}]\n")
+    _, session = opened(tour="inline.toml")
+    session.perform(ACTION["store"], 1, 0)
+    assert Path("inline.toml").read_text() == text and "[[stop]]" in session.message(0)
+
+
+def test_a_caption_hides_no_label(folder):
+    viewer, _ = opened(caption="Two\nlines")
+    viewer.set(size=(1280, 720))
+    drawables = [d for layer in viewer.frame().pictures[0].layers for d in layer.drawables]
+    *labels, first, _ = (d for d in drawables if isinstance(d, Text))
+    assert first.text == "Two" and max(label.y for label in labels) < first.y - 2 * first.size

@@ -89,6 +89,9 @@ def test_chosen_monitors_and_the_presenters_window_on_the_third(wall, eyes):
         showing(wall, None, 0 * eyes[0], 0 * eyes[0])
         preview = wall.screen()[:360, :480].astype(int)
         assert ((preview[..., 1] > 150) & (preview[..., 2] < 120)).sum() > 1000  # the yellow disc
+        wall.ask("glfw.set_window_should_close(handle(2), True)")
+        until(lambda: len(wall.windows()) == 2)
+        assert wall.process.poll() is None
 
 
 def test_a_profile_whose_monitor_is_absent_opens_a_window_and_says_why(wall):
@@ -100,7 +103,7 @@ def test_a_profile_whose_monitor_is_absent_opens_a_window_and_says_why(wall):
 
 
 def test_calibrating_on_the_wall_makes_a_room_that_view_uses(wall, eyes):
-    with wall.started(*STEREOVIEW, "calibrate", "hall"):
+    with wall.started(*STEREOVIEW, "calibrate", "hall", "--monitors", "1,2"):
         until(lambda: len(wall.windows()) == 2)
         for keys in ("Right Return", "Right Return", "Return", "Return", "Return", "Return"):
             wall.xdotool(f"sleep 0.4 key {keys}")
@@ -126,3 +129,9 @@ def test_a_paused_untouched_view_draws_nothing(wall, eyes):
         wall.ask("(swaps := spy(glfw, 'swap_buffers'))")
         time.sleep(2)
         assert wall.ask("len(swaps)") == 0
+
+
+def test_monitors_name_the_eyes_whichever_comes_first_in_the_room(wall, eyes):
+    save_room(Room(right_first=True), room_path("hall"))
+    with wall.showing(room="hall", monitors=(2, 1), overlay=False):
+        showing(wall, *eyes[::-1])

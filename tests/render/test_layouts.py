@@ -63,6 +63,13 @@ def test_the_right_channel_is_dark_at_balance_minus_one(viewer, mode):
     assert not right.any() and np.array_equal(left, left_before)
 
 
+def test_swap_exchanges_whole_pictures_labels_and_all(viewer):
+    shown = viewer(ball(), ball(0.2), mode="sbs", level=1, overlay=True)
+    before = halves(shown.snapshot())
+    shown.set(swap=True)
+    np.testing.assert_array_equal(halves(shown.snapshot()), before[::-1])
+
+
 def test_a_comparing_anaglyph_sends_the_simulation_to_red_alone(viewer):
     picture = viewer(ball(0.05), ball(0.3), mode="anaglyph", scene="cube", level=1).snapshot()
     assert picture[150, 170, 0] > 100 and not picture[150, 170, 1:].any()
