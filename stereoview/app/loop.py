@@ -167,7 +167,7 @@ class Loop:
         """Draw if anything has changed. Returns whether another frame is needed soon."""
         session, furniture, content = self._session, self._furniture, self._content
         presenter = self.display.presenter
-        page = presenter and Page(*(max(side, 1) for side in presenter.pixels))
+        page = presenter and Page(max(presenter.pixels[0], 1), max(presenter.pixels[1], 1))
         furniture.lectern = (
             Lectern(page, settings.output.size, content.plan.comparing) if page else None
         )

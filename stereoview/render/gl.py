@@ -151,7 +151,7 @@ class Target:
     """A texture to draw into, and a depth and stencil buffer once that is asked for."""
 
     def __init__(self, size: tuple[int, int], srgb: bool) -> None:
-        self.size, self.texture = size, Texture(None, size, srgb)
+        self.size, self.srgb, self.texture = size, srgb, Texture(None, size, srgb)
         self.id, self._depth = framebuffer_of(self.texture), None
 
     def bind(self) -> None:
@@ -206,7 +206,10 @@ class Store:
         return self._programs[key]
 
     def target(self, use: object, size: tuple[int, int], srgb: bool = False) -> Target:
-        if use in self._targets and self._targets[use].size != size:
+        if use in self._targets and (self._targets[use].size, self._targets[use].srgb) != (
+            size,
+            srgb,
+        ):
             self._targets.pop(use).delete()
         if use not in self._targets:
             self._targets[use] = Target(size, srgb)

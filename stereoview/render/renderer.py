@@ -37,15 +37,23 @@ class Renderer:
         self.is_software = any(name in self.driver.lower() for name in _SOFTWARE)
 
     def draw(self, frame: Frame) -> Target:
+        return self._lay_out(frame, self._draw_eyes(frame))
+
+    def _draw_eyes(self, frame: Frame) -> list[int | None]:
+        """Returns, for each pane, the eye that it merely copies, or None."""
         self._store.sweep()
-        self._eyes = [self.draw_picture(frame.pictures[0], 0)] * 2
+        copies = [pane.copy_of(frame.pictures[0].size) for pane in frame.panes]
+        srgb = None in copies  # only composing needs it, and Mesa copies such textures slowly
+        self._eyes = [self.draw_picture(frame.pictures[0], 0, srgb)] * 2
         if frame.pictures[1] is not frame.pictures[0]:
-            self._eyes[1] = self.draw_picture(frame.pictures[1], 1)
-        copies = [pane.copy_of(self._eyes[0].size) for pane in frame.panes]
+            self._eyes[1] = self.draw_picture(frame.pictures[1], 1, srgb)
+        return copies
+
+    def _lay_out(self, frame: Frame, copies: list[int | None]) -> Target:
         if len(copies) == 1 and copies[0] is not None:
             return self._eyes[copies[0]]
 
-        output = self._store.target("output", frame.size, srgb=True)
+        output = self._store.target("output", frame.size)
         output.bind()
         GL.glDisable(GL.GL_BLEND)
         if sum(pane.rect.width * pane.rect.height for pane in frame.panes) < np.prod(frame.size):
@@ -75,15 +83,27 @@ class Renderer:
 
     def pixels(self, frame: Frame) -> np.ndarray:
         """The frame as (height, width, 3) bytes, top row first."""
-        self.draw(frame).bind()
-        width, height = frame.size
+        copies, (width, height) = self._draw_eyes(frame), frame.size
+        # Panes that copy an eye are read straight from it into their place.
+        parts = [
+            (self._eyes[e], p.rect)
+            for p, e in zip(frame.panes, copies, strict=True)
+            if e is not None
+        ]
+        if sum(rect.width * rect.height for _, rect in parts) < width * height:
+            parts = [(self._lay_out(frame, copies), Rect(0, 0, width, height))]
         rgba = np.empty((height, width, 4), np.uint8)
-        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, rgba)
+        GL.glPixelStorei(GL.GL_PACK_ROW_LENGTH, width)
+        for target, rect in parts:
+            x, y, *size = _from_bottom(rect, frame.size)
+            target.bind()
+            start = rgba.reshape(-1)[4 * (y * width + x) :]
+            GL.glReadPixels(0, 0, *size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, start)
         return rgba[::-1, :, :3]
 
-    def draw_picture(self, picture: Picture, use: object) -> Target:
+    def draw_picture(self, picture: Picture, use: object, srgb: bool = False) -> Target:
         # Each eye has a target to itself: at another offset, rounding would move some edges.
-        target = self._store.target(use, picture.size, srgb=True)
+        target = self._store.target(use, picture.size, srgb)
         target.bind()
         GL.glClearColor(*unit_colour(picture.background))
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
