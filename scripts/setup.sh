@@ -10,7 +10,8 @@ if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
     exit 1
 fi
 
-packages=(libegl1 libgl1 libgl1-mesa-dri libx11-6 libxcursor1 libxi6 libxinerama1 libxrandr2)
+packages=(libegl1 libgl1 libgl1-mesa-dri libfontconfig1)
+packages+=(libx11-6 libxcursor1 libxi6 libxinerama1 libxrandr2)
 extras=""
 case $job in
     test) packages+=(xvfb xdotool) extras="[dev]" ;;

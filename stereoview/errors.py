@@ -1,5 +1,7 @@
 """Mistakes that a user can mend. Each message names the cause and the cure."""
 
+LINUX_PACKAGES = "sudo apt-get install libegl1 libgl1 libgl1-mesa-dri libfontconfig1"
+
 
 class StereoviewError(Exception):
     """The base of every error that stereoview raises on purpose."""

@@ -8,9 +8,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, Protocol
 
-from stereoview.errors import DisplayError
+from stereoview.errors import LINUX_PACKAGES, DisplayError
 
-LINUX_PACKAGES = "sudo apt-get install libegl1 libgl1 libgl1-mesa-dri"
 _SURFACELESS = 0x31DD  # EGL_PLATFORM_SURFACELESS_MESA
 
 

@@ -6,9 +6,16 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from vispy.util import transforms
 
+from stereoview.errors import LINUX_PACKAGES, DisplayError
 from stereoview.scene.settings import Camera
+
+try:
+    from vispy.util import transforms
+except ImportError as error:  # on Linux, all of vispy needs the system's fontconfig
+    raise DisplayError(
+        f"A system library is missing ({error}). On Debian or Ubuntu: {LINUX_PACKAGES}"
+    ) from error
 
 DISTANCE = 3.4
 FIELD_OF_VIEW = 30.0
