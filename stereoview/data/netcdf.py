@@ -58,6 +58,11 @@ def read_netcdf(path: Path, selection: Selection) -> tuple[xr.DataArray | None, 
             variable.name,
             {k: v for k, v in vars(variable).items() if k not in _STORAGE_ATTRS and k[0] != "_"},
         )
+        # An ocean model writes plausible numbers on land, and says where that is in a mask.
+        for name in ("mask_rho", "mask_u", "mask_v", "mask_psi"):
+            mask = file.variables.get(name)
+            if mask is not None and mask is not variable and mask.dimensions == data.dims[-2:]:
+                data.values[..., _numbers(mask[...], float) < 0.5] = np.nan
         data.attrs["other_variables"] = " ".join(n for n in _maps(file) if n != variable.name)
     if len(kept) <= kept[-1] - kept[0]:
         data = data.isel({coords["time"].dims[0]: kept - kept[0]})

@@ -194,3 +194,10 @@ def test_known_values_in_real_files(shared):
 def test_a_hole_in_the_longitudes_stays_missing(tmp_path):
     field = stereoview.load(saved(placed(VALUES).isel(lon=[0, 1, 2, 7, 8, 9]), tmp_path / "a.nc"))
     np.testing.assert_array_equal(field, np.where(np.isin(range(10), [3, 4, 5, 6]), np.nan, VALUES))
+
+
+def test_an_ocean_models_land_mask_is_applied(tmp_path):
+    water = VALUES[0] > 0.3
+    file = placed(VALUES).to_dataset().assign(mask_rho=(("lat", "lon"), water.astype(float)))
+    field = stereoview.load(saved(file, tmp_path / "a.nc"))
+    np.testing.assert_array_equal(field, np.where(water, VALUES, np.nan))

@@ -11,7 +11,7 @@ from stereoview.app.staging import Moment
 from stereoview.scene.camera import corners_of
 from stereoview.scene.depth import parallax_at_infinity
 from stereoview.scene.drawables import Text
-from stereoview.scene.modes import Mode
+from stereoview.scene.modes import Mode, eye_size
 from stereoview.scene.room import Projector, Room
 
 MONITOR, WALL = Room(screen_width=0.53, nearest_seat=0.65), Room(screen_width=4, nearest_seat=3)
@@ -212,3 +212,7 @@ def test_every_layout_draws_at_odd_and_tiny_sizes(viewer, size):
     for mode in get_args(Mode):
         shown.set(mode=mode)
         assert shown.snapshot().shape[1::-1] == shown.frame().size
+
+
+def test_a_minimised_window_of_no_size_still_has_a_picture_in_every_layout():
+    assert {eye_size(mode, (0, 0)) for mode in get_args(Mode)} == {(1, 1)}
