@@ -1,7 +1,7 @@
 """The options that say what to read from files, which `load` and every command share."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -67,17 +67,61 @@ class Gridding:
     )
 
 
+def _texts(value: Any) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        return tuple(f"{name}={wanted}" for name, wanted in value.items())
+    return (value,) if isinstance(value, str) else tuple(value)
+
+
+@dataclass(frozen=True)
+class Tables:
+    sheet: str | None = option(
+        None, "A workbook's sheet, by name or number. By default, the one with the samples.", str
+    )
+    max_depth: float | None = option(None, "Keep only the samples from this depth in m, or above.")
+    dates: Literal["auto", "day-first", "month-first"] = option(
+        "auto", "How dates such as 01/02/2018 are read."
+    )
+    date_column: str | None = option(None, "The column of dates, where its name does not tell.")
+    lon_column: str | None = option(None, "The column of longitudes.")
+    lat_column: str | None = option(None, "The column of latitudes.")
+    position: tuple[float, float] | None = option(
+        None, "LON,LAT of a station whose file does not say where it is.", numbers("-84.5,28.5")
+    )
+
+
+@dataclass(frozen=True)
+class Grids:
+    at_depth: float | None = option(
+        None, "The level to read, in the units of the vertical axis. By default, the surface."
+    )
+    crs: str | None = option(
+        None, "The projection, where the file states none or a wrong one: EPSG:3413.", str
+    )
+    extent: tuple[float, float, float, float] | None = option(
+        None, "WEST,SOUTH,EAST,NORTH: the outer edges of pictures or arrays with no place.", _box
+    )
+
+
 @dataclass(frozen=True)
 class Selection:
-    var: str | None = option(None, "The variable or column to read. By default, the likeliest.")
+    var: str | None = option(
+        None, "The variable, band or column to read. By default, the likeliest.", str
+    )
+    units: str | None = option(None, "Its units, where the file states none or wrong ones.", str)
     start: str | None = option(None, "The first date to keep: 2018, 2018-09 or 2018-09-14.", str)
     end: str | None = option(None, "The last date to keep, all of it included.", str)
     box: tuple[float, float, float, float] | None = option(
         None, "The area to keep: WEST,SOUTH,EAST,NORTH in degrees.", _box
     )
-    dates: Literal["auto", "day-first", "month-first"] = option(
-        "auto", "How a table's dates such as 01/02/2018 are read."
+    where: tuple[str, ...] | None = option(
+        None,
+        "Rows to keep, as in 'species=Karenia brevis' or 'salinity>30'; or a grid's member=3. "
+        "It may be repeated.",
+        _texts,
     )
+    tables: Tables = field(default_factory=Tables)
+    grids: Grids = field(default_factory=Grids)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from PIL import Image
 
 from stereoview.app.session import Session
 from stereoview.errors import SettingError
+from stereoview.extras import optional
 from stereoview.files import written_whole
 from stereoview.scene.modes import INTERLEAVED
 from stereoview.scene.settings import Movie, Output, Settings
@@ -97,13 +98,7 @@ def write_gif(pictures: Iterable[np.ndarray], path: Path, fps: float) -> None:
 
 
 def ffmpeg() -> str:
-    try:
-        import imageio_ffmpeg
-    except ImportError:
-        raise SettingError(
-            'MP4 and MKV need the video extra. In stereoview\'s folder: pip install ".[video]"'
-        ) from None
-    return str(imageio_ffmpeg.get_ffmpeg_exe())
+    return str(optional("imageio_ffmpeg", "video", "Writing MP4 or MKV").get_ffmpeg_exe())
 
 
 def write_video(pictures: Iterator[np.ndarray], path: Path, fps: float, output: Output) -> None:

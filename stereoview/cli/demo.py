@@ -7,7 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from stereoview.cli.flags import WindowFlags, given
-from stereoview.cli.opening import console, save_with_progress
+from stereoview.cli.opening import save_with_progress
+from stereoview.cli.results import console
 from stereoview.errors import SettingError
 from stereoview.files import check_output, unused_name, written_whole
 from stereoview.scene.settings import Settings
@@ -61,7 +62,7 @@ def demo(
 
 def _write_data(folder: Path) -> None:
     from stereoview.data import synthetic
-    from stereoview.data.netcdf import write_netcdf
+    from stereoview.data.writing import write_netcdf
 
     paths = [folder / name for name in _DATA_FILES]
     if taken := [path for path in paths if path.exists()]:

@@ -13,6 +13,8 @@ from stereoview.scene.settings import Movie, Settings
 
 TITLES = {
     "selection": "What to read",
+    "tables": "Tables",
+    "grids": "Grids",
     "gridding": "Gridding samples",
     "subject": "What to show",
     "camera": "Camera",
@@ -26,21 +28,22 @@ _GROUPS = {name: Group(title, sort_key=order) for order, (name, title) in enumer
 
 def _flag(option: Option, owner: type) -> tuple[str, Any, Any]:
     """Flags are taken as text, so that the option's own check gives the one message."""
-    kind: Any = (
-        bool if option.type in (bool, bool | None) else list[str] if option.name == "cut" else str
-    )
+    repeats = "..." in str(option.type)
+    kind: Any = bool if option.type in (bool, bool | None) else list[str] if repeats else str
     choices = get_args(option.type) if get_origin(option.type) is Literal else ()
     default = "" if option.default is None else f" Default: {option.default_text}."
+    group = option.path[-1] if option.path else owner.__name__.lower()
     parameter = Parameter(
         help=option.help + f" One of {', '.join(choices)}." * (len(choices) >= 5) + default,
-        group=_GROUPS[option.path[0] if option.path else owner.__name__.lower()],
+        group=_GROUPS.get(group, group.capitalize()),
         allow_leading_hyphen=True,
         metavar="|".join(choices) if 0 < len(choices) < 5 else "VALUE",
     )
     return option.name, Annotated[kind | None, parameter], field(default=None)
 
 
-def _flags(group: type, without: str = "") -> Any:
+def flags_of(group: type, without: str = "") -> Any:
+    """The type of a command's parameter that stands for all of a group's options."""
     options = options_of(group).values()
     flags = [_flag(o, group) for o in options if without not in o.path or o.name == "speed"]
     # cyclopts looks into no class that seems to belong to the standard library.
@@ -55,9 +58,9 @@ if TYPE_CHECKING:
     AutomatonFlags = Any
     MovieFlags = Any
 else:
-    MovieFlags = _flags(Movie)
-    ReadingFlags, AutomatonFlags = _flags(Reading), _flags(Automaton)
-    PictureFlags, WindowFlags = _flags(Settings, without="window"), _flags(Settings)
+    MovieFlags = flags_of(Movie)
+    ReadingFlags, AutomatonFlags = flags_of(Reading), flags_of(Automaton)
+    PictureFlags, WindowFlags = flags_of(Settings, without="window"), flags_of(Settings)
 
 Files = Annotated[
     list[Path], Parameter(help="NetCDF files or tables of samples, or a folder of them.")

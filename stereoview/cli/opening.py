@@ -4,9 +4,8 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
-
 from stereoview.cli.flags import ModelFlags, given
+from stereoview.cli.results import console, progress_bar
 from stereoview.errors import SettingError
 from stereoview.reading import Reading
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from stereoview.scene.tour import Data
 
 log = logging.getLogger(__name__)
-console = Console(stderr=True)
 
 
 def split_tour(files: list[Path] | None) -> tuple[list[Path], Path | None]:
@@ -94,8 +92,5 @@ def open_viewer(data: "Data", tour: Path | None, settings: dict[str, Any]) -> "V
 
 
 def save_with_progress(viewer: "Viewer", path: Path, **options: Any) -> None:
-    from rich.progress import Progress
-
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Drawing", total=None)
-        viewer.save(path, lambda share: bar.update(task, total=1, completed=share), **options)
+    with progress_bar("Drawing") as progress:
+        viewer.save(path, progress, **options)

@@ -4,7 +4,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from stereoview.cli.flags import AutomatonFlags, Files, Obstacles, ReadingFlags, given
-from stereoview.cli.opening import console, data_of, read_field, read_obstacles
+from stereoview.cli.opening import data_of, read_field, read_obstacles
+from stereoview.cli.results import console
 from stereoview.data.sources import find_files
 from stereoview.files import check_output
 from stereoview.parameters import Automaton
@@ -36,7 +37,7 @@ def simulate(
     settings = Settings().but(level=level)
     truth = read_field(data)
     from stereoview.app.comparison import Comparison
-    from stereoview.data.netcdf import write_netcdf
+    from stereoview.data.writing import write_netcdf
     from stereoview.sim import automaton as model
 
     with console.status("Simulating") as status:

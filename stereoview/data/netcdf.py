@@ -18,10 +18,9 @@ from stereoview.data.field import check_size
 from stereoview.data.quantity import is_founding_quantity
 from stereoview.data.selection import within_dates
 from stereoview.errors import DataError
-from stereoview.files import written_whole
 from stereoview.reading import Selection
 
-_LOCK = threading.Lock()  # the C library is not thread-safe
+LOCK = threading.Lock()  # the C library is not thread-safe
 _STORAGE_ATTRS = {
     *("scale_factor", "add_offset", "missing_value", "valid_range", "valid_min", "valid_max"),
     *("coordinates", "grid_mapping", "ancillary_variables", "actual_range"),
@@ -69,22 +68,10 @@ def read_netcdf(path: Path, selection: Selection) -> tuple[xr.DataArray | None, 
     return data, times
 
 
-def write_netcdf(field: xr.DataArray, path: Path) -> None:
-    """Save a field so that `load` gives it back, attributes included."""
-    name = field.name or "value"
-    dataset = field.drop_indexes(["lon", "lat"], errors="ignore").to_dataset(name=name)
-    if "lon" in dataset.coords:
-        dataset = dataset.swap_dims(x="lon", y="lat")
-    with _LOCK, written_whole(path) as scratch:
-        dataset.assign_attrs(Conventions="CF-1.8").to_netcdf(
-            scratch, engine="netcdf4", encoding={name: {"zlib": True}}
-        )
-
-
 @contextmanager
 def _opened(path: Path) -> Iterator[netCDF4.Dataset]:
     try:
-        with _LOCK, netCDF4.Dataset(path) as file, warnings.catch_warnings():
+        with LOCK, netCDF4.Dataset(path) as file, warnings.catch_warnings():
             warnings.simplefilter(
                 "ignore"
             )  # about attributes that do not fit their variable's type

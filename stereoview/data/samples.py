@@ -131,7 +131,7 @@ def _read_file(path: Path, selection: Selection) -> pd.DataFrame:
     text["value"] = _value_column(others, selection.var, mark, path)
 
     text["time"] = _whole_dates(text["time"], others)
-    samples = pd.DataFrame({"time": to_dates(text["time"], selection.dates)})
+    samples = pd.DataFrame({"time": to_dates(text["time"], selection.tables.dates)})
     samples["time"] += _clock_times(samples.time, others)
     for role in ("lon", "lat", "value"):
         samples[role] = to_numbers(text[role], mark)

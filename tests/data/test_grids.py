@@ -7,9 +7,9 @@ import xarray as xr
 from shapes import placed
 
 import stereoview
-from stereoview.data.netcdf import write_netcdf
 from stereoview.data.quantity import Quantity
 from stereoview.data.summary import reading_at
+from stereoview.data.writing import write_netcdf
 
 VALUES = np.random.default_rng(0).random((6, 8, 10), np.float32)
 

@@ -1,0 +1,36 @@
+"""Save fields as CF NetCDF, and tables as CSV."""
+
+from pathlib import Path
+
+import pandas as pd
+import xarray as xr
+
+from stereoview.data.netcdf import LOCK
+from stereoview.files import written_whole
+
+_FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
+
+
+def write_netcdf(field: xr.DataArray, path: Path) -> None:
+    """Save a field so that `load` gives it back, attributes included."""
+    name = field.name or "value"
+    dataset = field.drop_indexes(["lon", "lat"], errors="ignore").to_dataset(name=name)
+    if "lon" in dataset.coords:
+        dataset = dataset.swap_dims(x="lon", y="lat")
+    with LOCK, written_whole(path) as scratch:
+        dataset.assign_attrs(Conventions="CF-1.8").to_netcdf(
+            scratch, engine="netcdf4", encoding={name: {"zlib": True}}
+        )
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Save a table. Text that a spreadsheet would run as a formula gains a leading apostrophe."""
+
+    def inert(text: pd.Series | pd.Index) -> pd.Series | pd.Index:
+        return text.astype("string").str.replace(_FORMULA, "'", regex=True)
+
+    safe = table.set_axis(inert(table.columns), axis=1)
+    for name in safe.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"]):
+        safe[name] = inert(safe[name])
+    with written_whole(path) as scratch:
+        safe.to_csv(scratch, index=False)
