@@ -30,7 +30,7 @@ def settings() -> str:
         option for group in (Reading, Settings, Movie) for option in options_of(group).values()
     ]
     sections = []
-    for group, members in groupby(options, lambda option: (*option.path, "movie")[0]):
+    for group, members in groupby(options, lambda option: ("movie", *option.path)[-1]):
         rows = [("name", "default", "meaning")]
         for option in members:
             choices = get_args(option.type) if get_origin(option.type) is Literal else ()

@@ -5,7 +5,7 @@ import difflib
 import math
 import re
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, reduce
 from typing import Any, Literal, TypeVar, get_origin, get_type_hints
 
 import msgspec
@@ -30,6 +30,9 @@ class Option:
         """The default as a flag would spell it."""
         parts = self.default if isinstance(self.default, tuple) else (self.default,)
         return ",".join(f"{p:g}" if isinstance(p, float) else str(p).lower() for p in parts)
+
+    def value_in(self, group: Any) -> Any:
+        return reduce(getattr, (*self.path, self.name), group)
 
     def convert(self, given: Any) -> Any:
         """Turn a Python value, or a flag's text, into this option's type."""

@@ -9,6 +9,7 @@ from stereoview.options import numbers, option
 
 KM_PER_DEGREE = 111.195
 _IN_KM = {"km": 1, "m": 0.001, "deg": KM_PER_DEGREE, "°": KM_PER_DEGREE}
+_IN_MONTHS = {"month": 1, "season": 3, "y": 12, "year": 12}
 _IN_DAYS = {"min": 1 / 1440, "h": 1 / 24, "hour": 1 / 24, "d": 1, "day": 1, "w": 7, "week": 7}
 
 
@@ -26,7 +27,21 @@ def _measure(units: dict[str, float], plain: str, examples: str) -> Callable[[An
     return parse
 
 
-_days = _measure(_IN_DAYS, "d", "7 (days), 12h or 2w")
+_days = _measure(_IN_DAYS | {"month": 31}, "d", "7 (days), 12h or 2w")
+
+
+def _days_or_none(value: Any) -> float:
+    return 0.0 if re.fullmatch(r"0+\.?0*\s*[a-z]*", str(value)) else _days(value)
+
+
+def _period(value: Any) -> str:
+    """A count of calendar months or of seconds, with numpy's letter for that unit."""
+    text = re.sub(r"^dai|ly$", lambda m: "day" * (m[0] == "dai"), str(value).strip().lower())
+    count, unit = re.split(r"\s*(?=[a-z]|$)", text, maxsplit=1)
+    if (unit := unit.removesuffix("s")) in _IN_MONTHS and re.fullmatch(r"|[1-9]\d{0,2}", count):
+        return f"{int(count or 1) * _IN_MONTHS[unit]}M"
+    parse = _measure(_IN_DAYS, "d", "8 (days), 6h, week, month, 3months or year")
+    return f"{max(round(min(parse(f'{count or 1}{unit}'), 1e5) * 86400), 1)}s"
 
 
 def _box(value: Any) -> tuple[float, ...]:
@@ -125,6 +140,31 @@ class Selection:
 
 
 @dataclass(frozen=True)
+class Preparing:
+    average: str | None = option(
+        None, "Take means over periods: 8 (days), 6h, week, month, 3months or year.", _period
+    )
+    anomaly: bool = option(False, "Subtract from each frame the mean of the weeks before it.")
+    baseline: float = option(60.0, "The days in that mean.", _days)
+    lag: float = option(14.0, "The days between its end and the frame.", _days_or_none)
+    fill: float | None = option(
+        None,
+        "Fill a gap with its cell's latest value, if that is at most this old: 8 (days) or 2w. "
+        "Filled cells are dotted, and left out of scores.",
+        _days,
+    )
+
+
+@dataclass(frozen=True)
+class Cluster:
+    scheduler: str | None = option(
+        None, "The address of a dask cluster that does the long work, as in tcp://head:8786.", str
+    )
+
+
+@dataclass(frozen=True)
 class Reading:
     selection: Selection = field(default_factory=Selection)
     gridding: Gridding = field(default_factory=Gridding)
+    preparing: Preparing = field(default_factory=Preparing)
+    cluster: Cluster = field(default_factory=Cluster)

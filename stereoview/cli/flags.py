@@ -16,6 +16,8 @@ TITLES = {
     "tables": "Tables",
     "grids": "Grids",
     "gridding": "Gridding samples",
+    "preparing": "Preparing",
+    "cluster": "Large archives",
     "subject": "What to show",
     "camera": "Camera",
     "output": "Output",

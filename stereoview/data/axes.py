@@ -1,61 +1,44 @@
 """Tell which coordinate is which, by the CF conventions and then by the usual names."""
 
+import re
 from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 
 _NAMES = {
-    "lon": {"lon", "long", "longitude", "nav_lon", "lon_rho", "xlong"},
-    "lat": {"lat", "latitude", "nav_lat", "lat_rho", "xlat"},
-    "time": {"time", "t", "date", "valid_time", "ocean_time", "time_counter"},
-    "x": {"x", "projection_x_coordinate", "grid_longitude"},
-    "y": {"y", "projection_y_coordinate", "grid_latitude"},
-    "level": {"depth", "z", "lev", "level", "zlev", "altitude", "height", "s_rho"},
+    "lon": r"(grid|nav_|geo|x)?lon(g|s|gitudes?)?(_(rho|psi|[uvt]|\d+))?|tlong|glam[tuv]",
+    "lat": r"(grid|nav_|geo|x)?lat(s|itudes?)?(_(rho|psi|[uvt]|\d+))?|tlat|gphi[tuv]",
+    "time": r"x?times?\d*|t|date|day|valid_time|ocean_time|time_counter",
+    "x": r"x|xgrid|easting|projection_x_coordinate|grid_longitude",
+    "y": r"y|ygrid|northing|projection_y_coordinate|grid_latitude",
+    "level": r"depth[tuvw]?|z|z_[lit]|[zp]?lev(el)?s?|layer|altitude|height\w*|s_(rho|w)|bottom_top",
 }
+_ROLES = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _NAMES.items()))
 _CF_AXES = {"X": "x", "Y": "y", "Z": "level", "T": "time"}
 
 
 def role_of(name: Hashable, attrs: Mapping[Any, Any]) -> str | None:
     """One of lon, lat, time, x, y and level, or None for any other variable."""
-    units = str(attrs.get("units", "")).lower().replace("degrees", "degree").replace("_", "")
+    units = re.sub(r"(?<=degree)s|[_ ]", "", str(attrs.get("units", "")).lower())
     standard_name = str(attrs.get("standard_name", ""))
-    if units in ("degreeeast", "degreee"):
-        return "lon"
-    if units in ("degreenorth", "degreen"):
-        return "lat"
-    for label in (standard_name, str(name).lower()):
-        for role, names in _NAMES.items():
-            if label in names:
-                return role
-    if " since " in units and not standard_name:
+    if not standard_name.startswith("grid_"):  # a rotated pole's degrees are not the Earth's
+        if units in ("degreeeast", "degreee"):
+            return "lon"
+        if units in ("degreenorth", "degreen"):
+            return "lat"
+    for label in (standard_name, str(name).lower().rpartition("/")[2]):
+        if match := _ROLES.fullmatch(label):
+            return next(role for role in _NAMES if match[role])
+    if " since " in str(attrs.get("units", "")).lower() and not standard_name:
         return "time"
     return "level" if "positive" in attrs else _CF_AXES.get(str(attrs.get("axis")))
 
 
 def surface_index(levels: np.ndarray, attrs: Mapping[Any, Any]) -> int:
     """The level nearest the ground or the sea's surface."""
-    pressure = str(attrs.get("units", "")).lower() in ("pa", "hpa", "mb", "mbar", "millibars")
-    return int(levels.argmax() if pressure else np.abs(levels).argmin())
-
-
-def real_dates(dates: np.ndarray) -> np.ndarray:
-    """Turn cftime dates of any calendar into datetime64.
-
-    A 360-day or all-leap year holds dates that no real one does, so its days are spread evenly
-    over the real year unless they all exist.
-    """
-    try:
-        return np.array([date.isoformat() for date in dates], "datetime64[us]").astype("M8[s]")
-    except ValueError:
-        starts = [date.replace(month=1, day=1, hour=0, minute=0, second=0) for date in dates]
-        shares = [
-            (date - start) / (start.replace(year=start.year + 1) - start)
-            for date, start in zip(dates, starts, strict=True)
-        ]
-        years = np.array([date.year - 1970 for date in dates], "datetime64[Y]")
-        first, following = years.astype("M8[s]"), (years + 1).astype("M8[s]")
-        return first + (following - first) * np.array(shares)
+    is_pressure = re.fullmatch(r"h?pa|mb(ar)?|millibars?", str(attrs.get("units", "")).lower())
+    return int(levels.argmax() if is_pressure else np.abs(levels).argmin())
 
 
 def wrapped(lon: Any, middle: float) -> Any:

@@ -2,7 +2,8 @@
 
 Time ascends. A field with a place on Earth has evenly spaced, ascending `lon` along x and `lat`
 along y. Longitude passes 180 where the field crosses the antimeridian. A resampled field has
-a `footprint` coordinate over (y, x), true where its source grid reaches.
+a `footprint` coordinate over (y, x), true where its source grid reaches. One with gaps filled has
+a `filled` coordinate over (time, y, x). A large one is lazy: see `lazy.frames_of`.
 """
 
 from collections.abc import Hashable, Mapping
@@ -11,15 +12,19 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from stereoview.data.axes import real_dates, role_of, surface_index, wrapped
+from stereoview.data.cf import describe_variable
+from stereoview.data.lazy import MOST_CELLS_IN_MEMORY, is_lazy
+from stereoview.data.part import check_cells
+from stereoview.data.variables import Variable
 from stereoview.errors import DataError
+from stereoview.reading import Selection
 
 DIMS = ("time", "y", "x")
 MOST_CELLS = 2_000_000_000
 
 
 def make_field(
-    values: np.ndarray,
+    values: Any,
     times: np.ndarray,
     lon: np.ndarray | None = None,
     lat: np.ndarray | None = None,
@@ -27,7 +32,7 @@ def make_field(
     attrs: Mapping[Any, Any] | None = None,
 ) -> xr.DataArray:
     """Wrap arrays that already follow the conventions above."""
-    field = xr.DataArray(values, {"time": times}, DIMS, name, attrs)
+    field = xr.DataArray(xr.Variable(DIMS, values), {"time": times}, DIMS, name, attrs)
     if lon is None or lat is None:
         return field.assign_coords(y=np.arange(values.shape[1]), x=np.arange(values.shape[2]))
     field = field.assign_coords(
@@ -54,9 +59,8 @@ def edges_of(field: xr.DataArray) -> tuple[float, float, float, float]:
 
 
 def check_size(shape: tuple[int, ...], cure: str) -> None:
-    if np.prod(shape, dtype=float) > MOST_CELLS:
-        size = " x ".join(map(str, shape))
-        raise DataError(f"{size} cells is past the limit of {MOST_CELLS:,}. {cure}")
+    """Refuse an array that is to be held whole in memory, and is too large for that."""
+    check_cells(shape, MOST_CELLS, cure)
 
 
 def as_field(data: Any) -> xr.DataArray:
@@ -68,39 +72,18 @@ def as_field(data: Any) -> xr.DataArray:
                 f"{type(data).__name__} of shape {getattr(data, 'shape', ())}. "
                 "For a file, call stereoview.load; from a Dataset, choose one variable."
             )
-        return make_field(_finite(data), np.arange(len(data)))
+        return make_field(np.ascontiguousarray(_finite(data)), np.arange(len(data)))
+    small = not is_lazy(data) or data.size <= MOST_CELLS_IN_MEMORY
+    if _is_field(data):
+        return data.copy(False, np.ascontiguousarray(_finite(data.values))) if small else data
 
-    coords = _coordinates_by_role(data)
-    mapping = next((c.attrs for c in data.coords.values() if "grid_mapping_name" in c.attrs), None)
-    if mapping and "lon" not in coords and "x" in coords and "y" in coords:
-        from stereoview.data.regrid import unprojected
+    from stereoview.data.stack import stacked  # which makes its fields with this module
 
-        coords |= unprojected(coords["x"], coords["y"], mapping)
-    y_dim, x_dim = _map_dims(data, coords)
-    data = _one_frame_axis(data, coords, (y_dim, x_dim))
-    times = _times(coords.get("time"), data.shape[0])
-    order = _ascending(times)
-    field = xr.DataArray(_finite(data.values)[order], dims=DIMS)
-    if "footprint" in data.coords:
-        field.coords["footprint"] = DIMS[1:], data.footprint.transpose(y_dim, x_dim).values > 0
-    lon = lat = None
-    if "lon" in coords and "lat" in coords:
-        lon, lat = (
-            coords[role].transpose(y_dim, x_dim, missing_dims="ignore").values.astype(float)
-            for role in ("lon", "lat")
-        )
-        field, lon, lat = _on_regular_grid(field, lon, lat)
-    else:
-        field = field.isel(y=_ascending(data[y_dim].values), x=_ascending(data[x_dim].values))
-    values = np.ascontiguousarray(field.values)
-    field = make_field(values, times[order], lon, lat, data.name, data.attrs).assign_coords(
-        field.coords
-    )
-    if "lead" in data.coords and data.lead.dims == data.dims[:1]:
-        field = field.assign_coords(
-            lead=("time", data.lead.values[order].astype(int), data.lead.attrs)
-        )
-    return without_repeats(field)
+    if data.dtype.kind not in "biuf" or data.ndim < 1:
+        raise DataError(f"Expected numbers, not an array of {data.dtype} with shape {data.shape}.")
+    coords = [_variable(name, coord.variable) for name, coord in data.coords.items()]
+    part = describe_variable(_variable("", data.variable), coords, {}, Selection())
+    return stacked([part], Selection(), lazy=not small).rename(data.name)
 
 
 def laid_out_like(source: Any, array: Any) -> Any:
@@ -117,18 +100,6 @@ def laid_out_like(source: Any, array: Any) -> Any:
     return xr.DataArray(values, like.drop_vars("lead", errors="ignore").coords, like.dims)
 
 
-def without_repeats(field: xr.DataArray) -> xr.DataArray:
-    """Drop frames that repeat the one before, as where two files overlap."""
-    times = field.time.values
-    repeats = np.flatnonzero(times[1:] == times[:-1]) + 1
-    for frame in repeats:
-        if not np.array_equal(field.values[frame], field.values[frame - 1], equal_nan=True):
-            raise DataError(
-                f"Two different frames have the time {times[frame]}. Give only one of them."
-            )
-    return field.isel(time=np.delete(np.arange(len(times)), repeats)) if repeats.size else field
-
-
 def _finite(data: Any) -> np.ndarray:
     data = np.asanyarray(data)
     if data.dtype.kind not in "biuf" or not data.size:
@@ -136,118 +107,30 @@ def _finite(data: Any) -> np.ndarray:
     values = np.ma.filled(data.astype(np.float32, copy=False), np.nan)
     if np.isinf([np.fmin.reduce(values, None), np.fmax.reduce(values, None)]).any():
         values = np.where(np.isinf(values), np.float32(np.nan), values)
-    return np.ascontiguousarray(values)
+    return values
 
 
-def _coordinates_by_role(data: xr.DataArray) -> dict[str, xr.Variable]:
-    found: dict[str, xr.Variable] = {}
-    # A dimension's own coordinate outranks others, such as a forecast's reference time.
-    for name in sorted(data.coords, key=lambda name: name not in data.dims):
-        coord = data.coords[name].variable
-        role = "time" if coord.dtype.kind == "M" else role_of(name, coord.attrs)
-        if role and (coord.ndim or role == "time") and (coord.ndim < 2 or role in ("lon", "lat")):
-            found.setdefault(role, coord)
-    return found
-
-
-def _map_dims(data: xr.DataArray, coords: dict[str, xr.Variable]) -> tuple[Hashable, Hashable]:
-    candidates = [
-        tuple(dict.fromkeys(coords[y].dims + coords[x].dims))
-        for y, x in (("lat", "lon"), ("y", "x"))
-        if y in coords and x in coords
-    ]
-    dims = (*candidates, ("y", "x") if {"y", "x"} <= set(data.dims) else data.dims[-2:])[0]
-    if len(dims) != 2:
-        raise DataError(
-            f"{data.name or 'The array'} is not a map: its dimensions are {data.dims}. "
-            "Choose a variable that varies with both longitude and latitude."
+def _is_field(data: xr.DataArray) -> bool:
+    if data.dims != DIMS or data.dtype != np.float32 or "time" not in data.coords or not data.size:
+        return False
+    times = data.time.values
+    if times.dtype not in ("datetime64[s]", int) or not (times[1:] > times[:-1]).all():
+        return False
+    if not {"lon", "lat"} <= set(data.xindexes):
+        indices = (data.coords.get(dim, [-1]) for dim in "yx")
+        return set(data.coords).isdisjoint({"lon", "lat", "crs", "spatial_ref"}) and all(
+            np.array_equal(along, np.arange(len(along))) for along in indices
         )
-    return dims[0], dims[1]
+    steps = np.diff(data.lon.values), np.diff(data.lat.values)
+    return all(not step.size or 0 < step.max() < 1.9 * step.min() for step in steps)
 
 
-def _one_frame_axis(
-    data: xr.DataArray, coords: dict[str, xr.Variable], map_dims: tuple[Hashable, ...]
-) -> xr.DataArray:
-    """Order the dimensions as (time, y, x), taking the surface of a vertical one."""
-    time_dims = coords["time"].dims if "time" in coords else ()
-    others = [dim for dim in data.dims if dim not in (*map_dims, *time_dims)]
-    if data.ndim == 3 and "time" not in coords and not any(dim in data.coords for dim in others):
-        time_dims, others = tuple(others), []
-    for dim in others:
-        if data.sizes[dim] == 1 or role_of(dim, data[dim].attrs) == "level":
-            data = data.isel({dim: surface_index(data[dim].values, data[dim].attrs)})
-        elif data.ndim == 3 and not time_dims:
-            time_dims = (dim,)
-        else:
-            raise DataError(
-                f"{data.name or 'The array'} also varies along {dim!r}, which is neither time nor "
-                f"depth. Choose one {dim} first, with xarray's isel."
-            )
-    data = data.transpose(*time_dims, *map_dims)
-    return data if time_dims else data.expand_dims("frame")
+def _variable(name: Hashable, stored: xr.Variable) -> Variable:
+    def read(index: Any, is_axis: bool) -> np.ndarray:
+        values = np.atleast_1d(stored[index].values)
+        if is_axis:
+            return values.astype(float) if values.dtype.kind in "biuf" else values
+        return _finite(values)
 
-
-def _times(coord: xr.Variable | None, count: int) -> np.ndarray:
-    if coord is None or coord.size != count:
-        return np.arange(count)
-    times = np.atleast_1d(coord.values)
-    if hasattr(times[0], "calendar"):
-        times = real_dates(times)
-    if times.dtype.kind not in "Miuf":
-        return np.arange(count)
-    if np.isnan(times).any():
-        raise DataError("Some frames have no time. Remove them, or give each a time.")
-    # Times stored as float days miss the second by a hair.
-    half = np.timedelta64(500, "ms")
-    return (times + half).astype("datetime64[s]") if times.dtype.kind == "M" else times
-
-
-def _ascending(positions: np.ndarray) -> slice | np.ndarray:
-    """An index that sorts; a slice where possible, so that nothing is copied."""
-    if (positions[1:] >= positions[:-1]).all():
-        return slice(None)
-    return np.argsort(positions, kind="stable")
-
-
-def _on_regular_grid(
-    field: xr.DataArray, lon: np.ndarray, lat: np.ndarray
-) -> tuple[xr.DataArray, np.ndarray, np.ndarray]:
-    if np.nanmax(np.abs(lat)) > 90.001 or np.nanmax(np.abs(lon)) > 720:
-        raise DataError(
-            f"Latitude runs from {np.nanmin(lat):g} to {np.nanmax(lat):g} and longitude from "
-            f"{np.nanmin(lon):g} to {np.nanmax(lon):g}, which are not degrees. Mend them."
-        )
-    if lon.ndim == 2 and (lon == lon[:1]).all() and (lat == lat[:, :1]).all():
-        lon, lat = lon[0], lat[:, 0]
-    if lon.ndim == 2:
-        from stereoview.data.regrid import cover  # scipy.spatial is slow to import
-
-        sources, lon, lat = cover(lon, lat)
-        values = field.values.reshape(len(field), -1).take(sources, axis=1)
-        values[:, sources < 0] = np.nan
-        field = xr.DataArray(values, {"footprint": (DIMS[1:], sources >= 0)}, DIMS)
-    lon = np.unwrap(lon, period=360)
-    if np.ptp(lon) + 1.5 * np.abs(np.diff(lon)).max(initial=0) > 360:
-        lon = wrapped(lon, 0)
-    field, lon = _evenly(field, "x", lon)
-    field, lat = _evenly(field, "y", lat)
-    return field, lon + (wrapped(lon[0], 0) - lon[0]), lat
-
-
-def _evenly(
-    field: xr.DataArray, dim: str, positions: np.ndarray
-) -> tuple[xr.DataArray, np.ndarray]:
-    """The field at even, ascending positions along a dimension. A hole in it stays missing."""
-    ordered, order = np.unique(positions, return_index=True)
-    gaps = np.diff(ordered)
-    even = np.linspace(ordered[0], ordered[-1], len(ordered))
-    if np.abs(ordered - even).max() <= 0.1 * gaps.min(initial=np.inf):
-        return field.isel(
-            {dim: _ascending(positions) if len(order) == len(positions) else order}
-        ), ordered
-    count = min(round(np.ptp(ordered) / gaps.min()) + 1, 8 * len(ordered))
-    even = np.linspace(ordered[0], ordered[-1], count)
-    nearest = np.searchsorted(ordered[:-1] + gaps / 2, even)
-    spacing = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])
-    covered = np.abs(even - ordered[nearest]) <= 0.9 * spacing[nearest]
-    return field.isel({dim: order[nearest]}).where(xr.DataArray(covered, dims=dim)), even
+    dims = tuple(map(str, stored.dims))
+    return Variable(str(name or ""), dims, stored.shape, stored.dtype.kind, stored.attrs, read)

@@ -1,121 +1,94 @@
 """Files of any kind that stereoview reads, as one field."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from stereoview.data.axes import wrapped
-from stereoview.data.field import as_field, check_size, edges_of, is_placed
-from stereoview.data.netcdf import read_netcdf
-from stereoview.data.selection import box_near, empty_box_error, no_dates_error
+from stereoview.data.archive import parts_of
+from stereoview.data.lazy import MOST_CELLS_IN_MEMORY, blocks, frames_of, is_lazy
+from stereoview.data.preparing import prepared, with_history
 from stereoview.data.sources import Paths, find_sources
-from stereoview.dates import is_dated
+from stereoview.data.stack import stacked
 from stereoview.errors import DataError, SettingError
-from stereoview.options import updated
-from stereoview.reading import Gridding, Reading, Selection
+from stereoview.options import options_of, updated
+from stereoview.reading import Gridding, Preparing, Reading
+from stereoview.workers import Progress, spread
+
+_TABLE_ONLY = (*options_of(Gridding), "sheet", "max_depth", "position")
+_TABLE_ONLY += ("date_column", "lon_column", "lat_column")
 
 
 def load(paths: Paths | pd.DataFrame, var: str | None = None, **options: Any) -> xr.DataArray:
-    """Read CF NetCDF grids, or tables of samples, as one field.
+    """Read grids, or tables of samples, as one field.
 
     Parameters
     ----------
     paths : path or sequence of paths
         Files, folders or patterns, all of one kind. Or samples, as `load_samples` gives them.
     var : str, optional
-        The variable or column. By default, the likeliest.
+        The variable, band or column. By default, the likeliest.
     **options
-        `start`, `end` and `box` choose a part. For tables, `cell`, `every`, `window`, `radius`,
-        `reduce` and `over` say how samples are gridded, and `dates` how dates are read.
+        Those for reading, gridding and preparing in docs/settings.md, such as `start`, `end`,
+        `box`, `units`, `average` and `anomaly`.
 
     Returns
     -------
     xarray.DataArray, shape (time, y, x)
-        NaN where missing, with `lon` and `lat` where it has a place on Earth.
+        NaN where missing, with `lon` and `lat` where it has a place on Earth. From more than 100
+        million cells, it is a dask array, and frames are read as they are used.
     """
-    reading = updated(Reading(), {"var": var, **options})
+    field, _ = read(paths, {"var": var, **options})
+    if not is_lazy(field):
+        return field
+    # With a name of its own, dask need not hash the whole archive's description.
+    return field.chunk(time=len(blocks(len(field), field[0].size)[0]), token=uuid4().hex)
+
+
+def read(
+    paths: Paths | pd.DataFrame, options: dict[str, Any], progress: Progress = None
+) -> tuple[xr.DataArray, pd.DataFrame | None]:
+    """The field, lazy without dask if it is large, and the samples that it was gridded from."""
+    asked = updated(Reading(), options)
+    reading = replace(asked, selection=with_history(asked.selection, asked.preparing))
+    field, samples = _as_stored(paths, reading)
+    if asked.preparing == Preparing():
+        return field, samples
+    if not (asked.preparing.average or asked.preparing.anomaly or asked.preparing.fill):
+        raise SettingError("baseline and lag describe the anomaly. Add anomaly, or leave them out.")
+    result = prepared(field, asked.preparing, asked.selection.start)
+    if is_lazy(field) and asked.cluster.scheduler and result.size <= MOST_CELLS_IN_MEMORY:
+        runs = blocks(len(result), field.size // len(result))
+        pieces = spread(frames_of(result).__getitem__, runs, asked.cluster.scheduler, progress)
+        return result.copy(deep=False, data=np.concatenate([*pieces])), samples
+    return result if is_lazy(field) else result.load(), samples
+
+
+def _as_stored(
+    paths: Paths | pd.DataFrame, reading: Reading
+) -> tuple[xr.DataArray, pd.DataFrame | None]:
     if isinstance(paths, pd.DataFrame):
         from stereoview.data.gridding import grid_selected
 
         if not {"time", "lon", "lat", "value"} <= set(paths.columns):
             raise DataError("A table of samples needs the columns time, lon, lat and value.")
-        return grid_selected(paths.dropna(subset=["time", "lon", "lat", "value"]), reading)
+        samples = paths.dropna(subset=["time", "lon", "lat", "value"])
+        return grid_selected(samples, reading), samples
     kind, files = find_sources(paths)
     if kind == "table":
         from stereoview.data.gridding import grid_tables
 
+        _refuse(reading, ("at_depth", "crs", "extent"), f"grids, and {files[0]} is a table")
         return grid_tables(files, reading)
-    if reading.gridding != Gridding():
-        raise SettingError(
-            "cell, every, window, radius, reduce and over apply to tables of samples, and "
-            f"{files[0]} is already a grid. Leave them out."
-        )
-    return _cropped(as_field(_joined(files, reading.selection)), reading.selection)
+    _refuse(reading, _TABLE_ONLY, f"tables of samples, and {files[0]} is already a grid")
+    return stacked(parts_of(files, reading.selection), reading.selection), None
 
 
-def _joined(files: list[Path], selection: Selection) -> xr.DataArray:
-    parts: list[xr.DataArray] = []
-    all_times, cells = [], 0
-    for path in files:
-        part, times = read_netcdf(path, selection)
-        all_times.append(times)
-        if part is None:
-            continue
-        if len(files) > 1:
-            _check_joinable(part, path, parts[0] if parts else part)
-        selection = replace(selection, var=str(part.name))
-        parts.append(part)
-        cells += part.size
-        check_size((cells,), "Give fewer files, or narrow them with start and end.")
-    if not parts:
-        raise no_dates_error(np.concatenate(all_times), selection)
-    if len(parts) == 1:
-        return parts[0]
-    along = parts[0].time.dims[0] if parts[0].time.ndim else "time"
-    return xr.concat(parts, along, coords="minimal", compat="override", join="override")
-
-
-def _check_joinable(part: xr.DataArray, path: Path, first: xr.DataArray) -> None:
-    if "time" not in part.coords or is_dated(part.time.values) != is_dated(first.time.values):
-        raise DataError(f"{path} gives no date, so it cannot be put in order. Open it alone.")
-    if part.attrs.get("units") != first.attrs.get("units"):
-        raise DataError(
-            f"{path} is in {part.attrs.get('units')}, and the files before it in "
-            f"{first.attrs.get('units')}. Open them separately."
-        )
-    fixed = [
-        n for n, c in first.coords.items() if c.ndim and not set(c.dims) & set(first.time.dims)
-    ]
-    same_grid = part.dims == first.dims and all(
-        name in part.coords
-        and part[name].shape == first[name].shape
-        and np.allclose(part[name].values, first[name].values, 1e-6, 1e-5, equal_nan=True)
-        for name in fixed
-    )
-    if not same_grid or any(
-        part.sizes[d] != first.sizes[d] for d in set(part.dims) - {*part.time.dims}
-    ):
-        raise DataError(
-            f"{path} is on another grid than the files before it. Open them separately, or give a "
-            "model's files with --sim."
-        )
-
-
-def _cropped(field: xr.DataArray, selection: Selection) -> xr.DataArray:
-    if selection.box is None:
-        return field
-    if not is_placed(field):
-        raise SettingError("The data has no longitude and latitude, so box cannot apply.")
-    west, south, east, north = box_near(selection.box, edges_of(field))
-    lon, lat = wrapped(field.lon.values, (west + east) / 2), field.lat.values
-    columns = np.flatnonzero((lon >= west) & (lon <= east))
-    rows = np.flatnonzero((lat >= south) & (lat <= north))
-    if not columns.size or not rows.size:
-        raise empty_box_error(selection.box, edges_of(field))
-    columns = columns[lon[columns].argsort()]
-    part = field.isel(y=rows, x=columns).drop_indexes(["lon", "lat"])
-    return as_field(part.assign_coords(lon=("x", lon[columns])))
+def _refuse(reading: Reading, names: tuple[str, ...], reason: str) -> None:
+    for name in names:
+        option = options_of(Reading)[name]
+        if option.value_in(reading) != option.default:
+            raise SettingError(f"{name} applies to {reason}. Leave it out.")

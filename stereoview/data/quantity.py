@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 import xarray as xr
 
+from stereoview.data.lazy import Frames, frames_of, is_lazy
+
 CELLS_PER_LITRE = "cells/L"
 # Florida Fish and Wildlife's classes of Karenia brevis, by their lower bound in cells per litre.
 ABUNDANCE_CLASSES = (
@@ -18,6 +20,8 @@ ABUNDANCE_CLASSES = (
     (1e6, "high"),
 )
 _SAMPLE_SIZE = 200_000
+_GLIMPSE_CELLS = 16_000_000
+_MOST_GLIMPSED = 12
 _SUPERSCRIPTS = str.maketrans("23", "²³")
 
 
@@ -62,25 +66,48 @@ class Quantity:
         units = re.sub(
             r"(?<=[a-zA-Z])\^?([123])\b", lambda m: m[1].strip("1").translate(_SUPERSCRIPTS), units
         )
-        return re.sub(r"(?i)^(degrees?_?c(elsius)?|degc)$", "°C", "" if units == "1" else units)
+        return re.sub(
+            r"(?i)^((deg(rees?)?[ _]?)c(elsius)?|celsius)$", "°C", "" if units == "1" else units
+        )
 
     def text(self, value: float) -> str:
         return f"{number_text(value)} {self.units}".strip()
 
     @property
     def classes(self) -> tuple[tuple[float, str], ...]:
-        return ABUNDANCE_CLASSES if self.field.attrs.get("units") == CELLS_PER_LITRE else ()
+        attrs = self.field.attrs
+        is_count = attrs.get("units") == CELLS_PER_LITRE and "is_anomaly" not in attrs
+        return ABUNDANCE_CLASSES if is_count else ()
+
+    @cached_property
+    def frames(self) -> np.ndarray | Frames:
+        return frames_of(self.field)
+
+    @cached_property
+    def glimpse(self) -> tuple[np.ndarray, np.ndarray]:
+        """The frames that defaults come from, and their indices: all, or a few of an archive's."""
+        if not is_lazy(self.field):
+            return self.field.values, np.arange(len(self.field))
+        count = np.clip(_GLIMPSE_CELLS // self.field[0].size, 1, _MOST_GLIMPSED)
+        # Steps of the golden ratio fall in step with no season.
+        places = (0.5 + np.arange(count) * (5**0.5 - 1) / 2) % 1
+        indices = np.unique((places * len(self.field)).astype(int))
+        return np.stack([self.frames[index] for index in indices]), indices
+
+    @property
+    def is_glimpsed(self) -> bool:
+        return len(self.glimpse[1]) < len(self.field)
 
     @cached_property
     def extremes(self) -> tuple[float, float]:
-        """The least and greatest value; NaN if all are missing."""
-        values = self.field.values
+        """The least and greatest value in the glimpse; NaN if all are missing."""
+        values = self.glimpse[0]
         return float(np.fmin.reduce(values, None)), float(np.fmax.reduce(values, None))
 
     @cached_property
     def sample(self) -> np.ndarray:
         """Observed values, sorted: all of a small field, a fixed random choice of a large one."""
-        values = self.field.values.ravel()
+        values = self.glimpse[0].ravel()
         if values.size > 10 * _SAMPLE_SIZE:
             picked = values[np.random.default_rng(0).integers(values.size, size=_SAMPLE_SIZE)]
             # Too few of the picks show anything in a field that is nearly empty.
@@ -125,6 +152,9 @@ class Quantity:
 
     def fullest_frame(self, level: float, among: np.ndarray) -> int:
         """The frame, of those marked in `among`, in which the most cells reach `level`."""
-        frames = np.flatnonzero(among)
-        areas = [np.count_nonzero(self.field.values[frame] >= level) for frame in frames]
-        return int(frames[np.argmax(areas)])
+        values, indices = self.glimpse
+        places = np.flatnonzero(among[indices])
+        if not places.size:
+            return int(among.argmax())
+        areas = [np.count_nonzero(values[place] >= level) for place in places]
+        return int(indices[places[np.argmax(areas)]])

@@ -1,6 +1,8 @@
 """Turn the paths that a user gives into files of one kind."""
 
 import glob
+import os
+import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -11,37 +13,85 @@ from stereoview.errors import DataError
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 Kind = Literal["grid", "table"]
 
+MOST_FILES = 200_000
+
+# A folder gives the files of the first format that it holds: grids often have notes and
+# previews beside them.
+_SUFFIXES = {
+    "netcdf": (".nc", ".nc4", ".cdf", ".netcdf", ".h5"),
+    "zarr": (".zarr",),
+    "raster": (".tif", ".tiff", ".asc"),
+    "npy": (".npy",),
+    "table": (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"),
+    "picture": (".png", ".jpg", ".jpeg"),
+    "text": (".txt", ".dat", ".gz"),
+}
+_FORMATS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes}
 _NETCDF_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
-_GRID_SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat")
+_NOTES = re.compile(r"(?i)(read_?me|licen[cs]e|notes?|metadata|checksums?|md5sums?)\b")
+_KINDS_READ = "NetCDF, Zarr, GeoTIFF, ESRI ASCII, PNG, JPEG or .npy grids, or CSV or xlsx tables"
 
 
 def find_files(paths: Paths) -> list[Path]:
     """Expand folders and patterns, which a Windows shell leaves as typed."""
     files: list[Path] = []
     for given in [paths] if isinstance(paths, str | PathLike) else paths:
+        if not isinstance(given, str | PathLike):
+            raise DataError(f"Expected the names of files, not a {type(given).__name__}.")
         path = Path(given).expanduser()
-        if path.is_dir():
-            shown = sorted(file for file in path.iterdir() if not file.name.startswith("."))
-            # A folder of grids often has a note beside them.
-            found = [file for file in shown if file.suffix.lower() in _GRID_SUFFIXES] or [
-                file for file in shown if file.suffix.lower() in _TABLE_SUFFIXES
-            ]
-            if not found:
-                raise DataError(f"The folder {path} holds no NetCDF (.nc) or CSV files.")
-        else:
-            found = [path] if path.exists() else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207
-            if not found:
-                raise DataError(f"There is no file {path}. Check its name and folder.")
-        files += found
+        found = [path]
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on Windows for a *)
+            found = in_name_order(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+        if not found:
+            raise DataError(f"There is no file {path}. Check its name and folder.")
+        for entry in found:
+            is_folder = entry.is_dir() and not _is_zarr(entry)
+            files += _in_folder(entry) if is_folder else [entry]
+            if is_folder and not files:
+                raise DataError(f"The folder {entry} holds no {_KINDS_READ}.")
     if not files:
         raise DataError("No file was given. Name a NetCDF file or a CSV of samples.")
-    return list({file.resolve(): file for file in files}.values())
+    if len(files) > MOST_FILES:
+        raise DataError(
+            f"{len(files):,} files is past the limit of {MOST_FILES:,}. Name fewer, with a pattern."
+        )
+    return list({os.path.abspath(file): file for file in files}.values())  # noqa: PTH100
+
+
+def in_name_order(paths: Iterable[Path]) -> list[Path]:
+    """Sorted as people count: frame2 before frame10."""
+    return sorted(
+        paths, key=lambda path: re.sub(r"\d+", lambda m: m[0].zfill(20), str(path).lower())
+    )
+
+
+def _in_folder(folder: Path) -> list[Path]:
+    """Its data files, and those of the folders in it, as where each year has its own."""
+    found: dict[str | None, list[Path]] = {}
+    for top, folders, names in os.walk(folder):
+        stores = [name for name in folders if _is_zarr(Path(top, name))]
+        folders[:] = [name for name in folders if name not in stores and name[0] not in "._"]
+        for name in (*names, *stores):
+            # Excel keeps a lock file, named ~$..., beside a workbook that is open.
+            if name[0] not in ".~" and not _NOTES.match(name):
+                path = Path(top, name)
+                kind = "zarr" if name in stores else _FORMATS.get(path.suffix.lower())
+                found.setdefault(kind, []).append(path)
+        if Path(top) == folder and set(found) - {None, "text", "picture"}:
+            break
+    return in_name_order(next((found[name] for name in _SUFFIXES if name in found), []))
+
+
+def _is_zarr(path: Path) -> bool:
+    return any((path / name).is_file() for name in ("zarr.json", ".zgroup", ".zarray"))
 
 
 def find_sources(paths: Paths) -> tuple[Kind, list[Path]]:
     files = find_files(paths)
-    kinds = {_kind_of(file): file for file in files}
+    by_suffix = {file.suffix.lower(): file for file in reversed(files)}
+    kinds: dict[Kind, Path] = {
+        "table" if format_of(file) == "table" else "grid": file for file in by_suffix.values()
+    }
     if len(kinds) > 1:
         raise DataError(
             f"{kinds['grid']} is a grid and {kinds['table']} is a table. Open them separately."
@@ -49,24 +99,32 @@ def find_sources(paths: Paths) -> tuple[Kind, list[Path]]:
     return next(iter(kinds)), files
 
 
-def _kind_of(path: Path) -> Kind:
+def format_of(path: Path) -> str:
+    """`table`, or the name of a module in `formats`."""
+    if path.is_dir():
+        return "zarr"
     try:
         with path.open("rb") as file:
-            start = file.read(4)
+            start = file.read(16)
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from error
-    if start in _NETCDF_SIGNATURES:
-        return "grid"
+    if start[:4] in _NETCDF_SIGNATURES:
+        return "netcdf"
     if not start:
         raise DataError(f"{path} is empty. Copy or download it again.")
-    if path.suffix.lower() in _GRID_SUFFIXES:
+    named = _FORMATS.get(path.suffix.lower())
+    if named == "netcdf":
         raise DataError(
             f"{path} is not NetCDF, whatever its name says. A failed download often leaves a web "
             "page in a file's place: download it again."
         )
-    if path.suffix.lower() not in _TABLE_SUFFIXES:
-        raise DataError(
-            f"{path} is not a kind of file that stereoview reads. Give CF NetCDF, or a table of "
-            "samples saved as .csv."
-        )
-    return "table"
+    if named is None:
+        raise DataError(f"{path} is not a kind of file that stereoview reads. Give {_KINDS_READ}.")
+    if named == "text":
+        return "raster" if start.lower().startswith(b"ncols") else "table"
+    return named
+
+
+def damaged(path: Path, error: BaseException) -> DataError:
+    reason = str(getattr(error, "strerror", None) or error).rstrip(".")
+    return DataError(f"{path} is truncated or damaged ({reason}). Copy or download it again.")

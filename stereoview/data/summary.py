@@ -1,22 +1,28 @@
 """What was read, as plain values."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 
 from stereoview.data.axes import wrapped
 from stereoview.data.field import cell_degrees, edges_of, is_placed
+from stereoview.data.lazy import blocks, frames_of
 from stereoview.data.quantity import Quantity
 from stereoview.data.selection import box_text
 from stereoview.dates import duration_text, frame_at, iso, typical_step
 from stereoview.errors import SettingError
 from stereoview.options import numbers
+from stereoview.workers import Progress, spread
+
+# What the readers say of how they read.
+_NOTES = ("resampled_from", "time_from", "vertical", "land_mask", "prepared", "left_out")
 
 
-def summary(field: xr.DataArray) -> dict[str, Any]:
+def summary(field: xr.DataArray, scan: "Scan | None" = None) -> dict[str, Any]:
     """Values that JSON can hold; None stands for what is unknown or missing."""
     quantity, times, attrs = Quantity(field), field.time.values, field.attrs
+    low, high, missing, frames_read = scan or _scan_of(quantity.glimpse[0])
     found = {
         "variable": field.name,
         "title": quantity.title,
@@ -29,25 +35,47 @@ def summary(field: xr.DataArray) -> dict[str, Any]:
         "cell": [float(f"{side:.4g}") for side in cell_degrees(field)]
         if is_placed(field)
         else None,
-        "resampled": "footprint" in field.coords,
-        "min": _plain(quantity.extremes[0]),
-        "max": _plain(quantity.extremes[1]),
-        "missing": round(float(np.mean([np.isnan(frame).mean() for frame in field.values])), 4),
+        "min": _plain(low),
+        "max": _plain(high),
+        "missing": round(missing / frames_read, 4),
+        "frames_read": frames_read,
         "level": float(attrs.get("event_level", quantity.default_level)),
         "scale": "log" if quantity.is_logarithmic else "linear",
         "other_variables": str(attrs.get("other_variables", "")).split(),
     }
-    if "gridding_cell" in attrs:
-        found |= {
-            "samples": int(attrs["samples"]),
-            "rows_left_out": int(attrs.get("rows_left_out", 0)),
-        }
-        found["gridding"] = {
-            key.removeprefix("gridding_"): np.asarray(value).item()
-            for key, value in attrs.items()
-            if key.startswith("gridding_")
-        }
+    found |= {name: attrs[name] for name in _NOTES if attrs.get(name)}
+    if "filled" in field.coords:
+        marks = frames_of(field.filled)
+        found["filled"] = round(float(np.mean([marks[i].mean() for i in quantity.glimpse[1]])), 4)
+    if "samples" in attrs:
+        found |= {name: int(attrs.get(name, 0)) for name in ("samples", "rows_left_out")}
+    for prefix in ("gridding", "matched"):
+        if own := [key for key in attrs if key.startswith(f"{prefix}_")]:
+            found[prefix] = {key.partition("_")[2]: np.asarray(attrs[key]).item() for key in own}
     return found
+
+
+class Scan(NamedTuple):
+    low: float
+    high: float
+    missing: float  # the frames' missing shares, added up
+    frames: int
+
+
+def scanned(field: xr.DataArray, scheduler: str | None, progress: Progress = None) -> Scan:
+    """Read every frame of a field, however large."""
+    frames, runs = frames_of(field), blocks(len(field), field[0].size)
+    lows, highs, missing, counts = zip(
+        *spread(lambda run: _scan_of(frames[run]), runs, scheduler, progress), strict=True
+    )
+    return Scan(np.fmin.reduce(lows), np.fmax.reduce(highs), sum(missing), sum(counts))
+
+
+def _scan_of(values: np.ndarray) -> Scan:
+    missing = sum(np.count_nonzero(np.isnan(frame)) / frame.size for frame in values)
+    return Scan(
+        np.fmin.reduce(values, None), np.fmax.reduce(values, None), float(missing), len(values)
+    )
 
 
 def reading_at(field: xr.DataArray, place: str) -> dict[str, Any]:
@@ -75,9 +103,12 @@ def reading_at(field: xr.DataArray, place: str) -> dict[str, Any]:
         )
     column, row = np.abs(across - x).argmin(), np.abs(down - y).argmin()
     at = [round(float(across[column]), 4), round(float(down[row]), 4), iso(times[frame])]
-    return {"value": _plain(field.values[frame, row, column]), "at": at}
+    found = {"value": _plain(field[frame, row, column].values), "at": at}
+    if "filled" in field.coords:
+        found["value_is_filled"] = bool(field.filled[frame, row, column])
+    return found
 
 
-def _plain(value: float) -> float | None:
+def _plain(value: Any) -> float | None:
     """The shortest decimal that gives the same float32."""
     return None if np.isnan(value) else float(str(np.float32(value)))

@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from stereoview.data.netcdf import LOCK
+from stereoview.data.formats.netcdf import LOCK
+from stereoview.data.lazy import is_lazy
 from stereoview.files import written_whole
 
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
@@ -17,10 +18,15 @@ def write_netcdf(field: xr.DataArray, path: Path) -> None:
     dataset = field.drop_indexes(["lon", "lat"], errors="ignore").to_dataset(name=name)
     if "lon" in dataset.coords:
         dataset = dataset.swap_dims(x="lon", y="lat")
+    dataset.attrs["Conventions"] = "CF-1.8"
+    encoding = {name: {"zlib": True, "chunksizes": (1, *field.shape[1:])}}
     with LOCK, written_whole(path) as scratch:
-        dataset.assign_attrs(Conventions="CF-1.8").to_netcdf(
-            scratch, engine="netcdf4", encoding={name: {"zlib": True}}
-        )
+        if is_lazy(field):
+            # Frame by frame, and on this thread, which holds the lock that reading needs.
+            writing = dataset.chunk(time=1).to_netcdf(scratch, encoding=encoding, compute=False)
+            writing.compute(scheduler="synchronous")
+        else:
+            dataset.to_netcdf(scratch, engine="netcdf4", encoding=encoding)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC
-from functools import reduce
 from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -157,7 +156,7 @@ class Settings:
         return changed
 
     def __getitem__(self, name: str) -> Any:
-        return reduce(getattr, (*options_of(Settings)[name].path, name), self)
+        return options_of(Settings)[name].value_in(self)
 
     def as_toml(self, names: Iterable[str]) -> dict[str, Any]:
         """Some settings as values that TOML can hold, and that `but` takes back."""
