@@ -26,17 +26,27 @@ _MOST_DEFAULT_FRAMES = 400
 _STEPS_IN_DAYS = (1 / 24, 1 / 4, 1, 7, 14, 28, 91)
 
 
-def grid_tables(files: list[Path], reading: Reading) -> xr.DataArray:
-    everything = read_samples(files, reading.selection)
-    return grid_selected(everything, reading).assign_attrs(
-        rows_left_out=sum(everything.attrs["left_out"].values())
-    )
+def grid_tables(files: list[Path], reading: Reading) -> tuple[xr.DataArray, pd.DataFrame | None]:
+    """Tables as a field, with the samples in it; a station's record has none."""
+    return _gridded(read_samples(files, reading.selection), reading)
 
 
 def grid_selected(everything: pd.DataFrame, reading: Reading) -> xr.DataArray:
-    samples = _without_strays(select_samples(everything, reading.selection), reading.selection)
+    return _gridded(everything, reading)[0]
+
+
+def _gridded(everything: pd.DataFrame, reading: Reading) -> tuple[xr.DataArray, pd.DataFrame]:
+    selected = select_samples(everything, reading.selection)
+    samples = _without_strays(selected, reading.selection)
     box = reading.selection.box and box_near(reading.selection.box, extent_of(everything))
-    return grid_samples(samples, reading.gridding, box)
+    attrs, strays = everything.attrs, len(selected) - len(samples)
+    reasons = [attrs.get("left_out"), strays and f"{strays:,} far from all the rest"]
+    field = grid_samples(samples, reading.gridding, box).assign_attrs(
+        rows_left_out=attrs.get("rows_left_out", 0) + strays,
+        left_out="; ".join(map(str, filter(None, reasons))),
+        read_by_rule=attrs.get("read_by_rule", ""),
+    )
+    return field, samples.reset_index(drop=True)
 
 
 def _without_strays(samples: pd.DataFrame, selection: Selection) -> pd.DataFrame:

@@ -1,11 +1,10 @@
 """Samples: a table with a row per measurement, and the columns time, lon, lat and value."""
 
-import logging
-import re
-from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from stereoview.data.axes import middle_longitude, wrapped
@@ -13,44 +12,39 @@ from stereoview.data.coast import Box
 from stereoview.data.quantity import CELLS_PER_LITRE
 from stereoview.data.selection import box_near, empty_box_error, no_dates_error, within_dates
 from stereoview.data.sources import Paths, find_sources
-from stereoview.data.table import decimal_mark, is_blank, read_table, to_dates, to_numbers
-from stereoview.errors import DataError
+from stereoview.data.table import read_tables
+from stereoview.data.tabular.cells import BLANKS, Cells, each, spellings
+from stereoview.data.tabular.choosing import Chooser, loosely_named
+from stereoview.data.tabular.days import shared_order
+from stereoview.data.tabular.header import Names
+from stereoview.data.tabular.layout import Layout, date_columns, on_earth, place_columns
+from stereoview.data.tabular.names import GENERA, listed, matches, no_column, role, words
+from stereoview.data.tabular.numbers import UNDER, to_measurements, to_numbers
+from stereoview.data.tabular.tally import Needed, Tally
+from stereoview.data.tabular.values import heading_units, units_column, usual_units, value_column
+from stereoview.errors import DataError, SettingError
 from stereoview.options import updated
 from stereoview.reading import Selection
 
-log = logging.getLogger(__name__)
-
-# Patterns over a column's lower-case words, the surest first.
-_COLUMNS = {
-    "time": (
-        r"^(date ?time|time ?stamp)",
-        r"^(sample ?)?date?$",
-        r"date|\bdat(um)?\b",
-        r"^time\b|^day$",
-    ),
-    "lon": (r"^(lon|long|lng|longitude)$", r"longitud|\b(lon|long|lng)\b"),
-    "lat": (r"^(lat|latitude)$", r"latitud|\blat\b"),
-}
-_VALUES = (
-    r"cell ?count|cells|karenia|brevis",
-    r"\bcounts?\b|abundance",
-    r"value|conc|chl|result|\bfrp\b",
-)
-_NOT_VALUES = r"id$|\b(id|depth?|year|month|day|time|zone|station|site|x|y|units?|qa|flag)\b|^$"
-_MISSING_CODES = (-999, -999.9, -9999, -99999)
+COLUMNS = ("time", "lon", "lat", "value")
 
 
-def load_samples(paths: Paths, var: str | None = None, **options: Any) -> pd.DataFrame:
+def load_samples(
+    paths: Paths, var: str | None = None, *, keep: Iterable[str] = (), **options: Any
+) -> pd.DataFrame:
     """Read tables of samples, keeping every row that has a date, a place and a value.
 
     Parameters
     ----------
     paths : path or sequence of paths
-        CSV files, folders or patterns.
+        Text tables, workbooks, folders or patterns.
     var : str, optional
         The column of values. By default, the likeliest.
+    keep : sequence of str, optional
+        More columns to give as numbers, such as `salinity`; NaN where a row has none.
     **options
-        `start`, `end` and `box` choose rows; `dates` says how dates are read.
+        `start`, `end`, `box`, `where`, `max_depth` and `sheet` choose rows. `dates`, `units`,
+        `position`, `date_column`, `lon_column` and `lat_column` say what the file does not.
 
     Returns
     -------
@@ -61,28 +55,159 @@ def load_samples(paths: Paths, var: str | None = None, **options: Any) -> pd.Dat
     kind, files = find_sources(paths)
     if kind != "table":
         raise DataError(f"{files[0]} is a grid, not a table of samples. Use stereoview.load.")
-    return select_samples(read_samples(files, selection), selection)
+    keep = [keep] if isinstance(keep, str) else list(keep or ())
+    return select_samples(read_samples(files, selection, keep), selection)
 
 
-def read_samples(files: list[Path], selection: Selection) -> pd.DataFrame:
-    """Every usable row. `attrs` hold the value's `name` and `units`, and the rows `left_out`."""
-    tables = [_read_file(path, selection) for path in files]
-    left_out = sum((Counter(table.attrs["left_out"]) for table in tables), Counter[str]())
-    reasons = ", ".join(f"{count:,} with {reason}" for reason, count in left_out.items())
-    tables = [table for table in tables if len(table)]
-    if not tables:
-        raise DataError(f"{files[0]} has no usable rows" + (f": {reasons}." if reasons else "."))
-    if len({(t.attrs["units"] or _words(t.attrs["name"])) for t in tables}) > 1:
-        names = " and ".join(dict.fromkeys(table.attrs["name"] for table in tables))
-        raise DataError(f"The tables hold different quantities ({names}). Choose one with --var.")
-    if left_out:
-        log.warning("Rows left out: %s.", reasons)
-    samples = pd.concat(tables, ignore_index=True)
-    samples.attrs = tables[0].attrs | {"left_out": dict(left_out)}
+def read_samples(files: list[Path], selection: Selection, keep: Sequence[str] = ()) -> pd.DataFrame:
+    """Every usable row that `where` and `max_depth` choose.
+
+    `attrs` hold the value's `name` and `units`, the number of `rows_left_out`, and as text the
+    reasons (`left_out`) and the rows `read_by_rule`.
+    """
+    options, tally = selection.tables, Tally()
+
+    def is_header(names: Names) -> bool:
+        placed = place_columns(names, options) or (options.position and len(names) > 1)
+        return bool(placed and date_columns(names, options))
+
+    tables = read_tables(files, options, is_header, "samples")
+    for name in keep:
+        if name in COLUMNS:
+            raise SettingError(f"keep cannot hold {name!r}, which samples always have.")
+        if all(loosely_named(table, name) is None for table in tables):
+            raise no_column(tables[0].label, name, tables[0].names)
+    chooser = Chooser(selection, tally)
+    parts = [_Part(Layout.of(table, options), selection, keep, chooser) for table in tables]
+    order = options.dates
+    if len(parts) > 1:
+        dates = (part.layout.date_cells(part.cells) for part in parts)
+        order = shared_order(dates, order, parts[0].layout.date_name)  # type: ignore[assignment]
+    found = [(part, part.rows(order, tally)) for part in parts]
+    found = [(part, rows) for part, rows in found if len(rows["time"])]
+    chooser.check(tables[0].label if len(files) == 1 else "The set of files", bool(found))
+    if not found:
+        raise DataError(
+            f"{files[0]} has no usable rows{': ' * bool(tally.reasons)}{tally.reasons}."
+        )
+    _check_alike([part for part, _ in found])
+    joined = {name: np.concatenate([rows[name] for _, rows in found]) for name in found[0][1]}
+    samples = pd.DataFrame(joined, copy=False)
+    samples.attrs = {"name": found[0][0].name, "units": found[0][0].units, **tally.reported()}
     return samples
 
 
+class _Part:
+    """The samples in one table."""
+
+    def __init__(
+        self, layout: Layout, selection: Selection, keep: Sequence[str], chooser: Chooser
+    ) -> None:
+        table = layout.table
+        self.layout, self._selection, self._chooser = layout, selection, chooser
+        self._value = value_column(table, selection.var, layout.columns)
+        self._units, self._qualifier = (
+            units_column(table, self._value),
+            role(table.names, "qualifier"),
+        )
+        self._kept = {name: loosely_named(table, name) for name in keep}
+        self.name, self.units = table.names[self._value], ""
+        more = [self._value, self._units, self._qualifier, *self._kept.values()]
+        self.cells = table.read(
+            [*layout.columns, *chooser.columns(layout), *(i for i in more if i is not None)]
+        )
+
+    def rows(self, order: str, tally: Tally) -> dict[str, np.ndarray]:
+        layout, cells, names = self.layout, self.cells, self.layout.table.names
+        rows = {"time": layout.times(cells, order, tally)}
+        needs = [Needed("date", layout.date_name, layout.date_cells(cells), np.isnat(rows["time"]))]
+        for side, (axis, what) in enumerate({"lon": "longitude", "lat": "latitude"}.items()):
+            if (index := layout.places.get(axis)) is not None:
+                rows[axis] = layout.degrees(cells, axis)
+                needs.append(Needed(what, names[index], cells[index], np.isnan(rows[axis])))
+            elif position := self._selection.tables.position:
+                rows[axis] = np.full(cells.count, float(position[side]))
+        chosen = self._chooser.chosen(layout, cells, rows["time"])
+        rows["value"] = self._values(chosen, tally)
+        needs.append(Needed("value", self.name, cells[self._value], np.isnan(rows["value"])))
+        for name, index in self._kept.items():
+            empty = np.full(cells.count, np.nan)
+            rows[name] = empty if index is None else to_numbers(cells[index], layout.mark)
+
+        kept = tally.sift(cells, chosen, needs)
+        off_earth = kept & ~on_earth(rows["lon"], rows["lat"])
+        if off_earth.sum() > kept.sum() / 2:
+            raise _not_degrees(cells, rows, int(off_earth.argmax()))
+        tally.leave_out("no place on Earth", np.flatnonzero(off_earth), cells)
+        kept = self._chooser.shallow(layout, cells, kept & ~off_earth)
+        self._chooser.note_species(layout, cells, kept)
+        self.units = self._selection.units or self._stated_units(kept)
+        if self.units in (CELLS_PER_LITRE, "cells/mL"):
+            negative = kept & (rows["value"] < 0)
+            tally.leave_out("a negative count", np.flatnonzero(negative), cells)
+            kept = kept & ~negative
+        return rows if kept.all() else {name: values[kept] for name, values in rows.items()}
+
+    def _values(self, chosen: np.ndarray, tally: Tally) -> np.ndarray:
+        column = self.cells[self._value]
+        values, rules = to_measurements(column, self.layout.mark)
+        if rules and not chosen.all():
+            rules = to_measurements(column.filter(chosen), self.layout.mark)[1]
+        if self._qualifier is not None:
+            under = each(self.cells[self._qualifier], lambda text: text in ("<", "<="), bool)
+            under &= to_numbers(column, self.layout.mark) > 0
+            values = np.where(under, values / 2, values)
+            rules[UNDER] += int((under & chosen).sum())
+        for rule, count in rules.items():
+            tally.note(rule, count)
+        return values
+
+    def _stated_units(self, kept: np.ndarray) -> str:
+        table = self.layout.table
+        stated = [heading_units(table, self._value)]
+        if self._units is not None:
+            texts = spellings(self.cells[self._units].filter(kept).unique())[0]
+            stated = [text for text in texts if text.lower() not in BLANKS] or stated
+        usual = (usual_units(self.name, text, table.mentions("karenia")) for text in stated)
+        units = list({text.lower(): text for text in usual}.values())
+        if self._units is not None and len(units) > 1:
+            self._chooser.check(table.label, True)  # several species explain several units
+            raise DataError(
+                f"{table.label} gives {self.name!r} in {listed(units)}. Convert them to one unit, "
+                f'or choose as in --where "{table.names[self._units]}={stated[0]}".'
+            )
+        return units[0]
+
+
+def _not_degrees(cells: Cells, rows: dict[str, np.ndarray], row: int) -> DataError:
+    return DataError(
+        f"{cells.place(row)}: longitude {rows['lon'][row]:g} and latitude {rows['lat'][row]:g} "
+        "are no place on Earth, nor are most others. Check --position, or name the columns of "
+        "degrees with --lon-column and --lat-column."
+    )
+
+
+def _check_alike(parts: list[_Part]) -> None:
+    """Files may spell one quantity differently, but not hold two."""
+    counted = all(part.units.startswith("cells/") for part in parts)
+    names = {words(part.name.partition("(")[0]) for part in parts}
+    if counted:
+        taxa = [parts[i].name for i in matches(tuple(part.name for part in parts), (GENERA,))]
+        names = {words(name)[:1] + "".join(words(name).split()[1:2])[:2] for name in taxa}
+    if len(names) > 1 or len({part.units.lower() for part in parts}) > 1:
+        held = {
+            (p.name, p.units): f"{p.name} in {p.units or 'no units'} ({p.layout.table.label})"
+            for p in parts
+        }
+        raise DataError(
+            f"The tables hold different quantities: {'; '.join(held.values())}. Open them "
+            "separately, or choose one with --var."
+        )
+
+
 def select_samples(samples: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+    if len(samples) and not (selection.start or selection.end or selection.box):
+        return samples
     kept = samples[within_dates(samples.time.to_numpy(), selection)]
     if kept.empty:
         raise no_dates_error(samples.time.to_numpy(), selection)
@@ -99,130 +224,3 @@ def extent_of(samples: pd.DataFrame) -> Box:
     lon = wrapped(samples.lon, middle_longitude(samples.lon.to_numpy()))
     turn = wrapped(lon.min(), 0) - lon.min()
     return lon.min() + turn, samples.lat.min(), lon.max() + turn, samples.lat.max()
-
-
-def _words(name: str) -> str:
-    """`sampleDate`, `SAMPLE_DATE` and `Sample date` all read `sample date`."""
-    return " ".join(re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()))
-
-
-def _matches(names: list[str], patterns: tuple[str, ...]) -> list[int]:
-    found = (i for p in patterns for i, name in enumerate(names) if re.search(p, _words(name)))
-    return list(dict.fromkeys(found))
-
-
-def _is_header(names: list[str]) -> bool:
-    firsts = [_matches(names, patterns)[:1] for patterns in _COLUMNS.values()]
-    return len({first[0] for first in firsts if first}) == len(_COLUMNS)
-
-
-def _read_file(path: Path, selection: Selection) -> pd.DataFrame:
-    table = read_table(path, _is_header)
-    if table is None:
-        raise DataError(
-            f"{path} is not a table of samples: no line in it names a date, a longitude and a "
-            "latitude column. Add a header such as date,lon,lat,count."
-        )
-    names = list(table.columns)
-    places = {role: _matches(names, patterns)[0] for role, patterns in _COLUMNS.items()}
-    text = {role: table.iloc[:, place] for role, place in places.items()}
-    mark = decimal_mark(text["lat"])
-    others = table.iloc[:, [i for i in range(len(names)) if i not in places.values()]]
-    text["value"] = _value_column(others, selection.var, mark, path)
-
-    text["time"] = _whole_dates(text["time"], others)
-    samples = pd.DataFrame({"time": to_dates(text["time"], selection.tables.dates)})
-    samples["time"] += _clock_times(samples.time, others)
-    for role in ("lon", "lat", "value"):
-        samples[role] = to_numbers(text[role], mark)
-    for role, negative in {"lon": r"\b(w|west)\b", "lat": r"\b(s|south)\b"}.items():
-        if re.search(negative, _words(str(text[role].name))):
-            samples[role] = -samples[role].abs()
-    # A units row, a repeated header or a footer has no date and no place.
-    is_sample = samples[["time", "lon", "lat"]].notna().any(axis=1)
-    for role, column in text.items():
-        unread = column[samples[role].isna() & is_sample]
-        if len(unread := unread[~is_blank(unread)]):
-            raise DataError(
-                f"{path}, line {unread.index[0]}: {unread.iloc[0]!r} in {column.name!r} is not a "
-                f"{'date' if role == 'time' else 'number'}. Mend or empty it"
-                + (f", and {len(unread) - 1:,} more like it." if len(unread) > 1 else ".")
-            )
-
-    faults = {
-        "no date": samples.time.isna(),
-        "no place on Earth": ~(samples.lat.between(-90, 90) & samples.lon.between(-180, 360)),
-        "no value": samples.value.isna() | samples.value.isin(_MISSING_CODES),
-    }
-    name, units = str(text["value"].name), _units(str(text["value"].name), table, path)
-    if units == CELLS_PER_LITRE:
-        faults["a negative count"] = samples.value < 0
-    left_out = {}
-    for reason, faulty in faults.items():
-        left_out[reason] = int(faulty[samples.index].sum())
-        samples = samples[~faulty[samples.index]]
-    samples.attrs = {"name": name, "units": units, "left_out": left_out}
-    return samples
-
-
-def _value_column(others: pd.DataFrame, wanted: str | None, mark: str, path: Path) -> pd.Series:
-    names = list(others.columns)
-    if wanted is not None:
-        for index in sorted(range(len(names)), key=lambda index: names[index] != wanted):
-            if names[index].lower() == wanted.strip().lower():
-                return others.iloc[:, index]
-        raise DataError(f"{path} has no column {wanted!r}. Choose from: {', '.join(names)}.")
-
-    def holds_numbers(index: int) -> bool:
-        cells = others.iloc[:, index].dropna().head(200)
-        return cells.empty or bool(to_numbers(cells, mark).notna().any())
-
-    measured = [i for i, name in enumerate(names) if not re.search(_NOT_VALUES, _words(name))]
-    named = [i for i in _matches(names, _VALUES) if i in measured and holds_numbers(i)]
-    numeric = named[:1] or [i for i in measured if holds_numbers(i)]
-    if len(numeric) != 1:
-        choices = ", ".join(names[i] for i in numeric or range(len(names))) or "it has no other"
-        raise DataError(f"Which column of {path} holds the values? Name it with --var: {choices}.")
-    return others.iloc[:, numeric[0]]
-
-
-def _column(table: pd.DataFrame, *patterns: str) -> pd.Series | None:
-    found = _matches(list(table.columns), patterns)
-    return table.iloc[:, found[0]] if found else None
-
-
-def _whole_dates(dates: pd.Series, others: pd.DataFrame) -> pd.Series:
-    """Join a column of days to those of years and months."""
-    year, month = _column(others, r"^(year|yr)$"), _column(others, r"^(month|mon|mo)$")
-    if _words(str(dates.name)) != "day" or year is None or month is None:
-        return dates
-    return (year + "-" + month + "-" + dates).rename(dates.name)
-
-
-def _clock_times(dates: pd.Series, others: pd.DataFrame) -> pd.Series | pd.Timedelta:
-    """The time of day from a column of its own, where the dates have none."""
-    clock = _column(others, r"^(sample ?)?time?( utc| gmt| local)?$")
-    if clock is None or (dates.dropna() != dates.dropna().dt.normalize()).any():
-        return pd.Timedelta(0, "s").as_unit("s")
-    stamps = to_dates(("2000-01-01 " + clock).where(clock.str.contains(":", na=False)), "auto")
-    return (stamps - stamps.dt.normalize()).fillna(pd.Timedelta(0, "s"))
-
-
-def _units(name: str, table: pd.DataFrame, path: Path) -> str:
-    """Units as the column's name or a column of units states them; cells/L for plain red tide."""
-    bracketed = re.search(r"[(\[](.+)[)\]]", name)
-    stated = bracketed[1].strip() if bracketed else ""
-    own = rf"^{re.escape(_words(name))} units?$"
-    if not stated and (column := _column(table, own, r"^units?$")) is not None:
-        spellings = {text.strip().lower(): text.strip() for text in column.dropna().unique()}
-        if len(spellings) > 1:
-            listed = " and ".join(spellings.values())
-            raise DataError(f"{path} gives {name!r} in {listed}. Convert them to one unit.")
-        stated = next(iter(spellings.values()), "")
-    about_karenia = "karenia" in table.head(20).to_csv().lower()
-    if not re.search("|".join(_VALUES[: 1 + about_karenia]), _words(f"{name} {stated}")):
-        return stated
-    if re.search(r"(?i)(?<![a-z])ml(?![a-z])", name) and not stated:
-        return "cells/mL"
-    per_litre = re.search(r"(?i)(/|per| )\s*(l|litre|liter)\b", stated)
-    return CELLS_PER_LITRE if per_litre or not stated else stated

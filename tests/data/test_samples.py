@@ -65,8 +65,10 @@ def test_ambiguous_dates_name_the_flag_that_settles_them(tmp_path):
     ("text", "cause"),
     [
         ("just words\n", "not a table of samples"),
-        (CLEAN + "2018-09-15,27,-83,lots\n", "line 5: 'lots'"),
-        (CLEAN + "2018-09-15,27,-83,4,5,6\n", "does not fit"),
+        (CLEAN + "2018-09-15,27,-83,lots\n" * 4, "line 5: 'lots'.*most of that column"),
+        (CLEAN + '2018-09-15,27,-83,"4\n' + CLEAN, "line 5: a quotation mark"),
+        ("date,count\n2018-09-15,4\n", "--position"),
+        ("date,x,y,count\n2018-09-15,-9191561,3222397,4\n", "no place on Earth"),
         ("date,lat,lon,salinity,oxygen\n2018-09-15,27,-83,4,5\n", "--var: salinity, oxygen"),
         ("date,lat,lon,count\n", "no usable rows"),
     ],
@@ -79,7 +81,8 @@ def test_a_bad_table_names_its_cause(tmp_path, text, cause):
 def test_rows_left_out_are_counted(tmp_path, caplog):
     path = written(tmp_path, CLEAN + "2018-09-15,27,-83,NA\n2018-09-15,,,4\n")
     assert len(stereoview.load_samples(path)) == 3
-    assert "1 with no place on Earth, 1 with no value" in caplog.text
+    assert "1 with no longitude" in caplog.text
+    assert "1 with no value" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,71 @@
+"""Places to predict at: a table with a longitude and a latitude, and no value."""
+
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stereoview.data.sources import find_files
+from stereoview.data.table import read_tables
+from stereoview.data.tabular.cells import each, is_blank
+from stereoview.data.tabular.layout import Layout, on_earth, place_columns
+from stereoview.data.tabular.names import role
+from stereoview.data.tabular.tally import Tally
+from stereoview.errors import DataError
+from stereoview.options import updated
+from stereoview.reading import Tables
+
+
+def read_points(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
+    """Read every row that is not empty, in order.
+
+    Parameters
+    ----------
+    **options
+        `sheet`, `dates`, `date_column`, `lon_column` and `lat_column`, as for samples.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `lon` and `lat`; `time` (UTC, NaT where blank) and `site`, if the file has them; then its
+        other columns, as text. A place or date that cannot be read is an error, since a row left
+        out would shift the answers under it.
+    """
+    tables = updated(Tables(), options)
+    found = read_tables(
+        find_files(path), tables, lambda names: bool(place_columns(names, tables)), "places"
+    )
+    points = pd.concat([_points(Layout.of(t, tables), tables) for t in found], ignore_index=True)
+    if points.empty:
+        raise DataError(f"{path} has no places under its header. Add a row for each.")
+    return points
+
+
+def _points(layout: Layout, tables: Tables) -> pd.DataFrame:
+    names, tally = layout.table.names, Tally()
+    cells = layout.table.read(range(len(names)), blanks=("",))
+    texts = {index: each(cells[index], str, object) for index in range(len(names))}
+    filled = np.logical_or.reduce([text != "" for text in texts.values()])
+    points = {axis: layout.degrees(cells, axis) for axis in ("lon", "lat")}
+    faults = {
+        "does not fit the header": np.isin(np.arange(cells.count), cells.misfits),
+        "has no longitude and latitude in degrees": filled & ~on_earth(*points.values()),
+    }
+    if layout.dates:
+        points["time"] = layout.times(cells, tables.dates, tally)
+        unread = np.isnat(points["time"]) & ~is_blank(layout.date_cells(cells))
+        faults[f"has no date in {layout.date_name!r}"] = unread
+    for fault, rows in faults.items():
+        if rows.any():
+            raise DataError(f"{cells.place(int(rows.argmax()))} {fault}. Mend or remove it.")
+    tally.reported()
+    if (site := role(names, "site")) is not None:
+        points["site"] = texts[site]
+    for index, name in enumerate(names):
+        if index not in (*layout.dates, *layout.places.values(), site) and (
+            name or any(texts[index])
+        ):
+            free = name and name not in (*points, "time")
+            points[name if free else f"{name or 'column'} {index + 1}"] = texts[index]
+    return pd.DataFrame(points)[filled]

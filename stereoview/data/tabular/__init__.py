@@ -1,0 +1,1 @@
+"""The parts of reading a table: its bytes, header, columns, numbers, dates and rows."""

@@ -1,0 +1,70 @@
+"""A table's bytes, within the limits on their size."""
+
+import codecs
+import gzip
+import re
+import zlib
+from pathlib import Path
+
+import charset_normalizer
+
+from stereoview.errors import DataError
+
+MOST_BYTES = 2_000_000_000
+MOST_EXPANSION = 200  # real tables pack to between a third and a thirtieth
+_ALWAYS_UNPACKED = 100_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # what spreadsheets write
+
+
+def most_unpacked(path: Path) -> int:
+    return min(max(MOST_EXPANSION * path.stat().st_size, _ALWAYS_UNPACKED), MOST_BYTES)
+
+
+def check_unpacked(path: Path, size: int) -> None:
+    if size > most_unpacked(path):
+        raise DataError(
+            f"{path} unpacks past the limit of {most_unpacked(path):,} bytes for a file of its "
+            "size. If it is a real table, save it as plain CSV, split by year."
+        )
+
+
+def check_bytes(files: list[Path], size: int) -> None:
+    if size > MOST_BYTES:
+        raise DataError(
+            f"{files[0]}{' with the other files' * (len(files) > 1)} is past the limit of "
+            f"{MOST_BYTES:,} bytes. Open fewer years at a time."
+        )
+
+
+def damaged(path: Path | str, reason: object) -> DataError:
+    return DataError(f"{path} is cut short or damaged ({reason}). Copy or download it again.")
+
+
+def text_of(path: Path) -> bytes:
+    """A text file, plain or gzipped, as UTF-8 with a line feed ending each line."""
+    data = _bytes_of(path).removeprefix(codecs.BOM_UTF8)
+    if not data.isascii() or b"\0" in data:  # ASCII is UTF-8 already
+        text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+        data = str(text or "\0").encode()
+    if b"\0" in data:
+        raise damaged(path, "it is not all text")
+    if re.search(rb"\r[^\n]", data[:4096]):
+        data = re.sub(rb"\r+\n|\r", b"\n", data)
+    return data
+
+
+def _bytes_of(path: Path) -> bytes:
+    try:
+        if path.suffix.lower() != ".gz":
+            with path.open("rb", buffering=0) as plain:
+                check_bytes([path], plain.seek(0, 2))
+                plain.seek(0)
+                return plain.read()
+        with gzip.open(path) as packed:
+            data = packed.read(most_unpacked(path) + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise damaged(path, error) from error
+    except OSError as error:
+        raise DataError(f"Cannot read {path}: {error.strerror}.") from error
+    check_unpacked(path, len(data))
+    return data
