@@ -14,6 +14,7 @@ from stereoview.data.coast import Box, land_share
 from stereoview.data.field import check_size, make_field
 from stereoview.data.samples import extent_of, read_samples, select_samples
 from stereoview.data.selection import box_near
+from stereoview.data.stations import station_field
 from stereoview.errors import SettingError
 from stereoview.reading import KM_PER_DEGREE, Gridding, Reading, Selection
 
@@ -28,6 +29,13 @@ _STEPS_IN_DAYS = (1 / 24, 1 / 4, 1, 7, 14, 28, 91)
 
 def grid_tables(files: list[Path], reading: Reading) -> tuple[xr.DataArray, pd.DataFrame | None]:
     """Tables as a field, with the samples in it; a station's record has none."""
+    if (station := station_field(files, reading.selection)) is not None:
+        if reading.gridding != Gridding():
+            raise SettingError(
+                f"{files[0]} is one station's record, which is not gridded. Leave out cell, "
+                "every, window, radius, reduce and over."
+            )
+        return station, None
     return _gridded(read_samples(files, reading.selection), reading)
 
 

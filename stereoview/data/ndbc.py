@@ -1,17 +1,14 @@
 """Read the text files of NOAA's National Data Buoy Center: historical and real-time."""
 
-import gzip
 import io
 import re
-import zlib
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
+from stereoview.data.tabular.content import text_of
 from stereoview.errors import DataError
-
-MOST_BYTES = 200_000_000  # a year of six-minute records is 8 MB
 
 _HEADER = re.compile(r"#?\s*(YY|YYYY)\s+MM\s+DD\s+hh\b")
 _CLOCK = {"YY": "year", "YYYY": "year", "MM": "month", "DD": "day", "hh": "hour", "mm": "minute"}
@@ -46,7 +43,7 @@ def read_ndbc(path: str | PathLike[str]) -> pd.DataFrame:
         Indexed by `time` (UTC, oldest first), with today's column names, such as `WDIR` and
         `WSPD`, and NaN where missing. `attrs["units"]` maps each column to its units.
     """
-    text = _text_of(Path(path))
+    text = text_of(Path(path)).decode()
     header, second = ([*text.split("\n", 2), ""])[:2]
     if not is_ndbc(header):
         raise DataError(f"{path} is not an NDBC file, whose first line starts with #YY MM DD hh.")
@@ -75,14 +72,3 @@ def read_ndbc(path: str | PathLike[str]) -> pd.DataFrame:
     table = table[~table.index.duplicated()]
     table.attrs["units"] = units
     return table
-
-
-def _text_of(path: Path) -> str:
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise DataError(f"Cannot read {path}: {error}. Check it, or download it again.") from error
-    if len(content) > MOST_BYTES:
-        raise DataError(f"{path} is past the limit of {MOST_BYTES:,} bytes. Split it by year.")
-    return content.decode("utf-8-sig", "replace")

@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ Column = Any  # a pyarrow array of strings, null where a cell is empty
 BLANKS = {"", "na", "n/a", "n.a.", "nan", "null", "none", "-", "--", "–", "—", ".", "?", "#n/a"}
 BLANKS |= {"missing", "no data", "not sampled", "mm", "nat", "<null>", "<na>", "\\n"}
 _PREVIEW_BYTES = 8000
-_PREVIEW_ROWS = 20
+_PREVIEW_ROWS = 10
 _BLOCK_BYTES = 4_000_000
 
 
@@ -78,7 +79,8 @@ class Table:
     def _preview(self) -> list[list[str]]:
         lines = str(self._body[:_PREVIEW_BYTES], "utf-8", "ignore").split("\n")
         whole = lines[: -1 if len(self._body) > _PREVIEW_BYTES else None]
-        return [self._cells_of(line) for line in whole[:_PREVIEW_ROWS]]
+        filled = (line for line in whole if line.strip(f"{self._separator}\r "))
+        return [self._cells_of(line) for line in islice(filled, _PREVIEW_ROWS)]
 
     def preview(self, index: int) -> list[str]:
         """The first few cells of a column, without the blank ones."""

@@ -226,9 +226,8 @@ def _depths(layout: Layout, cells: Cells) -> np.ndarray:
     """In metres, downward whichever sign the table uses."""
     table = layout.table
     index, *units = _depth_columns(table)
-    scale: Any = _metres_in(heading_units(table, index) or table.names[index], 1.0)
-    if units:
-        scale = each(cells[units[0]], lambda text, usual=scale: _metres_in(text, usual))
+    usual = _metres_in(heading_units(table, index) or table.names[index], 1.0)
+    scale = each(cells[units[0]], lambda text: _metres_in(text, usual)) if units else usual
 
     def depth(text: str, mark: str) -> float:
         at_surface = re.fullmatch(r"(?i)surf(ace)?|sfc|s", text)

@@ -3,11 +3,15 @@
 import math
 import re
 import zoneinfo
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from stereoview.data.tabular.cells import Column, spellings
+from stereoview.data.tabular.cells import Column, spellings, tidy
 
 # Where an abbreviation has several meanings, the North American one is taken.
 _HOURS_AHEAD = {
@@ -25,6 +29,7 @@ _REGIONS = {
     **dict.fromkeys(("PT", "PACIFIC"), "America/Los_Angeles"),
 }
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+]?)(\d\d?(?:\.\d+)?)(?::?(\d\d))?")
+_PLAIN_CLOCK = r"^(?P<hours>[01]?\d|2[0-3]):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d))?$"
 CLOCK = re.compile(
     r"(?i)(?<!\d)(\d\d?)(?:[:h](\d\d)(?::(\d\d(?:[.,]\d+)?))?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\.?)?"
 )
@@ -78,18 +83,38 @@ def clock_and_offset(text: str) -> tuple[float, float]:
     return seconds, offset
 
 
+def clocks_in(
+    column: Column, parse: Callable[[str], tuple[float, float]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's seconds and offset. `parse` reads the spellings other than 13:30 and 13:30:00."""
+    coded = column.dictionary_encode(null_encoding="encode")
+    texts, codes = coded.dictionary, coded.indices.to_numpy()
+    parts = pc.extract_regex(texts, _PLAIN_CLOCK).flatten()
+    hours, minutes, seconds = (
+        pc.cast(pc.ascii_lpad(part, 1, "0"), pa.float64()).to_numpy(zero_copy_only=False)
+        for part in parts
+    )
+    found = np.array([hours * 3600 + minutes * 60 + seconds, np.full(len(texts), np.nan)])
+    if (odd := np.flatnonzero(np.isnan(hours))).size:
+        found[:, odd] = np.transpose(
+            [parse(tidy(text or "")) for text in texts.take(odd).to_pylist()]
+        )
+    return found[0][codes], found[1][codes]
+
+
 def to_clocks(column: Column) -> tuple[np.ndarray, np.ndarray]:
     """Seconds and offsets, from 13:30, 1:30 PM, 1330, whole hours or a spreadsheet's fraction."""
-    texts, codes = spellings(column)
-    hhmm = any(re.fullmatch(r"\d{3,4}", text) for text in texts)
+
+    @cache
+    def is_hhmm() -> bool:
+        return pc.any(pc.match_substring_regex(column.unique(), r"^\s*\d{3,4}\s*$")).as_py()
 
     def parse(text: str) -> tuple[float, float]:
         if re.fullmatch(r"0?[.,]\d+", text):
             return round(float(text.replace(",", ".")) * 86400), math.nan
         if re.fullmatch(r"\d{1,4}", text):
-            text = "{}:{:02}".format(*divmod(int(text), 100)) if hhmm else f"{text}:00"
+            text = "{}:{:02}".format(*divmod(int(text), 100)) if is_hhmm() else f"{text}:00"
         # Spreadsheets and databases put a dummy date before a lone time.
         return clock_and_offset(re.sub(r"^\d+[-/]\d+[-/]\d+[T ]", "", text))
 
-    seconds, offsets = np.array([parse(text) for text in texts], float).reshape(-1, 2).T
-    return seconds[codes], offsets[codes]
+    return clocks_in(column, parse)

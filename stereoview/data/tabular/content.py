@@ -13,6 +13,7 @@ from stereoview.errors import DataError
 MOST_BYTES = 2_000_000_000
 MOST_EXPANSION = 200  # real tables pack to between a third and a thirtieth
 _ALWAYS_UNPACKED = 100_000_000
+_BLOCK_BYTES = 2**15
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # what spreadsheets write
 
 
@@ -43,28 +44,38 @@ def damaged(path: Path | str, reason: object) -> DataError:
 def text_of(path: Path) -> bytes:
     """A text file, plain or gzipped, as UTF-8 with a line feed ending each line."""
     data = _bytes_of(path).removeprefix(codecs.BOM_UTF8)
-    if not data.isascii() or b"\0" in data:  # ASCII is UTF-8 already
-        text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
-        data = str(text or "\0").encode()
-    if b"\0" in data:
-        raise damaged(path, "it is not all text")
+    # Blocks of plain ASCII say nothing of the encoding, and are most of a large table.
+    blocks = (data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES))
+    if telling := b"".join(block for block in blocks if not block.isascii() or b"\0" in block):
+        found = charset_normalizer.from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1).best()
+        if found is None:
+            raise damaged(path, "it is not text in UTF-8, UTF-16 or Windows-1252")
+        if found.encoding != "utf_8":
+            data = data.decode(found.encoding, "replace").encode()
+        if b"\0" in data:
+            raise damaged(path, "it is not all text")
     if re.search(rb"\r[^\n]", data[:4096]):
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     return data
 
 
-def _bytes_of(path: Path) -> bytes:
+def _bytes_of(path: Path, most: int | None = None) -> bytes:
     try:
         if path.suffix.lower() != ".gz":
             with path.open("rb", buffering=0) as plain:
                 check_bytes([path], plain.seek(0, 2))
                 plain.seek(0)
-                return plain.read()
+                return plain.read(most or -1)
         with gzip.open(path) as packed:
-            data = packed.read(most_unpacked(path) + 1)
+            data = packed.read(most or most_unpacked(path) + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise damaged(path, error) from error
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from error
     check_unpacked(path, len(data))
     return data
+
+
+def first_line(path: Path) -> str:
+    """Enough of a file's start to tell its format."""
+    return _bytes_of(path, 200).decode("utf-8-sig", "replace")

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stereoview.data.tabular.cells import Column, column_of, spellings, tidy
-from stereoview.data.tabular.clocks import CLOCK, clock_and_offset
+from stereoview.data.tabular.cells import Column, column_of, tidy
+from stereoview.data.tabular.clocks import CLOCK, clock_and_offset, clocks_in
 from stereoview.errors import DataError
 
 _NUMERIC = (
@@ -56,9 +56,7 @@ def to_stamps(column: Column, order: str, name: str) -> Stamps:
 
     months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
     days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
-    clock_texts, clock_codes = spellings(clocks)
-    parsed = [clock_and_offset(text) if text else (0, np.nan) for text in clock_texts]
-    seconds, offsets = np.array(parsed, float).reshape(-1, 2)[clock_codes].T
+    seconds, offsets = clocks_in(clocks, lambda text: clock_and_offset(text or "0:00"))
     real = (days.astype("M8[M]") == months) & (month >= 1) & (month <= 12) & ~np.isnan(seconds)
     real &= (year >= _YEARS[0]) & (year < _YEARS[1])
     local = np.where(real, shifted(days.astype("M8[s]"), seconds), _NOT_A_TIME)
@@ -124,8 +122,8 @@ def _respelt(text: str) -> str:
         return str(datetime(1970, 1, 1) + timedelta(seconds=int(text[:-3] if text[10:] else text)))
     if re.fullmatch(r"\d{4}[-/]\d\d?", text):
         return f"{text}-1"
-    clock = CLOCK.search(text)
-    days, rest = (text[: clock.start()], text[clock.start() :]) if clock else (text, "")
+    split = found.start() if (found := CLOCK.search(text)) else len(text)
+    days, rest = text[:split], text[split:]
     if not (named := _MONTH.search(days)):
         return re.sub(r"^[A-Za-z]+,? |(?<=[-/.]) ", "", text)
     numbers = re.findall(r"\d+", days)
@@ -136,7 +134,7 @@ def _respelt(text: str) -> str:
     if len(numbers) != 2 or len(numbers[0] + numbers[1]) > 6:
         return ""
     day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
-    year = _full_year(int(year)) if len(year) == 2 else year
+    year = str(_full_year(int(year))) if len(year) == 2 else year
     return f"{year}-{named.lastindex}-{day} {rest}".strip()
 
 

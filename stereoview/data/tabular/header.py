@@ -94,7 +94,8 @@ def _sheet_at(
     near = list(islice(_lines(stream), 5))
     stream.seek(following)
     for heads in splits:
-        if any(_split(row, len(heads)) and re.search(r"\d", row) for row in near):
+        fits = any(_split(row, len(heads)) and re.search(r"\d", row) for row in near)
+        if fits or heads[0].re is _WIDE_CELL:
             rows = (_aligned(row, heads) for row in _lines(stream))
             text = as_csv([[head[0].strip('"') for head in heads], *rows])
             names, _ = _record(stream := io.BytesIO(text), ",")

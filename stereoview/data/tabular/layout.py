@@ -94,10 +94,11 @@ class Layout:
 
     def _parts(self, axis: str) -> dict[str, int]:
         """Columns of minutes, seconds and hemispheres, beside one of whole degrees."""
-        if any(re.search(r"[.,]\d*[1-9]", text) for text in self.table.preview(self.places[axis])):
-            return {}
         names = self.table.names
-        return {_part_of(names[i]): i for i in matches(names, ROLES[axis]) if _part_of(names[i])}
+        parts = {_part_of(names[i]): i for i in matches(names, ROLES[axis]) if _part_of(names[i])}
+        if parts and re.search(r"[.,]\d*[1-9]", " ".join(self.table.preview(self.places[axis]))):
+            return {part: index for part, index in parts.items() if part not in ("min", "sec")}
+        return parts
 
     def date_cells(self, cells: Cells) -> Column:
         if len(self.dates) == 1:

@@ -17,6 +17,7 @@ UNDER, OVER, ABSENT = (
     "over a limit, taken as that limit",
     "not detected, taken as 0",
 )
+_QUICK_TO_FAIL = 2000  # a cast of more cells is first tried on a few, since each failure is slow
 _PLAIN = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _GROUPED = {
@@ -81,7 +82,8 @@ def _parsed(
     simple = column if mark == "." or dotted else pc.replace_substring(column, ",", ".")
     if not dotted:
         try:
-            pc.cast(simple[:50], pa.float64())  # a cast that fails is slow to say so
+            if len(simple) > _QUICK_TO_FAIL:
+                pc.cast(simple[:100], pa.float64())
             return _floats(simple), [], np.zeros(0, int)
         except pa.ArrowInvalid:
             simple = pc.ascii_trim_whitespace(simple)

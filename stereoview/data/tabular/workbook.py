@@ -26,7 +26,7 @@ def worksheets(path: Path, wanted: str | None, is_header: IsHeader) -> list[Shee
     try:
         _check_size(path)
         with path.open("rb") as file:
-            book = calamine.CalamineWorkbook.from_filelike(file)
+            book = calamine.CalamineWorkbook.from_filelike(file, load_merged_cells=False)
         tabs = [tab for tab in book.sheets_metadata if tab.typ == calamine.SheetTypeEnum.WorkSheet]
         shown = [tab.name for tab in tabs if tab.visible == calamine.SheetVisibleEnum.Visible]
         names = _named(wanted, [tab.name for tab in tabs], path) if wanted else shown
