@@ -26,7 +26,7 @@ def worksheets(path: Path, wanted: str | None, is_header: IsHeader) -> list[Shee
     try:
         _check_size(path)
         with path.open("rb") as file:
-            book = calamine.CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = calamine.CalamineWorkbook.from_filelike(file)
         tabs = [tab for tab in book.sheets_metadata if tab.typ == calamine.SheetTypeEnum.WorkSheet]
         shown = [tab.name for tab in tabs if tab.visible == calamine.SheetVisibleEnum.Visible]
         names = _named(wanted, [tab.name for tab in tabs], path) if wanted else shown
@@ -77,7 +77,7 @@ def _as_text(book: calamine.CalamineWorkbook, name: str) -> bytes:
             return " ".join(cell.split())
         return cell / timedelta(days=1) if isinstance(cell, timedelta) else cell
 
-    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     return as_csv(map(spelt, row) for row in rows)
 
 
