@@ -8,6 +8,7 @@ from cyclopts import App, Parameter
 from stereoview.cli.calibrate import calibrate
 from stereoview.cli.demo import demo
 from stereoview.cli.doctor import doctor
+from stereoview.cli.fetch import fetch
 from stereoview.cli.info import info
 from stereoview.cli.render import render
 from stereoview.cli.simulate import simulate
@@ -30,6 +31,7 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
 )
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
+app.command(fetch)
 
 
 def main() -> None:

@@ -118,7 +118,8 @@ def _difference(part: Part, expected: Part, slack: np.timedelta64) -> str:
         return f"is in {units}, and the other files in {expected.attrs.get('units')}"
     if part.count != expected.count:
         return f"holds {part.count} frames, and the other files {expected.count}"
-    if part.times is not None and expected.times is not None:
-        if part.times.dtype.kind != "M" or np.abs(part.times - expected.times).max() > slack:
-            return f"holds {iso(part.times[0])}, where its name implies {iso(expected.times[0])}"
+    if part.times is None or expected.times is None:
+        return ""
+    if part.times.dtype.kind != "M" or np.abs(part.times - expected.times).max() > slack:
+        return f"holds {iso(part.times[0])}, where its name implies {iso(expected.times[0])}"
     return ""

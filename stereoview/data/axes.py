@@ -12,7 +12,7 @@ _NAMES = {
     "time": r"x?times?\d*|t|date|day|valid_time|ocean_time|time_counter",
     "x": r"x|xgrid|easting|projection_x_coordinate|grid_longitude",
     "y": r"y|ygrid|northing|projection_y_coordinate|grid_latitude",
-    "level": r"depth[tuvw]?|z|z_[lit]|[zp]?lev(el)?s?|layer|altitude|height\w*|s_(rho|w)|bottom_top",
+    "level": r"depth[tuvw]?|z(_[lit])?|[zp]?lev(el)?s?|layer|altitude|height|s_(rho|w)|bottom_top",
 }
 _ROLES = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _NAMES.items()))
 _CF_AXES = {"X": "x", "Y": "y", "Z": "level", "T": "time"}

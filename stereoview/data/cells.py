@@ -22,12 +22,12 @@ def grid_of(
     def coordinate(role: str) -> Variable | None:
         found = [v for v in beside if v.role == role and v.kind in "iuf"]
         fitting = [v for v in found if v.fits(variable)]
-        fitting.sort(key=lambda v: not v.dims)  # a radar gives its own place beside its cells'
-        # NASA's swaths name a dimension of their coordinates otherwise.
-        twins = [
-            replace(v, dims=variable.dims[-2:]) for v in found if v.shape == variable.shape[-2:]
-        ]
-        return next(iter(fitting + twins), None)
+        surest = [v for v in fitting if len(v.dims) > 1 or v.dims == (v.short_name,)]
+        # NASA's swaths name one dimension of their coordinates otherwise.
+        last_two = variable.shape[-2:]
+        twins = [replace(v, dims=variable.dims[-2:]) for v in found if v.shape == last_two]
+        # A radar gives its own place beside its cells'.
+        return next(iter(surest + twins + sorted(fitting, key=lambda v: not v.dims)), None)
 
     lon, lat, x, y = map(coordinate, ("lon", "lat", "x", "y"))
     spatial = [dim for dim in variable.dims if dim != frame_dim]

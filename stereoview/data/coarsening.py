@@ -1,4 +1,4 @@
-"""A smaller copy of a large field, in which every cell holds the peak of the cells it stands for."""
+"""A smaller copy of a large field, where each cell holds the peak of those that it stands for."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

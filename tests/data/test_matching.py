@@ -30,7 +30,7 @@ def test_units_are_converted():
 @pytest.mark.parametrize(
     ("model", "cause"),
     [
-        (placed(VALUES, west=-85.98), "one grid"),
+        (placed(VALUES, west=-70), "does not cover the observations"),
         (VALUES[:, :4], "4 x 10 cells, and the observations have 8 x 10"),
         (VALUES[:3], "3 frames"),
         (placed(VALUES, units="m s-1"), "m s-1 and the observations in mg m-3"),

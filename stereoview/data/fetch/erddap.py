@@ -14,7 +14,7 @@ import xarray as xr
 from stereoview.data.fetch.client import Client, Progress
 from stereoview.data.fetch.griddap import Griddap
 from stereoview.data.fetch.scope import Area, Span, dates_of
-from stereoview.data.netcdf import LOCK
+from stereoview.data.formats.netcdf import LOCK
 from stereoview.data.selection import box_text, empty_box_error
 from stereoview.dates import typical_step
 from stereoview.errors import DataError, SettingError

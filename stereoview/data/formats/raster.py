@@ -86,7 +86,7 @@ def _tags(tags: dict[str, str]) -> dict[str, str]:
     """Some producers nest their tags as XML in one, with the unit as an attribute."""
     nested = re.findall(r'<Item name="([^"]+)"([^>]*)>([^<]*)<', tags.get("GDAL_METADATA", ""))
     tags |= {name: text for name, _, text in nested}
-    tags |= {"unit": unit for _, more, _ in nested for unit in re.findall(r'unit="([^"]+)"', more)}
+    tags |= dict(pair for _, more, _ in nested for pair in re.findall(r'(unit)="([^"]+)"', more))
     return {name.lower(): text for name, text in tags.items()}
 
 
