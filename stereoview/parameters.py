@@ -1,13 +1,21 @@
 """The automaton's parameters, which the simulation and the viewer's settings share."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from stereoview.options import numbers, option
 
 Share = Annotated[float, Meta(ge=0, le=1)]
+MOST_STEPS = 10_000
+
+
+def _wind(value: object) -> tuple[float, ...] | None:
+    wind = numbers("8,270")(value)
+    if wind and not (0 <= wind[0] <= 150 and -360 <= wind[1] <= 360):
+        raise ValueError("expected a speed from 0 to 150 and a bearing in degrees, as in 8,270")
+    return wind
 
 
 @dataclass(frozen=True)
@@ -16,29 +24,53 @@ class Automaton:
     restart: Annotated[int, Meta(ge=0)] = option(
         3, "Frames between restarts from the observations; 0 starts once and runs free."
     )
+    ahead: Annotated[int, Meta(ge=0, le=MOST_STEPS)] = option(
+        0, "Frames to forecast beyond the last observation."
+    )
     members: Annotated[int, Meta(ge=1, le=1000)] = option(
-        16, "Seeded runs. A cell's probability is the share of them in which it is alive."
+        16, "Seeded runs, whose share of live cells gives the probability."
     )
     growth: Annotated[float, Meta(ge=0, le=10)] | None = option(
-        None, "Cells gained per frame, as a share of the area. By default, from the frames before."
+        None, "Cells gained per frame, as a share of the area. By default, left to calibration."
     )
     shrinkage: Share | None = option(
-        None, "Cells lost per frame, as a share of the area. By default, from the frames before."
+        None, "Cells lost per frame, as a share of the area. By default, left to calibration."
     )
+    dilation: Annotated[float, Meta(ge=-100, le=100)] = option(
+        0.0, "Cells by which the whole outline advances per frame. Below zero, it erodes."
+    )
+    resistance: Share = option(0.0, "The share of cells that are closed to growth and dilation.")
     drift: tuple[float, float] | None = option(
         None,
-        "EAST,NORTH in cells per frame. By default, from the frames before.",
+        "EAST,NORTH in cells per frame. By default, the motion seen in the frames before.",
         numbers("1.5,-0.5"),
     )
     wind: tuple[float, float] | None = option(
         None,
         "SPEED,FROM: a steady wind in m/s, and the compass bearing that it blows from. "
-        "It replaces the measured drift, and adds to a given one.",
-        numbers("8,270"),
+        "It replaces the measured motion, and adds to a given drift.",
+        _wind,
     )
     windage: Annotated[float, Meta(ge=0, le=2)] = option(
         0.03, "The share of the wind's speed that the body takes: about 1 for rain."
     )
     elasticity: Share = option(
-        0.5, "The share of blocked cells that spread sideways in a collision; 0 is a rigid body."
+        0.5, "The share of blocked cells that spread sideways: 0 is a rigid body, 1 a flexible one."
+    )
+    optimum: Annotated[float, Meta(ge=-100, le=100)] = option(
+        25.0, "The temperature in °C at which growth is fastest, where a temperature is given."
+    )
+    tolerance: Annotated[float, Meta(ge=0.1, le=100)] = option(
+        5.0, "Degrees from the optimum at which growth is halved."
+    )
+    rules: Literal["conserving", "paper"] = option(
+        "conserving", "paper: the appendix's rules as printed, which stall and create cells."
+    )
+    calibration: Literal["auto", "on", "off"] = option(
+        "auto",
+        "Correct the members' shares by what past forecasts got wrong. "
+        "auto: unless a rate, a forcing or a start is given, which then acts exactly.",
+    )
+    smoothing: Annotated[float, Meta(ge=0, le=100)] = option(
+        0.0, "Without calibration, blur the shares by this many cells per frame of lead."
     )

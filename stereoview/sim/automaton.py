@@ -3,21 +3,22 @@
 import logging
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 
 from stereoview.analysis.motion import Change, change_between, event_of
-from stereoview.data.field import as_field, laid_out_like
+from stereoview.data.field import as_field
 from stereoview.data.quantity import Quantity
 from stereoview.dates import typical_step
 from stereoview.errors import DataError, SettingError
-from stereoview.kernels import pool
 from stereoview.options import updated
 from stereoview.parameters import Automaton
 from stereoview.sim import rules
+from stereoview.sim.surroundings import Surroundings, surroundings_of
 from stereoview.sim.tendency import HISTORY, Tendency, tendencies, wind_drift
+from stereoview.workers import spread
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,6 @@ def simulate(
     truth: Any,
     *,
     level: float | None = None,
-    obstacles: Any = None,
     progress: Callable[[float], None] | None = None,
     **parameters: Any,
 ) -> xr.DataArray:
@@ -57,6 +57,7 @@ def simulate(
     ----------
     Cai et al. (2007), "Visual transformation for interactive spatio-temporal data mining".
     """
+    surroundings, parameters = surroundings_of(truth, parameters)
     automaton = updated(Automaton(), parameters)
     quantity = Quantity(as_field(truth))
     level = quantity.default_level if level is None else level
@@ -65,9 +66,7 @@ def simulate(
     if level > quantity.extremes[1]:
         low, high = map(quantity.text, quantity.extremes)
         log.warning("Nothing reaches the level %g: the data runs from %s to %s.", level, low, high)
-    return Simulation(
-        quantity.field, float(level), automaton, laid_out_like(truth, obstacles)
-    ).field(progress)
+    return Simulation(quantity.field, float(level), automaton, surroundings).field(progress)
 
 
 def as_obstacles(mask: Any, truth: xr.DataArray) -> np.ndarray:
@@ -83,52 +82,88 @@ def as_obstacles(mask: Any, truth: xr.DataArray) -> np.ndarray:
     return np.nan_to_num(mask) != 0
 
 
+class Past:
+    """What the observations alone decide. Keep it while the truth and the level stay the same."""
+
+    def __init__(self, truth: xr.DataArray, level: float) -> None:
+        self.truth, self.level = truth, level
+        self.changes: dict[int, Change | None] = {}
+
+
+class Skill(NamedTuple):
+    """Brier scores of one run, by lead. NaN where nothing was observed."""
+
+    lead: np.ndarray
+    brier: np.ndarray
+    persistence: np.ndarray
+
+
 class Simulation:
-    """The automaton on one field at one level. Each run from a start is made when first needed."""
+    """The automaton on one field at one level. Each run from a start is made when first needed.
+
+    `start` is a frame's index and a mask or probability map, from which it then runs freely.
+    `past` is the `past` of an earlier simulation of the same truth and level.
+    """
 
     def __init__(
-        self, truth: xr.DataArray, level: float, automaton: Automaton, obstacles: Any = None
+        self,
+        truth: xr.DataArray,
+        level: float,
+        automaton: Automaton,
+        surroundings: Surroundings | None = None,
+        start: tuple[int, Any] | None = None,
+        past: Past | None = None,
     ) -> None:
         self._truth, self._level, self._automaton = truth, level, automaton
+        self.past, self._start = past or Past(truth, level), start
         self._frames = truth.values
+        obstacles = surroundings and surroundings.obstacles
         self._obstacles = None if obstacles is None else as_obstacles(obstacles, truth)
         self._footprint = np.ones(truth.shape[1:], bool) & np.asarray(
             truth.coords.get("footprint", True)
         )
         self._wind = wind_drift(truth, automaton)
-        times = truth.time.values
-        self._clock = (times - times[0]) / typical_step(times)
-        self._interval = automaton.restart or len(times)
-        self._changes: dict[int, Change | None] = {}
+        times, step = truth.time.values, typical_step(truth.time.values)
+        self.times = np.r_[times, times[-1] + step * np.arange(1, automaton.ahead + 1)]
+        self._clock = (self.times - times[0]) / step
+        frames = np.arange(len(self.times))
+        starts = (frames - 1) - (frames - 1) % (automaton.restart or len(frames))
+        starts[len(times) :] = len(times) - 1
+        self.lead = np.r_[0, (frames - starts)[1:]] if not start else (frames - start[0]).clip(0)
+        self._changes = self.past.changes
         self._done: set[int] = set()
-        self._probability = np.empty(truth.shape, np.float32)
-        self._probability[0] = np.nan
-        self.lead = np.r_[0, np.arange(len(times) - 1) % self._interval + 1]
+        self._probability = np.full((len(frames), *truth.shape[1:]), np.nan, np.float32)
+        if start:
+            self._probability[start[0]] = start[1]
 
     def frame(self, index: int) -> np.ndarray:
-        if index:
+        if self.lead[index]:
             self._run(index - self.lead[index])
         return self._probability[index]
 
     def frames(self, progress: Callable[[float], None] | None = None) -> np.ndarray:
-        starts = range(0, len(self._frames) - 1, self._interval)
-        jobs = [pool.submit(self._run, start) for start in starts if start not in self._done]
-        try:
-            for done, job in enumerate(jobs, 1):
-                job.result()
-                if progress:
-                    progress(done / len(jobs))
-        finally:
-            for job in jobs:
-                job.cancel()
+        list(spread(self._run, np.flatnonzero(self.lead == 1) - 1, progress=progress))
         return self._probability
 
     def field(self, progress: Callable[[float], None] | None = None) -> xr.DataArray:
         given = {key: value for key, value in vars(self._automaton).items() if value is not None}
         attrs = {"long_name": "probability of the event", "units": "1", "event_level": self._level}
-        field = self._truth.copy(deep=False, data=self.frames(progress)).rename("probability")
-        field.attrs = attrs | given
-        return field.assign_coords(lead=("time", self.lead, {"long_name": "frames ahead"}))
+        like = self._truth.isel(time=0, drop=True)
+        field = xr.DataArray(self.frames(progress), like.coords, self._truth.dims, "probability")
+        return field.assign_attrs(attrs | given).assign_coords(
+            time=self.times, lead=("time", self.lead, {"long_name": "frames ahead"})
+        )
+
+    def skill(self, frame: int) -> Skill:
+        start = frame - self.lead[frame]
+        leads = self.lead[np.arange(len(self.lead)) - self.lead == start]
+        leads = leads[(leads > 0) & (start + leads < len(self._frames))]
+        held = event_of(self._frames[start], self._level)
+        seen = [event_of(self._frames[start + lead], self._level) for lead in leads]
+        ours = [
+            np.nanmean((self.frame(start + n) - o) ** 2) for n, o in zip(leads, seen, strict=True)
+        ]
+        return Skill(leads, np.array(ours), np.array([np.nanmean((held - o) ** 2) for o in seen]))
 
     @cached_property
     def _first_observed(self) -> np.ndarray:
@@ -141,12 +176,14 @@ class Simulation:
         """Fill the frames after `start`, reading no frame later than it."""
         if start in self._done:
             return
-        stop = min(start + self._interval + 1, len(self._frames))
+        stop = np.flatnonzero(np.arange(len(self.lead)) - self.lead == start).max() + 1
         obstacles = self._obstacles
         if obstacles is None:
             gaps = np.isnan(self._frames[start]) & self._footprint
             obstacles = gaps & (self._first_observed > start) if gaps.any() else gaps
         alive = self._starting_event(start, self._footprint & ~obstacles)
+        if self._start:
+            alive = np.asarray(self._start[1]) >= 0.5
         if alive is None:
             self._probability[start + 1 : stop] = np.nan
         else:
