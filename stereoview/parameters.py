@@ -1,11 +1,16 @@
-"""The automaton's parameters, which the simulation and the viewer's settings share."""
+"""The options of the automaton and of scoring, which Python, the flags and the viewer share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from stereoview.options import numbers, option
+from stereoview.errors import SettingError
+from stereoview.options import numbers, option, updated
+from stereoview.stored import read_toml
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 MOST_STEPS = 10_000
@@ -74,3 +79,45 @@ class Automaton:
     smoothing: Annotated[float, Meta(ge=0, le=100)] = option(
         0.0, "Without calibration, blur the shares by this many cells per frame of lead."
     )
+
+
+@dataclass(frozen=True)
+class Scoring:
+    probability: Annotated[float, Meta(ge=0.001, le=1)] = option(
+        0.5, "The threshold on a probability field."
+    )
+    neighbourhood: Annotated[int, Meta(ge=1, le=9999)] = option(
+        9, "The width in cells, an odd number, of the window of the headline fractions skill."
+    )
+    overlap: bool = option(
+        False, "Also count the leads at which gridded samples still hold the start's own samples."
+    )
+
+
+@dataclass(frozen=True)
+class _Stored:
+    automaton: dict[str, Any]
+    level: float | None = None
+
+
+def with_stored(parameters: Any, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """The `level` and parameters that `fit` found, under those that were typed and are not None.
+
+    `parameters` is its file, its result, a mapping of parameters, or None.
+    """
+    if parameters is None or isinstance(parameters, Mapping):
+        stored = dict(parameters or {})
+        if "parameters" in stored:
+            stored = {"level": stored["level"], **stored["parameters"]}
+    elif isinstance(parameters, str | PathLike):
+        read = read_toml(Path(parameters), _Stored)
+        try:
+            updated(Automaton(), read.automaton)
+        except SettingError as error:
+            raise SettingError(f"{parameters}: {error}") from None
+        stored = {"level": read.level, **read.automaton}
+    else:
+        raise SettingError(
+            f"parameters cannot be {parameters!r}: expected the file that fit wrote."
+        )
+    return {k: v for part in (stored, typed) for k, v in part.items() if v is not None}

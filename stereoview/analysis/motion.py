@@ -1,129 +1,196 @@
-"""How an event moved and grew between two frames. Unobserved cells count for nothing."""
+"""The motion seen between frames, as a smooth field. Unobserved cells count for nothing."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import fft
 
+from stereoview.analysis.smoothing import enlarged, places_of, read, softened, stacked
 from stereoview.kernels import kernel
 
-_COARSEST = 24  # cells along the shorter side, where every shift is tried
+_FINEST = 100 * 100  # cells: larger frames are halved until they are no larger
+_NODES = 24  # about this many velocities along a side
+_SEARCHED = 24  # cells along the shorter side, where every shift is tried
 _LEAST_GAIN = 0.05  # a shift must explain this share of the mismatch, or it is chance
+_FADE = 0.6  # each older pair weighs this much of the next
+_WINDOW = 2  # the variance, in nodes, of the window that each velocity is fitted over
+_PULL = 0.1  # towards the wider window's velocity, as a share of the average pattern
+_MOST_PIECES = 32
 
 
-@dataclass(frozen=True)
-class Change:
-    drift: np.ndarray  # cells along (y, x)
-    growth: float  # the logarithm of the ratio of areas
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """Velocities at nodes `stride` cells apart, from the grid's first cell."""
+
+    velocity: np.ndarray  # (y, x, 2): rows and columns per step
+    weight: np.ndarray  # (y, x): how much pattern there was to measure them by
+    stride: int
+    gain: float  # the share of the change between the frames that they explain
+
+    def moves(self, shape: tuple[int, ...], steps: float) -> np.ndarray:
+        """How far each cell goes in some steps, over (y, x, 2). A minus looks back."""
+        pieces = int(np.clip(np.ceil(abs(steps)), 1, _MOST_PIECES))
+        scale = np.float32(self.stride)
+        moves = followed(self.velocity * np.float32(steps) / scale, pieces) * scale
+        return enlarged(moves, self.stride, *shape)
 
 
-def event_of(frame: np.ndarray, level: float) -> np.ndarray:
-    """1 at or above `level`, 0 below it, and NaN where missing."""
-    return np.where(np.isnan(frame), frame, frame >= np.float32(level))
+def followed(velocity: np.ndarray, pieces: int) -> np.ndarray:
+    """How far each cell goes in a step along a (y, x, 2) field, by the midpoint rule."""
+    cells, part = places_of(velocity.shape[:2]).reshape(-1, 2), velocity / np.float32(pieces)
+    moved = np.zeros_like(cells)
+    for _ in range(pieces):
+        moved += read(part, cells + moved + read(part, cells + moved, 1.0) / 2, 1.0)
+    return moved.reshape(velocity.shape)
 
 
-def change_between(before: np.ndarray, after: np.ndarray) -> Change | None:
-    """Measure the shift that best lays one event on the next, and the change in its area.
+def flow_between(before: np.ndarray, after: np.ndarray, steps: float = 1) -> Flow:
+    """Measure the motion that carries one frame to the next.
+
+    The best whole shift is refined from coarse to fine by the method of Lucas and Kanade, with a
+    wide window. Where there is no pattern, the motion is that of the pattern around.
 
     Parameters
     ----------
     before, after : ndarray, shape (H, W)
-        From `event_of`.
-
-    Returns
-    -------
-    Change or None
-        None where `before` shows no event in the cells that both observed.
+        NaN where missing.
+    steps : float
+        The time between them.
     """
-    pyramid = [(_softened(before), _softened(after))]
-    while min(pyramid[-1][0].shape) >= 2 * _COARSEST or pyramid[-1][0].size > 32 * _COARSEST**2:
-        if min(pyramid[-1][0].shape) < 4:
+    pair = [stacked(np.nan_to_num(frame), ~np.isnan(frame)) for frame in (before, after)]
+    stride = 2 ** max(round(np.log2(np.sqrt(before.size) / _NODES)), 1)
+    pyramid, cell = {}, 1
+    while True:
+        pair = [softened(stack, 1) for stack in pair]
+        cells, shorter = pair[0].size // 2, min(pair[0].shape[:2])
+        last = cell == stride or (shorter < 2 * _SEARCHED and cells <= 32 * _SEARCHED**2)
+        if cells <= _FINEST or last:
+            pyramid[cell] = [_known(stack) for stack in pair]
+        if last:
             break
-        pyramid.append((_softened(_halved(pyramid[-1][0])), _softened(_halved(pyramid[-1][1]))))
-    y, x, reach = 0, 0, min(max(before.shape) // 2 ** (len(pyramid) - 1) // 4, _COARSEST // 2)
-    for first, second in reversed(pyramid):
-        y, x, reach = *_best_shift(first, second, 2 * y, 2 * x, reach), 1
+        pair, cell = [np.ascontiguousarray(stack[::2, ::2]) for stack in pair], 2 * cell
 
-    def mismatch(dy: int, dx: int) -> float:
-        return _mismatch(*pyramid[0], dy, dx)
-
-    if mismatch(y, x) > (1 - _LEAST_GAIN) * mismatch(0, 0):
-        y = x = 0
-    middle = mismatch(y, x)
-    fine = (
-        _vertex(mismatch(y - 1, x), middle, mismatch(y + 1, x)),
-        _vertex(mismatch(y, x - 1), middle, mismatch(y, x + 1)),
-    )
-    area_before, area_after = _areas(before, after, y, x)
-    if not area_before:
-        return None
-    drift = np.add((y, x), fine) if area_after else np.zeros(2)
-    return Change(drift, float(np.log(max(area_after, 0.5) / area_before)))
+    first, second = pyramid[cell]
+    shift = _best_shift(first, second, min(max(pair[0].shape) // 4, _SEARCHED // 2))
+    velocity = np.zeros_like(places_of(before.shape, stride)) + cell * np.array(shift, np.float32)
+    for cell, (first, second) in reversed(pyramid.items()):
+        for _ in range(4 if cell == max(pyramid) else 2):
+            moved = enlarged(velocity / np.float32(cell), stride // cell, *first.shape)
+            sums = _normal_equations(first, second, moved, stride // cell, *velocity.shape[:2])
+            velocity, weight = _solved(sums, velocity / np.float32(cell))
+            velocity *= np.float32(cell)
+    still = _normal_equations(first, second, 0 * moved, stride // cell, *velocity.shape[:2])
+    errors = [side[..., 5].sum() / max(side[..., 6].sum(), 1) for side in (sums, still)]
+    gain = 1 - errors[0] / errors[1] if errors[1] else 0.0
+    return Flow(velocity / np.float32(steps), weight, stride, max(float(gain), 0))
 
 
-def _vertex(left: float, middle: float, right: float) -> float:
-    """Where the parabola through three mismatches is lowest, within half a cell of the middle."""
-    curvature = left - 2 * middle + right
-    if middle == 0 or curvature <= 0:
-        return 0.0
-    return min(max((left - right) / (2 * curvature), -0.5), 0.5)
+def steady_flow(flows: list[Flow]) -> Flow:
+    """The motion to carry on with, from that of successive pairs of frames, the latest last.
+
+    It is trusted as far as each pair's motion foretold the next, so a steady one is kept whole and
+    an erratic one tends to nothing. It neither gathers nor spreads, so that it conserves area.
+    """
+    fading = _FADE ** np.arange(len(flows), dtype=np.float32)[::-1, None, None]
+    velocities = np.array([flow.velocity for flow in flows])
+    weights = np.array([flow.weight for flow in flows]) * fading + np.float32(1e-20)
+    velocity = (velocities * weights[..., None]).sum(axis=0) / weights.sum(axis=0)[..., None]
+    earlier, later, both = velocities[:-1], velocities[1:], np.minimum(weights[:-1], weights[1:])
+    energy = (both * (earlier**2 + later**2).sum(axis=-1)).sum() / 2
+    gain = float(np.average([flow.gain for flow in flows], weights=fading.ravel()))
+    if energy > 1e-12:
+        trust = np.interp(
+            (both * (earlier * later).sum(axis=-1)).sum() / energy, (0.2, 0.8), (0, 1)
+        )
+    else:
+        trust = np.interp(gain, (0.2, 0.5), (0, 1))
+    velocity = _without_divergence(velocity) * trust
+    return Flow(velocity.astype(np.float32), weights.sum(axis=0), flows[-1].stride, gain)
 
 
-def _halved(image: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(image[::2, ::2])
+def _known(stack: np.ndarray) -> np.ndarray:
+    """A softened frame, NaN where too little of it was observed."""
+    enough = stack[..., 1] > 0.5
+    return np.where(enough, stack[..., 0] / np.where(enough, stack[..., 1], 1), np.float32("nan"))
+
+
+def _solved(sums: np.ndarray, velocity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's least-squares velocity, drawn to a wider window's where it has little pattern."""
+    whole = sums.mean(axis=(0, 1), keepdims=True)
+    near = softened(sums, _WINDOW)
+    pull = np.float32(_PULL) * (whole[..., 0] + whole[..., 2]) + np.float32(1e-12)
+    best = velocity.mean(axis=(0, 1), keepdims=True)
+    for part, stiffness in ((whole, pull / 10), (softened(near, 6 * _WINDOW), pull), (near, pull)):
+        yy, xy, xx = part[..., 0] + stiffness, part[..., 1], part[..., 2] + stiffness
+        y, x = (part[..., 3 + axis] + stiffness * best[..., axis] for axis in (0, 1))
+        best = stacked(xx * y - xy * x, yy * x - xy * y) / (yy * xx - xy * xy)[..., None]
+    return best, near[..., 0] + near[..., 2] + pull
+
+
+def _without_divergence(velocity: np.ndarray) -> np.ndarray:
+    if min(velocity.shape[:2]) < 3:
+        return np.broadcast_to(velocity.mean(axis=(0, 1)), velocity.shape)
+    divergence = np.gradient(velocity[..., 0], axis=0) + np.gradient(velocity[..., 1], axis=1)
+    waves = [2 * np.cos(np.pi * np.arange(1, n + 1) / (n + 1)) - 2 for n in divergence.shape]
+    potential = np.pad(fft.idstn(fft.dstn(divergence, 1) / np.add.outer(*waves), 1), 1)
+    return velocity - np.stack(np.gradient(potential), axis=-1)[1:-1, 1:-1]
 
 
 @kernel
-def _softened(image: np.ndarray) -> np.ndarray:
-    """The mean of each observed cell and its observed neighbours."""
-    height, width = image.shape
-    soft = np.empty((height, width), np.float32)
-    sums, counts = np.empty(width + 2, np.float32), np.empty(width + 2, np.float32)
+def _normal_equations(
+    before: np.ndarray, after: np.ndarray, moved: np.ndarray, stride: int, rows: int, columns: int
+) -> np.ndarray:
+    """Sums about each node: yy, xy, xx, y and x for the velocity; the squared error; the cells."""
+    height, width = before.shape
+    warped = np.full((height, width), np.nan, np.float32)
     for y in range(height):
-        sums[:], counts[:] = 0, 0
-        for row in range(max(y - 1, 0), min(y + 2, height)):
-            for x in range(width):
-                seen = image[row, x] == image[row, x]
-                sums[x + 1] += image[row, x] if seen else np.float32(0)
-                counts[x + 1] += np.float32(seen)
         for x in range(width):
-            mean = (sums[x] + sums[x + 1] + sums[x + 2]) / (
-                counts[x] + counts[x + 1] + counts[x + 2]
-            )
-            soft[y, x] = mean + np.float32(0) * image[y, x]  # NaN stays NaN
-    return soft
+            row, column = y - moved[y, x, 0], x - moved[y, x, 1]
+            if 0 <= row < height - 1 and 0 <= column < width - 1:
+                top, left = int(row), int(column)
+                down, across = row - top, column - left
+                upper = before[top, left] * (1 - across) + before[top, left + 1] * across
+                lower = before[top + 1, left] * (1 - across) + before[top + 1, left + 1] * across
+                warped[y, x] = upper + down * (lower - upper)
+    sums, mean = np.zeros((rows, columns, 7), np.float32), (warped + after) / 2
+    for y in range(1, height - 1):
+        for x in range(1, width - 1):
+            dy, dx = (mean[y + 1, x] - mean[y - 1, x]) / 2, (mean[y, x + 1] - mean[y, x - 1]) / 2
+            error = np.float64(warped[y, x] - after[y, x])
+            if not np.isnan(dy + dx + error):
+                along = error + dy * moved[y, x, 0] + dx * moved[y, x, 1]
+                terms = (dy * dy, dy * dx, dx * dx, dy * along, dx * along, error * error, 1.0)
+                row, column = (y + stride // 2) // stride, (x + stride // 2) // stride
+                for index in range(7):
+                    sums[min(row, rows - 1), min(column, columns - 1), index] += terms[index]
+    return sums
 
 
 @kernel
 def _mismatch(before: np.ndarray, after: np.ndarray, dy: int, dx: int) -> float:
-    """0 for equal overlaps, 1 for unrelated ones. Pushing the event out of sight gains nothing."""
+    """0 for equal patterns, 1 for unrelated ones. Pushing a pattern out of sight gains nothing."""
     height, width = before.shape
-    error = energy = 0.0
+    count = first = second = squares = products = 0.0
     for y in range(max(-dy, 0), min(height - dy, height)):
         for x in range(max(-dx, 0), min(width - dx, width)):
             a, b = before[y, x], after[y + dy, x + dx]
-            if a + b > 0:
-                error, energy = error + (a - b) ** 2, energy + a * a + b * b
-    return error / energy if energy else 1.0
+            if not np.isnan(a + b):
+                count, first, second = count + 1, first + a, second + b
+                squares, products = squares + a * a + b * b, products + a * b
+    if count < 16:
+        return 1.0
+    variance = squares - (first * first + second * second) / count
+    covariance = products - first * second / count
+    return 1 - 2 * covariance / variance if variance > 1e-5 * squares else 1.0
 
 
 @kernel
-def _best_shift(
-    before: np.ndarray, after: np.ndarray, y: int, x: int, reach: int
-) -> tuple[int, int]:
-    best, least = (y, x), np.inf
-    for dy in range(y - reach, y + reach + 1):
-        for dx in range(x - reach, x + reach + 1):
+def _best_shift(before: np.ndarray, after: np.ndarray, reach: int) -> tuple[int, int]:
+    best, least = (0, 0), (1 - _LEAST_GAIN) * _mismatch(before, after, 0, 0)
+    for dy in range(-reach, reach + 1):
+        for dx in range(-reach, reach + 1):
             # Among shifts that fit alike, as along a straight front, the shortest wins.
-            cost = _mismatch(before, after, dy, dx) + 0.1 * np.hypot(dy, dx) / max(before.shape)
+            cost = _mismatch(before, after, dy, dx) + 0.3 * np.hypot(dy, dx) / max(before.shape)
             if cost < least:
                 best, least = (dy, dx), cost
     return best
-
-
-def _areas(before: np.ndarray, after: np.ndarray, dy: int, dx: int) -> tuple[int, int]:
-    """Both areas in the cells that both observed, once the drift is taken out."""
-    height, width = before.shape
-    first = before[max(-dy, 0) : max(height - dy, 0), max(-dx, 0) : max(width - dx, 0)]
-    second = after[max(dy, 0) : max(height + dy, 0), max(dx, 0) : max(width + dx, 0)]
-    both = ~np.isnan(first + second)
-    return int((both & (first > 0)).sum()), int((both & (second > 0)).sum())

@@ -52,7 +52,7 @@ def surroundings_of(truth: Any, keywords: Mapping[str, Any]) -> tuple[Surroundin
     rest = dict(keywords)
     if isinstance(wind := rest.get("wind"), xr.Dataset | PathLike) or _is_pair_of_arrays(wind):
         rest["wind_field"] = rest.pop("wind")
-    if isinstance(resistance := rest.get("resistance"), PathLike) or np.ndim(resistance) > 1:
+    if isinstance(resistance := rest.get("resistance", 0), PathLike) or np.ndim(resistance) > 1:
         rest["resistance_map"] = rest.pop("resistance")
     parts = {part.name: rest.pop(part.name, None) for part in fields(Surroundings)}
     given = {name: _part(name, part, truth) for name, part in parts.items() if part is not None}

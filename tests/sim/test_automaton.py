@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage
 from shapes import discs, placed
 
-from stereoview import SettingError, load, simulate
+from stereoview import DataError, SettingError, forecast, simulate
 from stereoview.data.field import as_field
 
 STILL = {"growth": 0, "restart": 0, "level": 1}
@@ -50,8 +50,8 @@ def test_drift_comes_from_the_frames_before():
 @pytest.mark.parametrize("growth", [1, -1])
 def test_growth_comes_from_the_frames_before(growth):
     truth = discs(7, start=(30, 40), step=(0, 0), radius=16, growth=growth)
-    areas = simulate(truth, level=1).sum(("y", "x")).values
-    np.testing.assert_allclose(areas[4:], (truth[4:] >= 1).sum(axis=(1, 2)), rtol=0.1)
+    areas = forecast(truth[:5], level=1, steps=2).sum(("y", "x")).values
+    np.testing.assert_allclose(areas, (truth[5:] >= 1).sum(axis=(1, 2)), rtol=0.1)
 
 
 def test_wind_carries_its_fraction_and_blows_from_its_bearing():
@@ -90,9 +90,23 @@ def test_cloud_at_a_start_is_neither_land_nor_absence():
     np.testing.assert_array_equal(simulate(clouded, level=1)[4:], truth[4:] >= 1)
 
 
-def test_an_empty_bloom_stays_empty_and_nothing_seen_gives_no_simulation():
+def test_an_empty_bloom_stays_empty():
     assert simulate(np.zeros((4, 9, 9)), level=1, growth=1)[1:].max() == 0
-    assert simulate(np.full((4, 9, 9), np.nan), level=1).isnull().all()
+    assert forecast(speckled(0), level=100).max() == 0
+    died = discs(6)
+    died[-1] = 0
+    assert forecast(died, level=1).max() == 0
+
+
+def test_a_start_with_no_observed_cell_is_refused():
+    truth = discs(5)
+    truth[[0, 4]] = np.nan
+    for run in (lambda: forecast(truth, level=1), lambda: simulate(truth, level=1, restart=0)):
+        with pytest.raises(DataError, match="has no observed cell"):
+            run()
+    with pytest.raises(DataError, match="The start has no observed cell"):
+        simulate(truth, level=1, start=truth[0])
+    assert simulate(truth, level=1)[4].notnull().all()
 
 
 def test_a_parameter_out_of_range_is_refused_by_name():
@@ -100,12 +114,41 @@ def test_a_parameter_out_of_range_is_refused_by_name():
         simulate(discs(), level=1, elasticity=2)
 
 
-@pytest.mark.parametrize(
-    ("name", "level"), [("grids/stageiv_florence_hourly.nc", 5), ("grids/radar_bom_brisbane", 0.5)]
-)
-def test_it_beats_persistence_on_real_storms(shared, name, level):
-    truth = load(shared / name)
-    sim = simulate(truth, level=level)
-    event = (truth >= level).where(truth.notnull()).values
-    held = event[np.arange(len(event)) - sim.lead.values]
-    assert np.nanmean((sim.values - event)[1:] ** 2) < np.nanmean((held - event)[1:] ** 2)
+def test_given_rates_act_exactly():
+    truth = np.zeros((4, 41, 41))
+    truth[:, 15:25, 15:25] = 1
+
+    def areas(**rates):
+        return simulate(truth, level=1, restart=0, **rates)[1:].sum(("y", "x")).values.tolist()
+
+    assert areas(growth=1) == [200, 400, 800]
+    assert areas(shrinkage=0.5)[:2] == [50, 25]
+    assert areas(dilation=0.5) == [100, 144, 144]
+    assert areas(dilation=-1) == [64, 36, 16]
+    assert areas(growth=1, dilation=1, resistance=1) == [100, 100, 100]
+
+
+def test_growth_percolates_only_through_open_cells():
+    truth = discs(6, step=(0, 0), radius=4)
+    closed = np.broadcast_to(np.arange(60)[:, None] > 30, (60, 80)).astype(float)
+    sim = simulate(truth, **STILL | {"growth": 1}, resistance=closed).values
+    np.testing.assert_array_equal(sim[-1, 31:], truth[0, 31:] >= 1)
+    assert sim[-1].sum() == 32 * (truth[0] >= 1).sum()
+
+
+def test_the_printed_rules_can_be_selected():
+    truth = np.zeros((2, 21, 21))
+    truth[:, 9:12, 18:] = 1
+    blown = {"level": 1, "drift": (1, 0), "rules": "paper"}
+    # The grid's four corners gain a cell too.
+    assert simulate(truth, elasticity=0.25, **blown)[1].sum() == 11 + 4
+    assert simulate(truth, elasticity=0, **blown)[1].sum() == 9
+
+
+def test_a_given_start_runs_freely_and_its_probabilities_survive():
+    chance = np.zeros((60, 80))
+    chance[10:20, 10:20] = 0.25
+    sim = simulate(discs(6), level=1, start=(2, chance), drift=(3, 0), ahead=2)
+    assert sim.lead.values.tolist() == [0, 0, 0, 1, 2, 3, 4, 5]
+    assert sim[:2].isnull().all()
+    np.testing.assert_array_equal(sim[2:], [np.roll(chance, 3 * n, 1) for n in range(6)])

@@ -1,0 +1,79 @@
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from stereoview.cli.flags import AutomatonFlags, Files, ReadingFlags
+from stereoview.cli.results import AsJson, console, print_json, print_table, progress_bar
+from stereoview.cli.surroundings import Level, SurroundingsFlags, open_run
+from stereoview.errors import SettingError
+from stereoview.files import unused_name
+
+_INTERRUPTED = 130  # the exit status that shells give Ctrl-C
+
+
+def fit(
+    files: Files,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    level: Level = None,
+    until: Annotated[str | None, Parameter(allow_leading_hyphen=True, metavar="DATE")] = None,
+    overlap: Annotated[bool, Parameter(negative=())] = False,
+    json: AsJson = False,
+    reading: ReadingFlags = None,
+    automaton: AutomatonFlags = None,
+    surroundings: SurroundingsFlags | None = None,
+) -> None:
+    """Find the automaton's parameters on one period, and test them on a later one.
+
+    A parameter that you give is held fixed. Ctrl-C keeps the best so far.
+
+    Example: `stereoview fit bloom.nc --level 1 -o fitted.toml`
+
+    Parameters
+    ----------
+    output
+        The TOML file to write, which `--parameters` takes. By default, fitted.toml or the next
+        free name.
+    until
+        The last date or frame to fit on. By default, two thirds of the frames.
+    overlap
+        Also count the leads at which gridded samples still hold the start's own samples.
+    """
+    if surroundings and surroundings.origin:
+        raise SettingError("A fit starts its runs from the observations. Leave out --from.")
+    output = output or unused_name("fitted", ".toml")
+    truth, keywords = open_run(files, level, reading, automaton, surroundings, output, ".toml")
+    from stereoview.sim import fitting
+
+    with progress_bar("Fitting") as progress:
+        result = fitting.fit(
+            truth, until=until, output=output, overlap=overlap, progress=progress, **keywords
+        )
+    if json:
+        print_json(result | {"output": str(output)})
+    else:
+        _print_fit(result)
+    console.print(f"Wrote {output}", markup=False, highlight=False)
+    if result["interrupted"]:
+        sys.exit(_INTERRUPTED)
+
+
+def _print_fit(result: dict[str, Any]) -> None:
+    import pandas as pd
+
+    def flags(parameters: dict[str, Any]) -> str:
+        texts = {
+            k: ",".join(map(str, v)) if isinstance(v, tuple) else v for k, v in parameters.items()
+        }
+        return " ".join(f"--{name} {text}" for name, text in texts.items()) or "the defaults"
+
+    print(f"Level: {result['level']:g}\nFitted: {flags(result['parameters'])}")
+    rules = dict(result["rules"] or {})
+    if (brier := rules.pop("brier", None)) is not None and rules != result["parameters"]:
+        print(f"The rules alone, at a Brier score of {brier:.4g}: {flags(rules)}")
+    print()
+    periods = [{"period": name, **result[name]} for name in ("training", "test") if result[name]]
+    print_table(pd.DataFrame(periods).drop(columns="frames", errors="ignore"))

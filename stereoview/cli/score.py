@@ -1,0 +1,108 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from stereoview.cli.flags import AutomatonFlags, Files, ModelFlags, ReadingFlags, flags_of, given
+from stereoview.cli.opening import data_of, read_field
+from stereoview.cli.results import AsJson, console, print_json, print_table, progress_bar
+from stereoview.cli.surroundings import Level, SurroundingsFlags, open_run
+from stereoview.data.sources import find_files
+from stereoview.errors import SettingError
+from stereoview.files import check_output
+from stereoview.parameters import Automaton, Scoring
+
+if TYPE_CHECKING:
+    ScoringFlags = Any
+else:
+    ScoringFlags = flags_of(Scoring)
+
+_COLUMNS = ("hits", "misses", "false_alarms", "csi", "heidke", "brier", "fss", "displacement")
+_PERSISTENCE = ("csi", "heidke", "brier", "fss", "displacement")
+
+
+def score(
+    files: Files,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    level: Level = None,
+    json: AsJson = False,
+    model: ModelFlags | None = None,
+    scoring: ScoringFlags = None,
+    reading: ReadingFlags = None,
+    automaton: AutomatonFlags = None,
+    surroundings: SurroundingsFlags | None = None,
+) -> None:
+    """Score the automaton, or another model, against the observations and beside persistence.
+
+    Example: `stereoview score rain.nc --sim run.nc --level 5`
+
+    Parameters
+    ----------
+    output
+        A CSV file for the scores by lead.
+    """
+    options, data = given(scoring, Scoring), data_of(files, model, None, reading)
+    around = surroundings.paths if surroundings else []
+    if output:
+        check_output(output, (".csv",), find_files([*data.paths, *around]))
+    if data.model_files:
+        if around or given(automaton, Automaton):
+            raise SettingError(
+                "--sim takes the automaton's place. Leave out the automaton's flags."
+            )
+        truth, sim = read_field(data), _read_model(data)
+    else:
+        truth, keywords = open_run(files, level, reading, automaton, surroundings)
+        from stereoview.sim.automaton import simulate
+
+        with progress_bar("Simulating") as progress:
+            sim, level = simulate(truth, progress=progress, **keywords), None
+    from stereoview.analysis import scores
+    from stereoview.data.writing import write_csv
+
+    with progress_bar("Scoring") as progress:
+        result = scores.score(truth, sim, level=level, progress=progress, **options)  # type: ignore[arg-type]
+    if output:
+        write_csv(result["by_lead"], output)
+    if json:
+        print_json(result)
+    else:
+        _print_scores(result)
+
+
+def _read_model(data: Any) -> Any:
+    from stereoview.data.load import load
+
+    kept = {name: data.reading[name] for name in ("start", "end", "box") if name in data.reading}
+    with console.status("Reading the model"):
+        sim = load(data.model_files, data.sim_var, **kept)
+    return sim.assign_attrs(units=data.sim_units) if data.sim_units else sim
+
+
+def _print_scores(result: dict[str, Any]) -> None:
+    import pandas as pd
+
+    print(
+        f"Level {result['level']:g}: {result['cells']:,} cells in {result['frames']} frames, "
+        f"{result['coverage']:.0%} of the grid. The event is in {result['base_rate']:.1%} of them."
+    )
+    leads = [row for row in result["by_lead"].to_dict("records") if row["lead"]]
+    named = [(f"{row['lead']}{'' if row['counted'] else '*'}", row) for row in leads]
+    named.append(("all", result))
+    ours = [{"lead": lead} | {name: row[name] for name in _COLUMNS} for lead, row in named]
+    held = [
+        {"lead": lead} | {n: row[f"persistence_{n}"] for n in _PERSISTENCE} for lead, row in named
+    ]
+    tables = {
+        "Simulation": pd.DataFrame(ours),
+        "Persistence": pd.DataFrame(held),
+        "Fractions skill, by the window's width in cells": result["by_scale"],
+        "Reliability, by the probability that was given": result["reliability"].query("cells > 0"),
+    }
+    for title, table in tables.items():
+        print(f"\n{title}")
+        print_table(table)
+    if not result["by_lead"].counted.all():
+        print("\n* shares samples with its start, and is left out of the totals")

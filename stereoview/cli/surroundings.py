@@ -1,0 +1,101 @@
+"""The flags that name what the automaton runs in and starts from, and their loader."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Group, Parameter
+
+from stereoview.cli.flags import given
+from stereoview.cli.opening import data_of, read_field
+from stereoview.cli.results import console
+from stereoview.data.sources import find_files
+from stereoview.errors import SettingError
+from stereoview.files import check_output
+from stereoview.parameters import Automaton, with_stored
+from stereoview.scene.settings import Settings
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+Paths = Annotated[list[Path] | None, Parameter(consume_multiple=1)]
+Level = Annotated[
+    str | None,
+    Parameter(
+        allow_leading_hyphen=True,
+        metavar="VALUE",
+        help="The event is a value at or above this. By default, from the data.",
+    ),
+]
+
+
+@Parameter(name="*", group=Group("The automaton's files", sort_key=8.5))
+@dataclass
+class SurroundingsFlags:
+    parameters: Path | None = None
+    """The TOML file that `fit` wrote. Typed flags override it."""
+    obstacles: Path | None = None
+    """A mask, not zero where nothing may enter. By default, the cells never observed."""
+    resistance_map: Path | None = None
+    """A map of the chance, from 0 to 1, that a cell is closed to growth."""
+    wind_file: Paths = None
+    """Wind from a station or on a grid. It adds to `--wind`."""
+    currents: Paths = None
+    """Currents from a station or on a grid."""
+    temperature: Paths = None
+    """A field of temperature, which slows `--growth` away from `--optimum`."""
+    origin: Annotated[Path | None, Parameter(name="--from")] = None
+    """A mask or probability field to run freely from, in place of the observations."""
+    from_time: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    """The date or frame at which `--from` stands. By default, its own date."""
+
+    @property
+    def paths(self) -> list[Path]:
+        """Everything that these flags read, so that none of it is overwritten."""
+        named = [getattr(self, flag.name) for flag in fields(self) if flag.name != "from_time"]
+        return [p for one in named if one for p in (one if isinstance(one, list) else [one])]
+
+
+def read_surroundings(flags: SurroundingsFlags | None, box: Any = None) -> dict[str, Any]:
+    """The files as keywords of `simulate`: the surroundings, and `start`. Not `parameters`."""
+    from stereoview.data.load import load
+
+    flags, keywords = flags or SurroundingsFlags(), dict[str, Any]()
+    if flags.from_time and not flags.origin:
+        raise SettingError("--from-time places the file of --from. Name one, or leave it out.")
+    for name in ("obstacles", "resistance_map", "temperature"):
+        if paths := getattr(flags, name):
+            keywords[name] = load(paths, box=box)
+    if flags.wind_file or flags.currents:
+        from stereoview.data.forcing import load_forcing
+
+        keywords["wind_field"] = flags.wind_file and load_forcing(flags.wind_file, "wind")
+        keywords["currents"] = flags.currents and load_forcing(flags.currents, "currents")
+    if flags.origin:
+        when = Settings().but(time=flags.from_time)["time"]
+        keywords["start"] = when, load(flags.origin, box=box)
+    return keywords
+
+
+def open_run(
+    files: list[Path],
+    level: str | None,
+    reading: Any,
+    automaton: Any,
+    flags: SurroundingsFlags | None,
+    output: Path | None = None,
+    suffix: str = ".nc",
+) -> tuple["xr.DataArray", dict[str, Any]]:
+    """The truth, and the keywords of `simulate`. The flags are checked before any reading."""
+    data, flags = data_of(files, None, None, reading), flags or SurroundingsFlags()
+    if output:
+        check_output(output, (suffix,), find_files([*data.paths, *flags.paths]))
+    keywords = with_stored(flags.parameters, given(automaton, Automaton) | {"level": level})
+    settings = Settings().but(level=keywords.get("level"))
+    truth = read_field(data)
+    with console.status("Reading"):
+        from stereoview.app.comparison import Comparison
+
+        keywords["level"] = Comparison(truth, None).settled(settings.but(time=0))["level"]
+        keywords |= read_surroundings(flags, data.reading.get("box"))
+    return truth, keywords | {"scheduler": getattr(reading, "scheduler", None)}
