@@ -29,7 +29,9 @@ _IN_METRES_PER_SECOND = {
     r"tenths.*|01m/s": 0.1,
 }
 _WIND = r"wind|wnd|\b(awnd|awdr|wspd|wdir|ws|wd|[uv]as|[uv]air|[uv]grd)\b|\b[uv]10"
-_CURRENTS = r"curr?\b|current|water|ocean|stream|\b([uv]o|[uv]gos|[uv]bar|ss[uv]|cspd|cdir)\b"
+_CURRENTS = (
+    r"curr?\b|current|water|ocean|[uv] momentum|\b([uv]o|[uv]gos|[uv]bar|ss[uv]|cspd|cdir)\b"
+)
 # Stress, drift and the like share a flow's words without being one.
 _ASIDE = (
     r"stress|tau|gust|\bgst\b|\berr|std|flag|\bq[ac]\b|\bunits?\b|attributes|wave|stokes|\bice\b|mask"

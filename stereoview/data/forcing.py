@@ -24,7 +24,7 @@ from stereoview.data.flows import (
     speeds,
     spelt,
 )
-from stereoview.data.lazy import Reader, derived, frames_of
+from stereoview.data.lazy import Reader, derived, frames_of, is_lazy
 from stereoview.data.load import load
 from stereoview.data.sources import Paths, find_sources
 from stereoview.data.stations import station_field, station_flow
@@ -118,6 +118,11 @@ def _grid_flow(
     east = derived(first, lambda at: read(at)[0].astype(np.float32))
     north = derived(first, lambda at: read(at)[1].astype(np.float32))
     found = east.to_dataset(name="east").assign(north=north.variable).assign_attrs(kind=flow.kind)
+    if not is_lazy(east) and east.isnull().all():
+        raise DataError(
+            f"{flow.first} and {flow.second} in {files[0]} have no values in the same place and "
+            "time. Check their coordinates, or name another pair with var."
+        )
     if first.shape[1:] != (1, 1):
         return found
     place = {axis: first[axis].item() for axis in ("lon", "lat") if is_placed(first)}

@@ -9,6 +9,7 @@ import pandas as pd
 
 from stereoview.data.axes import middle_longitude, wrapped
 from stereoview.data.coast import Box
+from stereoview.data.flows import in_metres_per_second, speeds
 from stereoview.data.quantity import CELLS_PER_LITRE
 from stereoview.data.selection import box_near, empty_box_error, no_dates_error, within_dates
 from stereoview.data.sources import Paths, find_sources
@@ -18,7 +19,7 @@ from stereoview.data.tabular.choosing import Chooser, loosely_named
 from stereoview.data.tabular.days import shared_order
 from stereoview.data.tabular.header import Names
 from stereoview.data.tabular.layout import Layout, date_columns, on_earth, place_columns
-from stereoview.data.tabular.names import GENERA, listed, matches, no_column, role, words
+from stereoview.data.tabular.names import GENERA, VALUES, listed, matches, no_column, role, words
 from stereoview.data.tabular.numbers import UNDER, to_measurements, to_numbers
 from stereoview.data.tabular.tally import Needed, Tally
 from stereoview.data.tabular.values import heading_units, units_column, usual_units, value_column
@@ -146,6 +147,10 @@ class _Part:
             negative = kept & (rows["value"] < 0)
             tally.leave_out("a negative count", np.flatnonzero(negative), cells)
             kept = kept & ~negative
+        if matches((self.name,), VALUES[-1:]):
+            coded = kept & np.isnan(speeds(rows["value"], in_metres_per_second(self.units) or 0.1))
+            tally.leave_out("a code such as 999 for a speed", np.flatnonzero(coded), cells)
+            kept = kept & ~coded
         return rows if kept.all() else {name: values[kept] for name, values in rows.items()}
 
     def _values(self, chosen: np.ndarray, tally: Tally) -> np.ndarray:

@@ -74,7 +74,7 @@ def _no_header(path: Path, tables: Tables, what: str) -> DataError:
     return DataError(
         f"{path} is not a table of {what}: no line in it names the columns needed, as "
         f"{_EXAMPLES[what]} does. The nearest has: {listed(names, 30) or 'nothing'}. "
-        + " ".join(cures)
+        + " ".join(cures or ["Add such a header."])
     )
 
 

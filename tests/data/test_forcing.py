@@ -120,6 +120,12 @@ def test_several_stations_give_their_mean_or_the_one_chosen(tmp_path):
     assert (one.east.values.tolist(), float(one.lon)) == ([6, 6, 6], -82)
 
 
+def test_placed_winds_are_samples_without_their_codes(tmp_path):
+    rows = "".join(f"2020-01-01,-84,28,{speed}\n" for speed in (3, 99, 999))
+    path = written(tmp_path, f"time,lon,lat,wind_speed (m/s)\n{rows}")
+    assert stereoview.load_samples(path).value.tolist() == [3]
+
+
 def test_a_station_opens_as_a_field_of_one_cell(tmp_path):
     path = written(tmp_path, BUOY, "b.txt")
     np.testing.assert_array_equal(stereoview.load(path).values.ravel(), [5, 2, 3, NAN, 0])

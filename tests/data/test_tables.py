@@ -88,6 +88,11 @@ def test_resaved_copies_give_the_same_samples(tmp_path):
         "date,lon,lat,count\n2018-09-03,83°30'W,27° 15′ 00″ N,1500,,\n",  # noqa: RUF001
         "date,lon,lat,count\nUTC,degrees_west,degrees_north,\n1535932800000,83.5,27.25,1500\n",
         "date,lon_deg,lon_min,lat_deg,lat_min,count\n2018-09-03,-83,30,27,15,1500\n",
+        "date,lon,lat,count,site\n2018-09-03,−83.5,27.25,1500,Pier\0\n",
+        "date,lon,lat,count\n2018-09-03,83.5-,27.25,1500\n",
+        "date,lon,lat,count\n2018-09-03,(83.5),27.25,1500\n",
+        "Unnamed: 0,date,lon,lat,count\n0,2018-09-03,-83.5,27.25,1500\n",
+        "date,lon,lat,rain (mm/day)\n03-SEP-18 12.00.00.000000000 AM,-83.5,27.25,1500\n",
         "Year,Month,Day,X,Y,count\n2018,Sep,3,-83.5,27.25,1500\n",
         "Date analysed,Date sampled,lon,lat,count\n2019-01-01,2018-09-03,-83.5,27.25,1500\n",
     ],

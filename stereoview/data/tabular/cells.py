@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from stereoview.data.tabular.content import damaged
+from stereoview.data.tabular.content import damaged, tidy
 from stereoview.data.tabular.header import MOST_COLUMNS, Sheet
 from stereoview.errors import DataError
 
@@ -23,11 +23,6 @@ BLANKS |= {"missing", "no data", "not sampled", "mm", "nat", "<null>", "<na>", "
 _PREVIEW_BYTES = 8000
 _PREVIEW_ROWS = 10
 _BLOCK_BYTES = 4_000_000
-
-
-def tidy(text: str) -> str:
-    """A cell without padding, or the marks that keep it text in a spreadsheet."""
-    return " ".join(text.split()).removeprefix('="').lstrip("'").strip('"')
 
 
 def spellings(column: Column) -> tuple[list[str], np.ndarray]:
@@ -73,11 +68,12 @@ class Table:
             ends = (b"\n" * _is_open(sheet.body) for sheet in sheets)
             parts = zip((sheet.body for sheet in sheets), ends, strict=True)
             self._body = memoryview(b"".join(piece for part in parts for piece in part))
+        self._start = str(self._body[:_PREVIEW_BYTES], "utf-8", "ignore")
         self.line_count = _line_count(self._body)
 
     @cached_property
     def _preview(self) -> list[list[str]]:
-        lines = str(self._body[:_PREVIEW_BYTES], "utf-8", "ignore").split("\n")
+        lines = self._start.split("\n")
         whole = lines[: -1 if len(self._body) > _PREVIEW_BYTES else None]
         filled = (line for line in whole if line.strip(f"{self._separator}\r "))
         return [self._cells_of(line) for line in islice(filled, _PREVIEW_ROWS)]
@@ -88,8 +84,7 @@ class Table:
         return [cell for cell in cells if cell.lower() not in BLANKS]
 
     def mentions(self, word: str) -> bool:
-        start = str(self._body[:_PREVIEW_BYTES], "utf-8", "ignore")
-        return word in " ".join([*self.names, start]).lower()
+        return word in " ".join([*self.names, self._start]).lower()
 
     def read(self, indices: Iterable[int], *, blanks: tuple[str, ...] = ("", "NA")) -> Cells:
         """Some columns of every row, the empty rows included."""

@@ -11,7 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stereoview.data.tabular.cells import Column, spellings, tidy
+from stereoview.data.tabular.cells import Column, spellings
+from stereoview.data.tabular.content import tidy
 
 # Where an abbreviation has several meanings, the North American one is taken.
 _HOURS_AHEAD = {

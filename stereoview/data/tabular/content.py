@@ -13,7 +13,7 @@ from stereoview.errors import DataError
 MOST_BYTES = 2_000_000_000
 MOST_EXPANSION = 200  # real tables pack to between a third and a thirtieth
 _ALWAYS_UNPACKED = 100_000_000
-_BLOCK_BYTES = 2**15
+_BLOCK_BYTES = 2**13
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # what spreadsheets write
 
 
@@ -44,19 +44,33 @@ def damaged(path: Path | str, reason: object) -> DataError:
 def text_of(path: Path) -> bytes:
     """A text file, plain or gzipped, as UTF-8 with a line feed ending each line."""
     data = _bytes_of(path).removeprefix(codecs.BOM_UTF8)
-    # Blocks of plain ASCII say nothing of the encoding, and are most of a large table.
-    blocks = (data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES))
-    if telling := b"".join(block for block in blocks if not block.isascii() or b"\0" in block):
-        found = charset_normalizer.from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1).best()
-        if found is None:
-            raise damaged(path, "it is not text in UTF-8, UTF-16 or Windows-1252")
-        if found.encoding != "utf_8":
-            data = data.decode(found.encoding, "replace").encode()
-        if b"\0" in data:
-            raise damaged(path, "it is not all text")
+    if not _is_ascii(data):
+        data = _recoded(data, path)
     if re.search(rb"\r[^\n]", data[:4096]):
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     return data
+
+
+def _is_ascii(data: bytes) -> bool:
+    return data.isascii() and b"\0" not in data
+
+
+def _recoded(data: bytes, path: Path) -> bytes:
+    # Blocks of plain ASCII say nothing of the encoding, and are most of a large table.
+    blocks = (data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES))
+    telling = b"".join(block for block in blocks if not _is_ascii(block))
+    found = charset_normalizer.from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1)
+    if (best := found.best()) is None:
+        raise damaged(path, "it is not text in UTF-8, UTF-16 or Windows-1252")
+    # UTF-8 can score lower than its own garbling, but is never valid by chance.
+    if "16" in best.encoding or not any("utf_8" in each.could_be_from_charset for each in found):
+        data = data.decode(best.encoding, "replace").encode()
+    if b"\0" not in data:
+        return data
+    # Fixed-width exports pad text with zeros. A failed copy leaves them in place of rows.
+    if re.search(rb"\0{256}|\n\0|\0\Z", data):
+        raise damaged(path, "it is not all text")
+    return data.replace(b"\0", b"")
 
 
 def _bytes_of(path: Path, most: int | None = None) -> bytes:
@@ -79,3 +93,11 @@ def _bytes_of(path: Path, most: int | None = None) -> bytes:
 def first_line(path: Path) -> str:
     """Enough of a file's start to tell its format."""
     return _bytes_of(path, 200).decode("utf-8-sig", "replace")
+
+
+def tidy(text: str) -> str:
+    """A cell without padding, or the marks that keep it text in a spreadsheet."""
+    text = " ".join(text.split())
+    if not text.isprintable():  # colour codes would reach the terminal in messages
+        text = "".join(filter(str.isprintable, re.sub(r"\x1b\[[\d;]*m", "", text)))
+    return text.removeprefix('="').lstrip("'").strip('"')

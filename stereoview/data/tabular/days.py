@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stereoview.data.tabular.cells import Column, column_of, tidy
+from stereoview.data.tabular.cells import Column, column_of
 from stereoview.data.tabular.clocks import CLOCK, clock_and_offset, clocks_in
+from stereoview.data.tabular.content import tidy
 from stereoview.errors import DataError
 
 _NUMERIC = (
@@ -24,6 +25,7 @@ _MONTHS = (
 _MONTH = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(f'({starts})' for starts in _MONTHS)})")
 _COMPACT = re.compile(r"((?:18|19|20)\d\d)([01]\d)([0-3]\d)(?:[T _]?(\d\d)(\d\d)?(\d\d)?(Z)?)?")
 _YEARS = 1700, 2200
+_SECONDS = np.array([str(year) for year in _YEARS], "M8[s]").view(np.int64)
 _NOT_A_TIME = np.datetime64("NaT", "s")
 
 
@@ -79,8 +81,7 @@ def _iso(column: Column) -> Stamps | None:
             times = pc.cast(column, pa.timestamp("s", zone)).to_numpy(zero_copy_only=False)
         except pa.ArrowInvalid:
             continue
-        first, last = (np.datetime64(str(year), "s").astype(np.int64) for year in _YEARS)
-        real = (times.view(np.int64) >= first) & (times.view(np.int64) < last)
+        real = (times.view(np.int64) >= _SECONDS[0]) & (times.view(np.int64) < _SECONDS[1])
         times = times if real.all() else np.where(real, times, _NOT_A_TIME)
         return Stamps(times, np.zeros(len(times)) if zone else None)
     return None
@@ -122,6 +123,7 @@ def _respelt(text: str) -> str:
         return str(datetime(1970, 1, 1) + timedelta(seconds=int(text[:-3] if text[10:] else text)))
     if re.fullmatch(r"\d{4}[-/]\d\d?", text):
         return f"{text}-1"
+    text = re.sub(r" (\d\d?)\.(\d\d)\.(\d\d[.\d]* ?[AP]M)", r" \1:\2:\3", text)  # as Oracle exports
     split = found.start() if (found := CLOCK.search(text)) else len(text)
     days, rest = text[:split], text[split:]
     if not (named := _MONTH.search(days)):

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from stereoview.data.tabular.content import tidy
+
 Names = tuple[str, ...]
 IsHeader = Callable[[Names], bool]
 
@@ -49,7 +51,7 @@ def find_sheet(
     """What lies under the first line that `is_header` accepts."""
     stream = io.BytesIO(text)
     for number in range(1, MOST_TITLE_LINES + 2):
-        if stream.tell() == len(text):
+        if stream.tell() >= min(len(text), _LONGEST_LINE):
             break
         if sheet := _sheet_at(stream, text, label, number, separators, is_header):
             return sheet
@@ -69,7 +71,7 @@ def _record(stream: io.BytesIO, separator: str) -> tuple[Names, int]:
         cells = next(reader, [])[: MOST_COLUMNS + 1]
     except csv.Error:
         cells = []
-    return tuple(" ".join(cell.split()).strip(' \ufeff#"') for cell in cells), reader.line_num
+    return tuple(tidy(cell).strip(" #") for cell in cells), reader.line_num
 
 
 def _sheet_at(
@@ -105,7 +107,7 @@ def _sheet_at(
 
 def _is_title(names: Names) -> bool:
     """Whether this is a note that lists the columns, such as `Columns: date, lat, lon`."""
-    return ": " in names[0] or len(names[0].split()) > 8
+    return bool(re.search(r": \D", names[0])) or len(names[0].split()) > 8
 
 
 def _under(

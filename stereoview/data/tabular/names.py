@@ -65,9 +65,9 @@ VALUES = (
     r"^(awnd|wspd)\b|^(wind|current) speed",
 )
 NOT_VALUES = (
-    r"(object|^f|^u|^gu)id$|\b(id|depth?|year|month|day|time|date|zone|station|site|x|y|units?|qa"
+    r"(object|^f|^u|^gu)id$|\b(id|depth?|year|month|day|time|date|zone|station|site|units?|qa"
     r"|qc|flag|code|category|class|qualifier|limit|sd|std|error|attributes|index|unnamed)\b|^$"
-    r"|latitud|longitud|\b(lat|lon)\b"
+    r"|latitud|longitud|\b(lat|lon)\b|^(\w+ )?[xy]$"
 )
 
 

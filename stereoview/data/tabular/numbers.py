@@ -17,14 +17,15 @@ UNDER, OVER, ABSENT = (
     "over a limit, taken as that limit",
     "not detected, taken as 0",
 )
-_QUICK_TO_FAIL = 2000  # a cast of more cells is first tried on a few, since each failure is slow
+_FLOAT = pa.float64()
 _PLAIN = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{other}\d{{2,3}})*\{other}\d{{3}}(\{mark}\d*)?")
     for mark, other in (".,", ",.")
 }
-_SIGNS = str.maketrans({"−": "-", "–": "-", " ": None, "'": None, "\u2019": None})
+_SIGNS = str.maketrans("−–\uff0d\uff0e\uff0c", "---.,")
+_SPACERS = str.maketrans("", "", " '\u2019")
 _LIMIT = re.compile(r"(?i)(?:(<=?|≤|less than|below|under)|>=?|≥|(?:more|greater) than|over)(.+)")
 _ABSENT = re.compile(
     r"(?i)n\.?d\.?|b\.?d\.?l?\.?|absent|zero|nil|negative|(<|below) ?(m?dl|lo[dq]|rl|detection.*)"
@@ -43,6 +44,13 @@ def decimal_mark(degrees: Iterable[str]) -> str:
     return "," if any(re.search(r"\d,\d", text) for text in degrees) else "."
 
 
+def _signed(text: str) -> str:
+    """With a plain minus in front, where a spreadsheet has (5) or 5-."""
+    text = text.translate(_SIGNS)
+    found = re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", text)
+    return f"-{found[1] or found[2]}" if found else text
+
+
 def number(text: str, mark: str = ".") -> float:
     """NaN unless the text is a number. Thousands may be grouped by space or the other mark.
 
@@ -53,7 +61,7 @@ def number(text: str, mark: str = ".") -> float:
     """
     if re.search(r"\d (?!\d{3}(?!\d))\d", text):
         return math.nan
-    text = re.sub(r"[x×*]10\^", "e", text.translate(_SIGNS))
+    text = re.sub(r"[x×*]10\^", "e", _signed(text).translate(_SPACERS))
     for decimal in (mark, "." if mark == "," else ","):
         if _GROUPED[decimal].fullmatch(text):
             text = text.replace("." if decimal == "," else ",", "")
@@ -82,8 +90,7 @@ def _parsed(
     simple = column if mark == "." or dotted else pc.replace_substring(column, ",", ".")
     if not dotted:
         try:
-            if len(simple) > _QUICK_TO_FAIL:
-                pc.cast(simple[:100], pa.float64())
+            simple[:100].cast(_FLOAT)  # a whole cast that fails is slow to say so
             return _floats(simple), [], np.zeros(0, int)
         except pa.ArrowInvalid:
             simple = pc.ascii_trim_whitespace(simple)
@@ -97,7 +104,7 @@ def _parsed(
 
 
 def _floats(column: Column) -> np.ndarray:
-    return pc.cast(column, pa.float64()).to_numpy(zero_copy_only=False)
+    return column.cast(_FLOAT).to_numpy(zero_copy_only=False)
 
 
 def _without_codes(values: np.ndarray) -> np.ndarray:
@@ -143,8 +150,8 @@ def angle(text: str, sides: str) -> float:
     >>> angle("82°30'W", "EW"), angle("S 27 15 36", "NS"), angle("82.5W", "NS")
     (-82.5, -27.26, nan)
     """
-    text = re.sub(r"(?i)(?<=[nsew])(orth|outh|ast|est)", "", text.replace(",", "."))
-    text = re.sub(r"(?i) ?deg(rees?)?", "°", text.replace("−", "-").replace("–", "-"))
+    text = re.sub(r"(?i)(?<=[nsew])(orth|outh|ast|est)", "", _signed(text).replace(",", "."))
+    text = re.sub(r"(?i) ?deg(rees?)?", "°", text)
     if not (found := _ANGLE.fullmatch(text)):
         return math.nan
     side = (found[1] + found[6]).upper()

@@ -32,7 +32,8 @@ def value_column(table: Table, wanted: str | None, taken: list[int]) -> int:
         cells = table.preview(index)
         return not cells or any(not math.isnan(measurement(cell)[0]) for cell in cells)
 
-    aside = matches(names, (NOT_VALUES,))
+    # Units in brackets may hold any word, as mg/day does.
+    aside = matches(tuple(re.sub(r"[(\[].*", "", name) for name in names), (NOT_VALUES,))
     measured = [index for index in others if index not in aside]
     tiers = [[i for i in matches(names, (pattern,)) if i in measured] for pattern in VALUES]
     numeric = ([i for i in tier if holds_numbers(i)] for tier in (*tiers, measured))
