@@ -8,7 +8,7 @@ from scipy import fft
 from stereoview.analysis.smoothing import enlarged, places_of, read, softened, stacked
 from stereoview.kernels import kernel
 
-_FINEST = 100 * 100  # cells: larger frames are halved until they are no larger
+_FINEST = 100 * 100  # cells that frames are halved down to; a slow motion gets four times as many
 _NODES = 24  # about this many velocities along a side
 _SEARCHED = 24  # cells along the shorter side, where every shift is tried
 _LEAST_GAIN = 0.05  # a shift must explain this share of the mismatch, or it is chance
@@ -64,7 +64,7 @@ def flow_between(before: np.ndarray, after: np.ndarray, steps: float = 1) -> Flo
         pair = [softened(stack, 1) for stack in pair]
         cells, shorter = pair[0].size // 2, min(pair[0].shape[:2])
         last = cell == stride or (shorter < 2 * _SEARCHED and cells <= 32 * _SEARCHED**2)
-        if cells <= _FINEST or last:
+        if cells <= 4 * _FINEST or last:
             pyramid[cell] = [_known(stack) for stack in pair]
         if last:
             break
@@ -73,7 +73,11 @@ def flow_between(before: np.ndarray, after: np.ndarray, steps: float = 1) -> Flo
     first, second = pyramid[cell]
     shift = _best_shift(first, second, min(max(pair[0].shape) // 4, _SEARCHED // 2))
     velocity = np.zeros_like(places_of(before.shape, stride)) + cell * np.array(shift, np.float32)
-    for cell, (first, second) in reversed(pyramid.items()):
+    for size, frames in reversed(pyramid.items()):
+        is_fast = np.abs(velocity).sum(axis=-1).mean() > 4 * size
+        if is_fast and frames[0].size > _FINEST and size < cell:
+            break
+        cell, (first, second) = size, frames
         for _ in range(4 if cell == max(pyramid) else 2):
             moved = enlarged(velocity / np.float32(cell), stride // cell, *first.shape)
             sums = _normal_equations(first, second, moved, stride // cell, *velocity.shape[:2])

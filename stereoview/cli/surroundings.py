@@ -98,4 +98,4 @@ def open_run(
 
         keywords["level"] = Comparison(truth, None).settled(settings.but(time=0))["level"]
         keywords |= read_surroundings(flags, data.reading.get("box"))
-    return truth, keywords | {"scheduler": getattr(reading, "scheduler", None)}
+    return truth, keywords | {"scheduler": data.reading.get("scheduler")}

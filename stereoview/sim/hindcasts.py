@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import expit
 
 from stereoview.analysis.smoothing import blur_of
-from stereoview.kernels import pool
 from stereoview.sim.past import Past
 from stereoview.sim.predictors import PRIORS, Readings, Sources, predictors, sources
+from stereoview.sim.threads import each
 
 _HINDCASTS = 12
 _SAMPLES = 800  # cells kept of a hindcast near the event, and as many of the rest
@@ -39,7 +39,7 @@ def lesson_at(past: Past, start: int, lead: int) -> Lesson | None:
 
     def learnt() -> Lesson | None:
         starts = range(start - lead, max(start - lead - _HINDCASTS, -1), -1)
-        made = [*filter(None, pool.map(recalled, starts))]
+        made = [*filter(None, each(recalled, starts))]
         return _lesson_from(made) if made else None
 
     return past.store.get(("lesson", start, lead), learnt)

@@ -16,6 +16,7 @@ from stereoview.sim.forcing import Forcing
 from stereoview.sim.hindcasts import Lesson
 from stereoview.sim.members import Arena, Member, Step, run_members
 from stereoview.sim.past import Past
+from stereoview.sim.threads import each
 from stereoview.workers import spread
 
 _LOCAL_GROUPS = 4  # of members, each with counts of its own in memory
@@ -71,7 +72,7 @@ class Run:
             self._members.append(members)
         lessons = [self._lesson(lead) for lead in leads]
         moved = [self._moved_by(step) for step in steps]
-        return np.array([*pool.map(self._map, counts, leads, lessons, moved)])
+        return np.array(each(self._map, counts, leads, lessons, moved))
 
     @cached_property
     def _closed(self) -> np.ndarray:

@@ -18,6 +18,7 @@ from stereoview.sim.past import Past
 from stereoview.sim.placing import on_grid_of, one_map
 from stereoview.sim.run import Run
 from stereoview.sim.surroundings import Surroundings
+from stereoview.sim.threads import on_this_thread
 from stereoview.workers import Progress, spread
 
 _BLOCK_CELLS = 16_000_000
@@ -136,18 +137,24 @@ class Simulation:
         return int(self.lead[self._starts == start].max(initial=0))
 
     def _read_after(self, since: int, frames: np.ndarray) -> np.ndarray:
-        return self._read(frames + since, None)
+        with on_this_thread():
+            return self._in_turn(frames + since, None)
 
     def _read(self, frames: np.ndarray, progress: Progress) -> np.ndarray:
-        values = np.empty((len(frames), *self.past.shape), np.float32)
         runs = np.split(frames, np.flatnonzero(np.diff(self._starts[frames])) + 1)
-        if np.count_nonzero([self.lead[run[-1]] for run in runs]) > 1:
-            parts = spread(self._stacked, runs, self._scheduler, progress)
-            for run, part in zip(runs, parts, strict=True):
-                values[np.searchsorted(frames, run)] = part
-            return values
+        if np.count_nonzero([self.lead[run[-1]] for run in runs]) < 2:
+            return self._in_turn(frames, progress)
+        values = np.empty((len(frames), *self.past.shape), np.float32)
+        parts = spread(self._stacked, runs, self._scheduler, progress)
+        for run, part in zip(runs, parts, strict=True):
+            values[np.searchsorted(frames, run)] = part
+        return values
+
+    def _in_turn(self, frames: np.ndarray, progress: Progress) -> np.ndarray:
+        """One run at a time, which shares out its members."""
+        values = np.empty((len(frames), *self.past.shape), np.float32)
         for done, frame in enumerate(frames.tolist()):
-            if lead := int(self.lead[frame]):  # a lone run shares out its members instead
+            if lead := int(self.lead[frame]):
                 self._maps(frame - lead, (lead - 1) // self._block, self._scheduler)
             values[done] = self.frame(frame)
             if progress:

@@ -1,0 +1,103 @@
+import json
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from shapes import discs, placed
+
+import stereoview
+from stereoview.cli import app
+from stereoview.data import lazy
+from stereoview.data.formats.netcdf import LOCK
+from stereoview.data.writing import write_netcdf
+from stereoview.errors import StereoviewError
+
+TRUTH = placed(discs(9))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    TRUTH.to_netcdf("bloom.nc")
+
+    def command(line):
+        app(shlex.split(line), result_action="return_value", exit_on_error=False)
+        return capsys.readouterr().out
+
+    return command
+
+
+def test_a_forecast_is_saved_with_its_parameters_and_can_be_scored(run):
+    run("forecast bloom.nc --end 2020-01-06 --level 1 --steps 3 --seed 7 --drift 1,0 -o next.nc")
+    saved = stereoview.load("next.nc")
+    assert (saved.attrs["seed"], list(saved.attrs["drift"])) == (7, [1, 0])
+    assert saved.equals(stereoview.forecast(TRUTH[:6], level=1, steps=3, drift=(1, 0)))
+    result = json.loads(run("score bloom.nc --sim next.nc --json -o leads.csv"))
+    assert [row["displacement"] for row in result["by_lead"]] == [1, 2, 3]
+    assert pd.read_csv("leads.csv").persistence_displacement.tolist() == [2, 4, 6]
+
+
+def test_score_runs_the_automaton_and_prints_its_tables(run):
+    text = run("score bloom.nc --level 1 --drift 2,0")
+    totals = next(line.split() for line in text.splitlines() if line.split()[:1] == ["all"])
+    assert totals[2:5] == ["0", "0", "1"] and "Persistence" in text and "Reliability" in text
+
+
+def test_simulate_takes_what_fit_wrote_and_flags_override_it(run):
+    assert "--drift 2.0,0.0" in run("fit bloom.nc --level 1 --growth 0 --shrinkage 0")
+    fitted = json.loads(run("simulate bloom.nc --parameters fitted.toml -o a.nc --json"))
+    assert (fitted["event_level"], fitted["drift"]) == (1, [2, 0])
+    line = "simulate bloom.nc --parameters fitted.toml --drift -1,0 -o b.nc --json"
+    assert json.loads(run(line))["drift"] == [-1, 0]
+
+
+def test_files_give_the_start_the_currents_and_the_obstacles(run):
+    placed(discs(1, start=(10, 60), radius=3))[0].drop_vars("time").to_netcdf("patch.nc")
+    (TRUTH[0].drop_vars("time") * 0 + (TRUTH.lat > 26.01)).rename("wall").to_netcdf("wall.nc")
+    speed = placed(np.full(TRUTH.shape, 0.5), units="m/s")
+    xr.Dataset({"water_u": 0 * speed, "water_v": speed}).to_netcdf("currents.nc")
+    run(
+        "simulate bloom.nc --level 1 --from patch.nc --from-time 2020-01-03 --elasticity 0 "
+        "--currents currents.nc --obstacles wall.nc -o run.nc"
+    )
+    sim = stereoview.load("run.nc").values
+    assert np.isnan(sim[:2]).all()
+    np.testing.assert_array_equal(sim[-1], discs(1, start=(17, 60), radius=3)[0] / 2)
+
+
+def test_a_simulation_too_large_for_memory_is_written_frame_by_frame(run, monkeypatch):
+    expected = stereoview.simulate(TRUTH, level=1)
+    with xr.open_dataarray("bloom.nc") as stored:
+
+        def read(frames):
+            with LOCK:
+                return stored[frames].values
+
+        truth = stereoview.load("bloom.nc").copy(data=lazy.values_from(read, TRUTH.shape))
+        monkeypatch.setattr(lazy, "MOST_CELLS_IN_MEMORY", 1000)
+        monkeypatch.setattr("stereoview.data.field.MOST_CELLS_IN_MEMORY", 1000)
+        sim = stereoview.simulate(truth, level=1)
+        assert lazy.is_lazy(sim)
+        write_netcdf(sim, Path("run.nc"))
+    np.testing.assert_array_equal(stereoview.load("run.nc"), expected)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("forecast bloom.nc --steps 0 -o a.nc", "steps cannot be 0"),
+        ("forecast bloom.nc --resistance 2 -o a.nc", "resistance cannot be '2'"),
+        ("forecast bloom.nc --wind -3,90 -o a.nc", "wind cannot be"),
+        ("simulate bloom.nc --from-time 2 -o a.nc", "--from-time places the file of --from"),
+        ("simulate bloom.nc --parameters none.toml -o a.nc", "none.toml"),
+        ("fit bloom.nc -o a.nc", "end its name in .toml"),
+        ("fit bloom.nc --until 2021", "no later frame to test on"),
+        ("score bloom.nc --sim bloom.nc --growth 1", "Leave out the automaton's flags"),
+    ],
+)
+def test_a_mistake_is_named(run, line, message):
+    with pytest.raises(StereoviewError, match=message):
+        run(line)
