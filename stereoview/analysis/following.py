@@ -1,0 +1,308 @@
+"""Carry bodies from one frame to the next: find each, then settle splits, merges and losses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from stereoview.analysis.correlation import locate, pearson
+from stereoview.analysis.patches import Patch, around
+from stereoview.analysis.sighting import Body, Frame, Sighting
+from stereoview.studies import Tracking
+
+_LEAST_SHARE = 0.15  # of a body's size, for a piece or a neighbour to count as an object
+_LEAST_CELLS = 4
+_HIDDEN_BELOW = 0.2  # share of a body that is observed
+_SOUGHT_FRAMES = 3  # after a loss
+_PASSING_FRAMES = 30  # two bodies that would take longer to cross have merged
+_NEIGHBOURS = 4  # bystanders watched for each object
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What became of an object in one frame."""
+
+    body: Body
+    mask: Patch | None  # None where it has ended
+    correlation: float = np.nan
+    visible: float = 1.0
+    event: str = ""
+    reason: str = ""  # why the track broke: the end of a sentence about the object
+    pieces: int = 1
+    parent: int | None = None
+    into: int | None = None
+
+
+def _spread(body: Body, frames: float) -> float:
+    return float(np.sqrt(body.doubt * frames**2 + 1 + (body.radius / 4) ** 2))
+
+
+def _reach(body: Body, frames: float = 1) -> int:
+    return int(min(3 * _spread(body, frames), 100) + body.radius + 12)
+
+
+def _found(body: Body, others: list[Body], frame: Frame, frames: float) -> Body:
+    """`body` moved to where it fits best, with what that teaches of its velocity."""
+    forecast = body.carry + body.velocity * frames
+    window = body.look.moved(np.rint(forecast)).window.widened(_reach(body, frames))
+    scene = frame.shaded(window)
+    for other in others:  # as if under cloud, so that they neither attract nor repel
+        taken = other.mask.moved(np.rint(other.carry + other.velocity * frames))
+        here = scene.cells[taken.window.index_in(window)]
+        here[taken.cells[window.index_in(taken.window)]] = np.nan
+    match = locate(body.look, scene, forecast, _spread(body, frames))
+    # A Kalman filter, which trusts a match less the more of the body was hidden.
+    doubt = body.doubt + (0.15 + 0.02 * body.velocity @ body.velocity) * frames
+    waited = frames * (1 + body.hidden + body.lost)
+    error = (0.3 + (body.radius / 20) ** 2) / max(match.weight, 1e-6) ** 2 / waited**2
+    gain = doubt / (doubt + error)
+    velocity = body.velocity + gain * (match.shift - forecast) / waited
+    return replace(
+        body.moved(match.shift), velocity=velocity, doubt=doubt * (1 - gain), steps=body.steps + 1
+    )
+
+
+def sight(frame: Frame, bodies: list[Body]) -> Sighting:
+    """The part of a frame around some bodies, or all of it where an object runs out of that."""
+    window = around(b.look.window.widened(2 * _reach(b) if b.number else 4) for b in bodies)
+    sighting = Sighting(frame, window, bodies)
+    touched = (np.flatnonzero(sighting.overlaps(body.mask)) for body in bodies if body.number)
+    if any(sighting.is_cut_off(piece) for pieces in touched for piece in pieces):
+        return Sighting(frame, frame.window, bodies)
+    return sighting
+
+
+def with_bystanders(bodies: list[Body], sighting: Sighting) -> list[Body]:
+    """The objects, and their nearest neighbours of a size that could be mistaken for them."""
+    objects = [body for body in bodies if body.number]
+    watched = [body for body in bodies if not body.number]
+    free = sighting.sizes_seen >= _LEAST_CELLS
+    for body in bodies:
+        free &= sighting.overlaps(body.mask) == 0
+    kept: dict[Body | int, Body] = {}
+    for body in objects:
+        large = np.flatnonzero(free & (sighting.sizes >= _LEAST_SHARE * body.size)).tolist()
+        windows: dict[Body | int, Any] = {other: other.mask.window for other in watched}
+        windows |= {piece: sighting.window_of(piece) for piece in large}
+        own = body.look.window
+        gaps = {
+            key: max(w.top - own.bottom, own.top - w.bottom, w.left - own.right, own.left - w.right)
+            for key, w in windows.items()
+        }
+        for key in sorted(gaps, key=gaps.__getitem__)[:_NEIGHBOURS]:
+            if gaps[key] <= 2 * _reach(body) and key not in kept:
+                new = not isinstance(key, Body)
+                kept[key] = sighting.body([key], velocity=body.velocity) if new else key  # type: ignore[list-item, assignment]
+    return objects + list(kept.values())
+
+
+class Step:
+    """One frame's work. It gives the `bodies` that go on, and each object's `outcomes`."""
+
+    def __init__(
+        self, before: list[Body], frame: Frame, frames: float, numbers: Iterator[int], how: Tracking
+    ) -> None:
+        self._numbers, self._how = numbers, how
+        self.bodies: list[Body] = []
+        self.outcomes: list[Outcome] = []
+        known = [body for body in before if body.steps and not body.lost]
+        moved = [_found(b, [o for o in known if o is not b], frame, frames) for b in before]
+        self._sighting = sighting = sight(frame, moved)
+        self._pieces = self._shared_out(moved)
+        groups: dict[int, list[Body]] = {}
+        for body in moved:
+            pieces = self._pieces[body]
+            if self._is_hidden(body):
+                self._hide(body)
+            elif pieces:
+                groups.setdefault(pieces[0], []).append(body)
+            else:
+                self._lose(body)
+        for group in groups.values():
+            if len(group) == 1:
+                self._follow(group[0])
+            else:
+                self._meet(group)
+        self.bodies = with_bystanders(self.bodies, sighting)
+
+    def _visible(self, mask: Patch) -> float:
+        """The observed share of a mask's cells inside the frame; NaN if it lies outside."""
+        inside = mask.cells[self._sighting.window.index_in(mask.window)]
+        observed = self._sighting.observed.cells[mask.window.index_in(self._sighting.window)]
+        return float(observed[inside].mean()) if inside.any() else np.nan
+
+    def _is_hidden(self, body: Body) -> bool:
+        in_view = self._sighting.sizes_seen[self._pieces[body]].sum() / body.size
+        unfilled = self._sighting.frame.seen is None
+        hidden = self._visible(body.mask) < (1 if unfilled and not in_view else 0) * 0.5
+        return hidden or (self._visible(body.mask) < _HIDDEN_BELOW and in_view < _HIDDEN_BELOW)
+
+    def _shared_out(self, bodies: list[Body]) -> dict[Body, list[int]]:
+        """Each body's pieces, its main one first. Only a main piece can belong to several."""
+        sighting = self._sighting
+        overlaps = np.array([sighting.overlaps(body.mask) for body in bodies])
+        rims = np.array([sighting.overlaps(b.look.holding(b.look.cells >= 0)) for b in bodies])
+        pieces = {
+            body: [int(row.argmax())] if row.any() else []
+            for body, row in zip(bodies, overlaps, strict=True)
+        }
+        taken = {piece for main in pieces.values() for piece in main}
+        claims = overlaps + 0.01 * rims
+        for piece in np.flatnonzero(claims.any(axis=0)).tolist():
+            owner = claims[:, piece].argmax()
+            # A neighbour that only grazes a body is no part of it, unless it comes out of a gap.
+            share = (overlaps + rims)[owner, piece] / sighting.sizes[piece]
+            if piece not in taken and share >= 0.25:
+                pieces[bodies[owner]].append(piece)
+                taken.add(piece)
+        for body in bodies:
+            if body.number and self._visible(body.mask) > 0.5:
+                pieces[body] += self._strays(body, pieces[body], taken)
+        return pieces
+
+    def _strays(self, body: Body, own: list[int], taken: set[int]) -> list[int]:
+        """New pieces nearby that make up what a body has suddenly lost."""
+        sizes = self._sighting.sizes
+        lack = body.size - sizes[own].sum()
+        if lack < 0.3 * body.size:
+            return []
+        fitting = (sizes >= max(_LEAST_SHARE * body.size, _LEAST_CELLS)) & (sizes <= 1.5 * lack)
+        gaps = {
+            piece: np.hypot(*self._sighting.mask([piece]).centre() - body.centre)
+            for piece in set(np.flatnonzero(fitting).tolist()) - taken
+        }
+        strays = []
+        for piece in sorted(gaps, key=gaps.__getitem__):
+            if gaps[piece] <= 2 * body.radius + _reach(body) and sizes[piece] <= 1.5 * lack:
+                strays.append(piece)
+                lack -= sizes[piece]
+        taken.update(strays)
+        return strays
+
+    def _correlation(self, body: Body) -> float:
+        return pearson(body.look.cells, self._sighting.scene.over(body.look.window, np.nan))
+
+    def _tell(self, body: Body, mask: Patch | None, **facts: Any) -> None:
+        if body.number:
+            visible = self._visible(mask or body.mask)
+            self.outcomes.append(Outcome(body, mask, visible=visible, **facts))
+
+    def _hide(self, body: Body) -> None:
+        if body.lost:
+            self._lose(body)
+        elif body.hidden >= (self._how.patience if body.number else _SOUGHT_FRAMES):
+            reason = f"has been hidden for more than {self._how.patience} frames"
+            self._tell(body, None, event="lost", reason=reason, pieces=0)
+        else:
+            self.bodies.append(replace(body, hidden=body.hidden + 1))
+            self._tell(body, body.mask, event="hidden")
+
+    def _lose(self, body: Body) -> None:
+        inside = body.mask.cells[self._sighting.frame.window.index_in(body.mask.window)]
+        left = inside.sum() <= body.size / 2
+        if not body.lost:
+            event, reason = ("left", "has left the map") if left else ("lost", "has vanished")
+            correlation = self._correlation(body)
+            self._tell(body, None, correlation=correlation, event=event, reason=reason, pieces=0)
+        if body.number and body.lost < _SOUGHT_FRAMES and not left:
+            self.bodies.append(replace(body, lost=body.lost + 1))
+
+    def _follow(self, body: Body) -> None:
+        parts, correlation = self._parts(self._pieces[body]), self._correlation(body)
+        if len(parts) > 1 and body.number:
+            self._split(body, parts, correlation)
+            return
+        now = self._sighting.body(parts[0], body, correlation=correlation)
+        self.bodies.append(now)
+        # Cloud excuses a change in proportion to how much it covered.
+        clear = min(now.clear, body.clear)
+        ratio = (now.size + _LEAST_CELLS) / (body.size + _LEAST_CELLS)
+        event, reason = "found" if body.lost else "", ""
+        if body.passing:
+            event, reason = "split", "has parted from the one that it had merged with"
+        elif correlation < body.correlation / 2 and self._visible(body.mask) > 0.5:
+            reason = (
+                f"has changed shape: its correlation fell from {body.correlation:.2f} "
+                f"to {correlation:.2f}"
+            )
+        elif max(ratio, 1 / ratio) * clear > self._how.jump:
+            reason = f"has jumped to {now.size / body.size:.0%} of its area"
+        self._tell(now, now.mask, correlation=correlation, event=event, reason=reason)
+
+    def _parts(self, pieces: list[int]) -> list[list[int]]:
+        """The pieces large enough to be objects, largest first, each with the crumbs nearest it."""
+        sizes, seen = self._sighting.sizes, self._sighting.sizes_seen
+        least = max(_LEAST_SHARE * sizes[pieces].sum(), _LEAST_CELLS)
+        pieces = sorted(pieces, key=lambda piece: -sizes[piece])
+        large = [p for p in pieces if sizes[p] >= least and seen[p] >= least / 2]
+        if len(large) < 2:
+            return [pieces]
+        parts = [[piece] for piece in large]
+        centres = np.array([self._sighting.mask(part).centre() for part in parts])
+        for crumb in sorted(set(pieces) - set(large)):
+            gaps = np.hypot(*(centres - self._sighting.mask([crumb]).centre()).T)
+            parts[gaps.argmin()].append(crumb)
+        return parts
+
+    def _split(self, body: Body, parts: list[list[int]], correlation: float) -> None:
+        for index, part in enumerate(parts):
+            number = next(self._numbers) if index else body.number
+            now = self._sighting.body(
+                part, body, number=number, doubt=body.doubt + 4, correlation=correlation
+            )
+            self.bodies.append(now)
+            self._tell(
+                now,
+                now.mask,
+                correlation=correlation,
+                event="split",
+                reason=f"has split into {len(parts)} pieces",
+                pieces=len(parts),
+                parent=body.number if index else None,
+            )
+
+    def _meet(self, group: list[Body]) -> None:
+        """Several bodies in one piece. They are one object now, but may yet come out apart."""
+        group = sorted(group, key=lambda b: (not b.number, b.lost > 0, -b.size, b.number))
+        first, *others = group = [group[0], *(body for body in group[1:] if not body.lost)]
+        pieces = sorted({piece for body in group for piece in self._pieces[body]})
+        self._pieces[first] = pieces
+        met = [b for b in others if not b.passing and (b.number or b.size > first.size / 4)]
+        if not first.number or not (met or first.passing):
+            self._follow(first)
+            return
+        whole = self._sighting.body(pieces, first, doubt=first.doubt + 1)
+        if self._are_passing(group, whole.mask):
+            self.bodies += [replace(body, passing=body.passing + 1) for body in group]
+            # With a bystander, the object is still where its own shape lies.
+            alone = not any(body.number for body in others)
+            whole = replace(first, passing=1) if alone else replace(whole, passing=1)
+        else:
+            self.bodies.append(whole)
+        correlation = self._correlation(first)
+        event, reason = ("merge", "has merged with another") if met else ("", "")
+        mask = self._sighting.mask(pieces)
+        self._tell(whole, mask, correlation=correlation, event=event, reason=reason)
+        for body in met:
+            self._tell(
+                replace(whole, number=body.number),
+                None,
+                correlation=self._correlation(body),
+                event="merge",
+                reason=f"has merged with object {first.number}",
+                into=first.number,
+            )
+
+    @staticmethod
+    def _are_passing(group: list[Body], whole: Patch) -> bool:
+        """Whether the bodies keep their shapes, and move fast enough to come apart again."""
+        shapes = np.any([body.mask.over(whole.window) for body in group], axis=0)
+        alike = (shapes & whole.cells).sum() / (shapes | whole.cells).sum()
+        crossing = all(
+            np.hypot(*a.velocity - b.velocity) * _PASSING_FRAMES > 2 * (a.radius + b.radius)
+            for a, b in combinations(group, 2)
+        )
+        settled = all(body.steps > 1 and body.passing < _PASSING_FRAMES for body in group)
+        return bool(alike > 0.5 and crossing and settled)
