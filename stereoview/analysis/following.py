@@ -16,6 +16,8 @@ _LEAST_SHARE = 0.15  # of a body's size, for a piece or a neighbour to count as 
 _LEAST_CELLS = 4
 _HIDDEN_BELOW = 0.2  # share of a body that is observed
 _SOUGHT_FRAMES = 3  # after a loss
+_HIDDEN_FRAMES = 20
+_RECOGNISED = 0.5  # the correlation at which a lost object is taken up again
 _PASSING_FRAMES = 30  # two bodies that would take longer to cross have merged
 _NEIGHBOURS = 4  # bystanders watched for each object
 
@@ -35,6 +37,11 @@ class Outcome:
     into: int | None = None
 
 
+def _seniority(body: Body) -> tuple[bool, bool, int, int]:
+    """Sorts first the body whose number a merged object keeps."""
+    return not body.number, body.lost > 0, -body.size, body.number
+
+
 def _spread(body: Body, frames: float) -> float:
     return float(np.sqrt(body.doubt * frames**2 + 1 + (body.radius / 4) ** 2))
 
@@ -49,7 +56,8 @@ def _found(body: Body, others: list[Body], frame: Frame, frames: float) -> Body:
     window = body.look.moved(np.rint(forecast)).window.widened(_reach(body, frames))
     scene = frame.shaded(window)
     for other in others:  # as if under cloud, so that they neither attract nor repel
-        taken = other.mask.moved(np.rint(other.carry + other.velocity * frames))
+        taken = other.outskirts if body.passing and other.passing else other.mask
+        taken = taken.moved(np.rint(other.carry + other.velocity * frames))
         here = scene.cells[taken.window.index_in(window)]
         here[taken.cells[window.index_in(taken.window)]] = np.nan
     match = locate(body.look, scene, forecast, _spread(body, frames))
@@ -69,7 +77,7 @@ def sight(frame: Frame, bodies: list[Body]) -> Sighting:
     window = around(b.look.window.widened(2 * _reach(b) if b.number else 4) for b in bodies)
     sighting = Sighting(frame, window, bodies)
     touched = (np.flatnonzero(sighting.overlaps(body.mask)) for body in bodies if body.number)
-    if any(sighting.is_cut_off(piece) for pieces in touched for piece in pieces):
+    if any(sighting.is_cut_off(int(piece)) for pieces in touched for piece in pieces):
         return Sighting(frame, frame.window, bodies)
     return sighting
 
@@ -104,24 +112,26 @@ class Step:
     def __init__(
         self, before: list[Body], frame: Frame, frames: float, numbers: Iterator[int], how: Tracking
     ) -> None:
-        self._numbers, self._how = numbers, how
+        self._numbers, self._jump = numbers, how.jump
+        usual = _SOUGHT_FRAMES if frame.seen is None else _HIDDEN_FRAMES
+        self._patience = usual if how.patience is None else how.patience
         self.bodies: list[Body] = []
         self.outcomes: list[Outcome] = []
         known = [body for body in before if body.steps and not body.lost]
         moved = [_found(b, [o for o in known if o is not b], frame, frames) for b in before]
         self._sighting = sighting = sight(frame, moved)
         self._pieces = self._shared_out(moved)
-        groups: dict[int, list[Body]] = {}
+        groups: dict[int | Body, list[Body]] = {}
         for body in moved:
-            pieces = self._pieces[body]
-            if self._is_hidden(body):
-                self._hide(body)
-            elif pieces:
-                groups.setdefault(pieces[0], []).append(body)
-            else:
-                self._lose(body)
+            if body.lost and not self._correlation(body) >= _RECOGNISED:
+                self._pieces[body] = []
+            groups.setdefault(next(iter(self._pieces[body]), body), []).append(body)
         for group in groups.values():
-            if len(group) == 1:
+            if all(map(self._is_hidden, group)):
+                self._hide(group)
+            elif not self._pieces[group[0]]:
+                self._lose(group[0])
+            elif len(group) == 1:
                 self._follow(group[0])
             else:
                 self._meet(group)
@@ -135,15 +145,16 @@ class Step:
 
     def _is_hidden(self, body: Body) -> bool:
         in_view = self._sighting.sizes_seen[self._pieces[body]].sum() / body.size
-        unfilled = self._sighting.frame.seen is None
-        hidden = self._visible(body.mask) < (1 if unfilled and not in_view else 0) * 0.5
-        return hidden or (self._visible(body.mask) < _HIDDEN_BELOW and in_view < _HIDDEN_BELOW)
+        visible = self._visible(body.mask)
+        if self._pieces[body]:
+            return max(visible, in_view) < _HIDDEN_BELOW
+        return visible < 0.5
 
     def _shared_out(self, bodies: list[Body]) -> dict[Body, list[int]]:
         """Each body's pieces, its main one first. Only a main piece can belong to several."""
         sighting = self._sighting
         overlaps = np.array([sighting.overlaps(body.mask) for body in bodies])
-        rims = np.array([sighting.overlaps(b.look.holding(b.look.cells >= 0)) for b in bodies])
+        rims = np.array([sighting.overlaps(body.outskirts) for body in bodies])
         pieces = {
             body: [int(row.argmax())] if row.any() else []
             for body, row in zip(bodies, overlaps, strict=True)
@@ -189,19 +200,20 @@ class Step:
             visible = self._visible(mask or body.mask)
             self.outcomes.append(Outcome(body, mask, visible=visible, **facts))
 
-    def _hide(self, body: Body) -> None:
-        if body.lost:
-            self._lose(body)
-        elif body.hidden >= (self._how.patience if body.number else _SOUGHT_FRAMES):
-            reason = f"has been hidden for more than {self._how.patience} frames"
-            self._tell(body, None, event="lost", reason=reason, pieces=0)
-        else:
-            self.bodies.append(replace(body, hidden=body.hidden + 1))
-            self._tell(body, body.mask, event="hidden")
+    def _hide(self, group: list[Body]) -> None:
+        for body in group:
+            if body.lost or self._sighting.frame.has_lost(body.mask):
+                self._lose(body)
+            elif body.hidden >= (self._patience if body.number else _SOUGHT_FRAMES):
+                reason = f"has been hidden for more than {self._patience} frames"
+                self._tell(body, None, event="lost", reason=reason, pieces=0)
+            else:
+                self.bodies.append(replace(body, hidden=body.hidden + 1))
+                if not body.passing or body is min(group, key=_seniority):
+                    self._tell(body, body.mask, event="hidden")
 
     def _lose(self, body: Body) -> None:
-        inside = body.mask.cells[self._sighting.frame.window.index_in(body.mask.window)]
-        left = inside.sum() <= body.size / 2
+        left = self._sighting.frame.has_lost(body.mask)
         if not body.lost:
             event, reason = ("left", "has left the map") if left else ("lost", "has vanished")
             correlation = self._correlation(body)
@@ -227,7 +239,7 @@ class Step:
                 f"has changed shape: its correlation fell from {body.correlation:.2f} "
                 f"to {correlation:.2f}"
             )
-        elif max(ratio, 1 / ratio) * clear > self._how.jump:
+        elif max(ratio, 1 / ratio) * clear > self._jump:
             reason = f"has jumped to {now.size / body.size:.0%} of its area"
         self._tell(now, now.mask, correlation=correlation, event=event, reason=reason)
 
@@ -265,7 +277,7 @@ class Step:
 
     def _meet(self, group: list[Body]) -> None:
         """Several bodies in one piece. They are one object now, but may yet come out apart."""
-        group = sorted(group, key=lambda b: (not b.number, b.lost > 0, -b.size, b.number))
+        group = sorted(group, key=_seniority)
         first, *others = group = [group[0], *(body for body in group[1:] if not body.lost)]
         pieces = sorted({piece for body in group for piece in self._pieces[body]})
         self._pieces[first] = pieces
@@ -275,7 +287,7 @@ class Step:
             return
         whole = self._sighting.body(pieces, first, doubt=first.doubt + 1)
         if self._are_passing(group, whole.mask):
-            self.bodies += [replace(body, passing=body.passing + 1) for body in group]
+            self.bodies += [replace(body, passing=body.passing + 1, hidden=0) for body in group]
             # With a bystander, the object is still where its own shape lies.
             alone = not any(body.number for body in others)
             whole = replace(first, passing=1) if alone else replace(whole, passing=1)

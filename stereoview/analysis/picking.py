@@ -21,7 +21,7 @@ def largest_object(frames: np.ndarray | Frames, level: float) -> tuple[int, np.n
     fullest = int(np.argmax(areas))
     labels, _ = ndimage.label(frames[fullest] >= np.float32(level), np.ones((3, 3)))
     largest = np.pad(labels == np.bincount(labels[labels > 0]).argmax(), 1)
-    depth = ndimage.distance_transform_cdt(largest)
+    depth = ndimage.distance_transform_edt(largest)
     return fullest, np.subtract(np.unravel_index(depth.argmax(), depth.shape), 1)
 
 

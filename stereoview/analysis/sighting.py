@@ -36,6 +36,11 @@ class Body:
     def mask(self) -> Patch:
         return self.look.holding(self.look.cells > EDGE)
 
+    @property
+    def outskirts(self) -> Patch:
+        """Its cells and its rim."""
+        return self.mask.holding(ndimage.maximum_filter(self.mask.cells, 7))
+
     @cached_property
     def size(self) -> int:
         return int(np.count_nonzero(self.mask.cells))
@@ -59,10 +64,18 @@ class Frame:
     level: float
     floor: float
     seen: np.ndarray | None  # cells observed in some frame so far; None where gaps stay unfilled
+    footprint: np.ndarray | None = None  # where a resampled grid has a source
 
     @property
     def window(self) -> Window:
         return Window(0, 0, *self.values.shape)
+
+    def has_lost(self, mask: Patch) -> bool:
+        """Whether half of a mask, or more, lies off the map."""
+        on_map = (
+            np.broadcast_to(True, self.values.shape) if self.footprint is None else self.footprint
+        )
+        return bool(Patch(on_map).over(mask.window)[mask.cells].mean() <= 0.5)
 
     def shaded(self, window: Window) -> Patch:
         values = Patch(self.values).over(window, np.nan)

@@ -10,7 +10,7 @@ from stereoview.analysis.picks import Pick
 from stereoview.data.axes import wrapped
 from stereoview.data.coast import land_share
 from stereoview.data.field import cell_degrees, edges_of, is_placed
-from stereoview.data.lazy import frames_of, observed
+from stereoview.data.lazy import frames_of
 from stereoview.data.quantity import number_text
 from stereoview.data.selection import box_text
 from stereoview.dates import is_dated, iso, typical_step
@@ -23,10 +23,11 @@ _GLANCED_FRAMES = 12
 
 class Ground:
     def __init__(self, field: xr.DataArray) -> None:
-        self.field, self.frames, self.times = field, frames_of(observed(field)), field.time.values
+        self.field, self.frames, self.times = field, frames_of(field), field.time.values
         self.placed, self.dated = is_placed(field), is_dated(self.times)
         self._first = np.array([field.lon[0], field.lat[0]] if self.placed else [0.0, 0.0])
         self._cell = np.array(cell_degrees(field) if self.placed else [1.0, 1.0])
+        self.footprint = field.footprint.values if "footprint" in field.coords else None
         self._step = typical_step(self.times)
 
     @property
@@ -66,10 +67,12 @@ class Ground:
 
     @cached_property
     def land(self) -> np.ndarray:
-        shape = self.frames.shape[1:]
+        """Where a cell that has never been observed is solid, and not under cloud."""
+        shape = self.frames.shape[1], self.frames.shape[2]
         if not self.placed:
             return np.zeros(shape, bool)
-        return land_share(edges_of(self.field), shape, oversample=1) > 127
+        land = land_share(edges_of(self.field), shape, oversample=1) > 127
+        return land if self.footprint is None else land | ~self.footprint
 
     def picked_cell(self, pick: Pick, frame: int, level: float) -> tuple[int, int]:
         """The row and column of the event at a pick, or an error that says what is there."""

@@ -61,7 +61,7 @@ class Log:
     ) -> dict[str, Any]:
         body, hidden = outcome.body, outcome.event == "hidden"
         centre = mask.centre() if mask and not (hidden or body.passing) else body.centre
-        if before and not outcome.reason and not body.passing and outcome.event != "pick":
+        if before and not body.passing and outcome.event in ("", "hidden"):
             velocity = (centre - before["centre"]) / self._ground.steps_before(frame)
         else:  # a split or a merge moves the centre, but nothing travels that far
             velocity = body.velocity if body.steps else np.full(2, np.nan)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from stereoview.analysis.following import Outcome, Step
 from stereoview.analysis.patches import Patch, Window
@@ -17,6 +18,7 @@ from stereoview.analysis.sighting import Body, Frame
 from stereoview.analysis.track_ground import Ground
 from stereoview.analysis.track_log import Log
 from stereoview.data.field import as_field
+from stereoview.data.lazy import observed
 from stereoview.data.quantity import Quantity, is_probability
 from stereoview.dates import frame_text
 from stereoview.errors import SettingError
@@ -104,9 +106,10 @@ class Tracker:
         **options: Any,
     ) -> None:
         self._how = updated(Tracking(), options)
-        self.field = as_field(field)
+        self.field = as_field(observed(field) if isinstance(field, xr.DataArray) else field)
         self.level, self._threshold = _levels(self.field, level, probability)
         self._ground = Ground(self.field)
+        self.units = self._ground.units
         self._picks: list[tuple[int, Pick, tuple[int, int]]] = []
         self._rewind()
         for given in as_picks([] if pick is None else pick):
@@ -213,7 +216,7 @@ class Tracker:
             return Frame(values, self._threshold, floor, None)
         earlier = range(max(frame - _GLANCED_FRAMES, 0), frame + 1)
         seen = ~np.all([np.isnan(self._ground.frames[index]) for index in earlier], axis=0)
-        return Frame(values, self._threshold, floor, seen)
+        return Frame(values, self._threshold, floor, seen, self._ground.footprint)
 
     def _settle(self) -> None:
         """Apply the current frame's picks to what tracking alone found, and record the result."""
@@ -229,7 +232,7 @@ class Tracker:
     def table(self) -> pd.DataFrame:
         """The rows so far, as `track` gives them."""
         table = self._log.table()
-        table.attrs = {"level": self.level, "units": self._ground.units}
+        table.attrs = {"level": self.level, "units": self.units}
         return table
 
     def patches(self, frame: int) -> dict[int, Patch]:
@@ -252,7 +255,7 @@ class Tracker:
         save_picks(Path(path), self.picks, self.level, dict(sorted(options.items())))
 
 
-def _levels(field: Any, level: float | None, probability: float) -> tuple[float, float]:
+def _levels(field: xr.DataArray, level: float | None, probability: float) -> tuple[float, float]:
     """The event's level, and the value at which the field is cut."""
     given = updated(Threshold(), {"level": level, "probability": probability})
     if not is_probability(field):

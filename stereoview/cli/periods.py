@@ -1,0 +1,82 @@
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from stereoview.cli.flags import Files, flags_of, given
+from stereoview.cli.opening import data_of, read_field
+from stereoview.cli.results import AsJson, console, print_json, print_table
+from stereoview.data.sources import find_sources
+from stereoview.errors import SettingError
+from stereoview.files import check_output
+from stereoview.reading import Selection
+from stereoview.studies import Periodicity, Rhythm
+
+if TYPE_CHECKING:
+    SelectionFlags = Any
+    RhythmFlags = Any
+    PeriodicityFlags = Any
+else:
+    SelectionFlags = flags_of(Selection)
+    RhythmFlags, PeriodicityFlags = flags_of(Rhythm), flags_of(Periodicity)
+
+log = logging.getLogger(__name__)
+
+
+def periods(
+    files: Files,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    cell: Annotated[str | None, Parameter(metavar="VALUE")] = None,
+    as_json: AsJson = False,
+    rhythm: RhythmFlags = None,
+    periodicity: PeriodicityFlags = None,
+    selection: SelectionFlags = None,
+) -> None:
+    """Find the periods with which the values rise and fall, and say which are significant.
+
+    Example: `stereoview periods counts.csv --box -84,25,-81,29 --period 365.25 -o map.nc`
+
+    Parameters
+    ----------
+    output
+        A .csv file for the table, or a .nc file for the map of the power ratio. The map is at
+        `--period`, or else at the most significant period.
+    cell
+        The side of a cell in a map of samples: 0.25 (degrees) or 20km.
+    """
+    data = data_of(files, None, None, selection)
+    kind, inputs = find_sources(data.paths)
+    if output:
+        check_output(output, (".csv", ".nc"), inputs)
+    mapped = output is not None and output.suffix.lower() == ".nc"
+    if cell and not mapped:
+        raise SettingError("--cell sizes the cells of a map. Add -o map.nc, or leave it out.")
+    period, options = given(rhythm, Rhythm).get("period"), given(periodicity, Periodicity)
+    from stereoview.analysis.periodicity import PeriodFinder
+    from stereoview.data.samples import load_samples
+    from stereoview.data.writing import write_csv, write_netcdf
+
+    values = load_samples(inputs, **data.reading) if kind == "table" else read_field(data)
+    with console.status("Searching"):
+        finder = PeriodFinder(values, **options)
+        table = finder.table(period=period)
+        if table.empty:
+            log.warning("The values do not change with time, once each site's level is taken out.")
+        elif period is None and not table.significant.any():
+            log.warning("No period from %.4g to %.4g is significant.", *table.attrs["searched"])
+        if output and mapped:
+            if period is None and not table.significant.any():
+                raise SettingError("There is no significant period to map. Name one with --period.")
+            write_netcdf(finder.power_map(table.days[0], cell=cell), output)
+            log.warning("The map is of the period %.5g.", table.days[0])
+        elif output:
+            write_csv(table, output)
+    if as_json:
+        print_json(table)
+    elif output:
+        print(output)
+    elif len(table):
+        print_table(table.assign(days=table.days.map("{:.5g}".format)))

@@ -1,0 +1,114 @@
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from stereoview.cli.flags import Files, ReadingFlags, flags_of, given
+from stereoview.cli.opening import data_of, read_field
+from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
+from stereoview.data.sources import find_files
+from stereoview.files import check_output
+from stereoview.studies import Threshold, Tracking
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    ThresholdFlags = Any
+    TrackingFlags = Any
+else:
+    ThresholdFlags, TrackingFlags = flags_of(Threshold), flags_of(Tracking)
+
+log = logging.getLogger(__name__)
+
+
+def track(
+    files: Files,
+    /,
+    *,
+    pick: Annotated[
+        list[str] | None, Parameter(allow_leading_hyphen=True, metavar="LON,LAT,TIME")
+    ] = None,
+    picks: Path | None = None,
+    save_picks: Path | None = None,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    as_json: AsJson = False,
+    threshold: ThresholdFlags = None,
+    tracking: TrackingFlags = None,
+    reading: ReadingFlags = None,
+) -> None:
+    """Follow objects through cloud, splits and merges, and give their paths, areas and speeds.
+
+    Example: `stereoview track bloom.nc --pick -82.8,27.5,2018-09-14 --level 3 -o path.geojson`
+
+    Parameters
+    ----------
+    pick
+        A place inside an object, and when. Repeat it for more objects, or to choose again after
+        a break. By default, the largest object of the fullest frame.
+    picks
+        Replay a file of saved picks, with its level.
+    save_picks
+        The .toml file in which to save the picks.
+    output
+        The .csv or .geojson file to write.
+    """
+    from stereoview.analysis.picks import as_picks, load_picks
+    from stereoview.analysis.track_export import SUFFIXES, check_placed, write_tracks
+
+    data = data_of(files, None, None, reading)
+    inputs = [*find_files(data.paths), *filter(None, [picks])]
+    for path, suffixes in ((output, SUFFIXES), (save_picks, (".toml",))):
+        if path:
+            check_output(path, suffixes, inputs)
+    options = load_picks(picks) if picks else {"pick": []}
+    options |= given(threshold, Threshold) | given(tracking, Tracking)
+    options["pick"] += as_picks(pick or [])
+    field = read_field(data)
+    from stereoview.analysis.tracking import Tracker
+    from stereoview.dates import iso
+
+    tracker = Tracker(field, **options)
+    if output:
+        check_placed(output, tracker.units)
+    if options.get("level") is None:
+        log.warning("Using the level %g. For another, add --level.", tracker.level)
+    if not tracker.picks:
+        x, y, time = tracker.largest()
+        tracker.pick(x, y, time)
+        log.warning(
+            "Following the largest object of the fullest frame, as --pick %.7g,%.7g,%s would.",
+            *(x, y, iso(time)),
+        )
+    with progress_bar("Tracking") as progress:
+        tracker.run(progress=progress)
+    tracks = tracker.table()
+    _report_breaks(tracks)
+    if save_picks:
+        tracker.save_picks(save_picks)
+    if output:
+        write_tracks(tracks, output)
+    if as_json:
+        print_json(tracks)
+    elif output:
+        print(output)
+    else:
+        print_table(_readable(tracks))
+
+
+def _report_breaks(tracks: "pd.DataFrame") -> None:
+    from stereoview.dates import iso
+
+    if len(broken := tracks[tracks.broke]):
+        log.warning(
+            "Frames with a break: %d. The first is %s: %s To choose what to follow from there, "
+            "add a --pick at that time.",
+            *(broken.frame.nunique(), iso(broken.time.to_numpy()[0]), broken.reason.iloc[0]),
+        )
+
+
+def _readable(tracks: "pd.DataFrame") -> "pd.DataFrame":
+    notes = tracks.event.mask(tracks.hidden, "hidden").mask(tracks.broke, tracks.reason)
+    table = tracks[["time", "object", "x", "y", "area", "speed", "correlation"]].assign(note=notes)
+    table[["x", "y"]] = table[["x", "y"]].map("{:.3f}".format)
+    return table.rename(columns={n: f"{n}, {unit}" for n, unit in tracks.attrs["units"].items()})
