@@ -7,19 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from stereoview.analysis.correlation import locate, pearson
-from stereoview.analysis.patches import Patch, around
-from stereoview.analysis.sighting import Body, Frame, Sighting
+from stereoview.analysis.correlation import pearson
+from stereoview.analysis.patches import Patch
+from stereoview.analysis.sighting import Body, Frame
+from stereoview.analysis.watching import (
+    LEAST_CELLS,
+    LEAST_SHARE,
+    found,
+    reach,
+    sight,
+    with_bystanders,
+)
 from stereoview.studies import Tracking
 
-_LEAST_SHARE = 0.15  # of a body's size, for a piece or a neighbour to count as an object
-_LEAST_CELLS = 4
 _HIDDEN_BELOW = 0.2  # share of a body that is observed
 _SOUGHT_FRAMES = 3  # after a loss
 _HIDDEN_FRAMES = 20
 _RECOGNISED = 0.5  # the correlation at which a lost object is taken up again
 _PASSING_FRAMES = 30  # two bodies that would take longer to cross have merged
-_NEIGHBOURS = 4  # bystanders watched for each object
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,70 +47,6 @@ def _seniority(body: Body) -> tuple[bool, bool, int, int]:
     return not body.number, body.lost > 0, -body.size, body.number
 
 
-def _spread(body: Body, frames: float) -> float:
-    return float(np.sqrt(body.doubt * frames**2 + 1 + (body.radius / 4) ** 2))
-
-
-def _reach(body: Body, frames: float = 1) -> int:
-    return int(min(3 * _spread(body, frames), 100) + body.radius + 12)
-
-
-def _found(body: Body, others: list[Body], frame: Frame, frames: float) -> Body:
-    """`body` moved to where it fits best, with what that teaches of its velocity."""
-    forecast = body.carry + body.velocity * frames
-    window = body.look.moved(np.rint(forecast)).window.widened(_reach(body, frames))
-    scene = frame.shaded(window)
-    for other in others:  # as if under cloud, so that they neither attract nor repel
-        taken = other.outskirts if body.passing and other.passing else other.mask
-        taken = taken.moved(np.rint(other.carry + other.velocity * frames))
-        here = scene.cells[taken.window.index_in(window)]
-        here[taken.cells[window.index_in(taken.window)]] = np.nan
-    match = locate(body.look, scene, forecast, _spread(body, frames))
-    # A Kalman filter, which trusts a match less the more of the body was hidden.
-    doubt = body.doubt + (0.15 + 0.02 * body.velocity @ body.velocity) * frames
-    waited = frames * (1 + body.hidden + body.lost)
-    error = (0.3 + (body.radius / 20) ** 2) / max(match.weight, 1e-6) ** 2 / waited**2
-    gain = doubt / (doubt + error)
-    velocity = body.velocity + gain * (match.shift - forecast) / waited
-    return replace(
-        body.moved(match.shift), velocity=velocity, doubt=doubt * (1 - gain), steps=body.steps + 1
-    )
-
-
-def sight(frame: Frame, bodies: list[Body]) -> Sighting:
-    """The part of a frame around some bodies, or all of it where an object runs out of that."""
-    window = around(b.look.window.widened(2 * _reach(b) if b.number else 4) for b in bodies)
-    sighting = Sighting(frame, window, bodies)
-    touched = (np.flatnonzero(sighting.overlaps(body.mask)) for body in bodies if body.number)
-    if any(sighting.is_cut_off(int(piece)) for pieces in touched for piece in pieces):
-        return Sighting(frame, frame.window, bodies)
-    return sighting
-
-
-def with_bystanders(bodies: list[Body], sighting: Sighting) -> list[Body]:
-    """The objects, and their nearest neighbours of a size that could be mistaken for them."""
-    objects = [body for body in bodies if body.number]
-    watched = [body for body in bodies if not body.number]
-    free = sighting.sizes_seen >= _LEAST_CELLS
-    for body in bodies:
-        free &= sighting.overlaps(body.mask) == 0
-    kept: dict[Body | int, Body] = {}
-    for body in objects:
-        large = np.flatnonzero(free & (sighting.sizes >= _LEAST_SHARE * body.size)).tolist()
-        windows: dict[Body | int, Any] = {other: other.mask.window for other in watched}
-        windows |= {piece: sighting.window_of(piece) for piece in large}
-        own = body.look.window
-        gaps = {
-            key: max(w.top - own.bottom, own.top - w.bottom, w.left - own.right, own.left - w.right)
-            for key, w in windows.items()
-        }
-        for key in sorted(gaps, key=gaps.__getitem__)[:_NEIGHBOURS]:
-            if gaps[key] <= 2 * _reach(body) and key not in kept:
-                new = not isinstance(key, Body)
-                kept[key] = sighting.body([key], velocity=body.velocity) if new else key  # type: ignore[list-item, assignment]
-    return objects + list(kept.values())
-
-
 class Step:
     """One frame's work. It gives the `bodies` that go on, and each object's `outcomes`."""
 
@@ -118,7 +59,7 @@ class Step:
         self.bodies: list[Body] = []
         self.outcomes: list[Outcome] = []
         known = [body for body in before if body.steps and not body.lost]
-        moved = [_found(b, [o for o in known if o is not b], frame, frames) for b in before]
+        moved = [found(b, [o for o in known if o is not b], frame, frames) for b in before]
         self._sighting = sighting = sight(frame, moved)
         self._pieces = self._shared_out(moved)
         groups: dict[int | Body, list[Body]] = {}
@@ -179,14 +120,14 @@ class Step:
         lack = body.size - sizes[own].sum()
         if lack < 0.3 * body.size:
             return []
-        fitting = (sizes >= max(_LEAST_SHARE * body.size, _LEAST_CELLS)) & (sizes <= 1.5 * lack)
+        fitting = (sizes >= max(LEAST_SHARE * body.size, LEAST_CELLS)) & (sizes <= 1.5 * lack)
         gaps = {
             piece: np.hypot(*self._sighting.mask([piece]).centre() - body.centre)
             for piece in set(np.flatnonzero(fitting).tolist()) - taken
         }
         strays = []
         for piece in sorted(gaps, key=gaps.__getitem__):
-            if gaps[piece] <= 2 * body.radius + _reach(body) and sizes[piece] <= 1.5 * lack:
+            if gaps[piece] <= 2 * body.radius + reach(body) and sizes[piece] <= 1.5 * lack:
                 strays.append(piece)
                 lack -= sizes[piece]
         taken.update(strays)
@@ -230,7 +171,7 @@ class Step:
         self.bodies.append(now)
         # Cloud excuses a change in proportion to how much it covered.
         clear = min(now.clear, body.clear)
-        ratio = (now.size + _LEAST_CELLS) / (body.size + _LEAST_CELLS)
+        ratio = (now.size + LEAST_CELLS) / (body.size + LEAST_CELLS)
         event, reason = "found" if body.lost else "", ""
         if body.passing:
             event, reason = "split", "has parted from the one that it had merged with"
@@ -246,7 +187,7 @@ class Step:
     def _parts(self, pieces: list[int]) -> list[list[int]]:
         """The pieces large enough to be objects, largest first, each with the crumbs nearest it."""
         sizes, seen = self._sighting.sizes, self._sighting.sizes_seen
-        least = max(_LEAST_SHARE * sizes[pieces].sum(), _LEAST_CELLS)
+        least = max(LEAST_SHARE * sizes[pieces].sum(), LEAST_CELLS)
         pieces = sorted(pieces, key=lambda piece: -sizes[piece])
         large = [p for p in pieces if sizes[p] >= least and seen[p] >= least / 2]
         if len(large) < 2:

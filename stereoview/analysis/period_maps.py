@@ -9,14 +9,16 @@ import xarray as xr
 from scipy import special
 
 from stereoview.analysis.folding import PHASES, adjusted
-from stereoview.analysis.period_records import GridRecord, Record, SampleRecord
+from stereoview.analysis.period_grids import GridRecord
+from stereoview.analysis.period_samples import SampleRecord
 from stereoview.analysis.period_series import LEAST_CYCLES
 from stereoview.data.axes import wrapped
 from stereoview.data.coast import Box
 from stereoview.data.field import make_field
+from stereoview.data.part import check_cells
 from stereoview.errors import SettingError
 
-MOST_SAMPLE_CELLS = 1_000_000
+MOST_GRID_CELLS, MOST_SAMPLE_CELLS = 4_000_000, 250_000
 
 _CELLS_ALONG = 25
 _LEAST_VALUES = 6
@@ -25,7 +27,7 @@ Bins = Callable[[], Iterable[tuple[int, np.ndarray]]]
 
 
 def ratio_map(
-    record: Record, period: float, box: Box, times: slice, cell: float | None
+    record: SampleRecord | GridRecord, period: float, box: Box, times: slice, cell: float | None
 ) -> xr.DataArray:
     days = record.days[times]
     bins = np.rint((days - days[0]) / period * PHASES).astype(int)
@@ -33,6 +35,7 @@ def ratio_map(
         if cell:
             raise SettingError("cell applies to samples, and this is a grid. Leave it out.")
         rows, columns = record.within(box)
+        check_cells((len(rows), len(columns)), MOST_GRID_CELLS, "Map a part of it with box.")
         x, y = record.x[columns], record.y[rows]
         x = wrapped(x, (box[0] + box[2]) / 2) if record.placed else x
         binned: Bins = partial(_frame_means, record, box, times, bins)
@@ -67,11 +70,7 @@ def _sample_means(
     cell = cell or float(f"{max(bulk, 0.1) / _CELLS_ALONG:.1g}")
     cells = np.floor(places / cell).astype(int)
     first, shape = cells.min(axis=1), tuple((np.ptp(cells, axis=1) + 1).tolist())
-    if shape[0] * shape[1] > MOST_SAMPLE_CELLS:
-        raise SettingError(
-            f"{shape[0]} x {shape[1]} cells is past the limit of {MOST_SAMPLE_CELLS:,} for a map "
-            "of samples. Choose a larger cell, or a box."
-        )
+    check_cells(shape, MOST_SAMPLE_CELLS, "Choose a larger cell, or a box.")
     flat = np.ravel_multi_index(tuple(cells - first[:, None]), shape)
     values, bins = record.anomalies(kept), bins[record.bins[kept] - times.start]
 

@@ -7,11 +7,48 @@ from typing import Any
 import numpy as np
 from scipy import fft
 
+from stereoview.dates import DAY, is_dated
+from stereoview.errors import SettingError
+
 LEAST_CYCLES = 1.9  # two, less the slack of a calendar
 
+_SKEWED = 1.5
 _ROUNDS = 15
 _MOST_SPELLS = 200
 _OVERSAMPLING = 4
+
+
+class Transform:
+    """What tames skewed values: logarithms, or ranks where most values are zero."""
+
+    def __init__(self, values: np.ndarray, name: str) -> None:
+        values = np.sort(values[np.isfinite(values)]).astype(float)
+        if name == "log" and (values < 0).any():
+            raise SettingError(
+                f"transform cannot be 'log': the values go down to {values[0]:g}. Choose rank."
+            )
+        if not values.size or values[0] == values[-1]:
+            name = "none"
+        elif name == "auto":
+            skew = np.mean((values - values.mean()) ** 3) / values.std() ** 3
+            skewed = values[0] >= 0 and skew > _SKEWED
+            name = "none" if not skewed else "log" if values[len(values) // 2] else "rank"
+        self.name = name
+        if name == "log":
+            self._least = float(values[values > 0][0]) * (1e-3 if values[0] else 1)
+        elif name == "rank":
+            above = values[values > values[0]]
+            self._knots = np.unique(np.r_[values[0], np.quantile(above, np.linspace(0, 1, 256))])
+            self._ranks = np.searchsorted(values, self._knots) / len(values)
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        if self.name == "rank":
+            return np.interp(values, self._knots, self._ranks).astype(values.dtype)
+        return np.log(np.maximum(values, 0) + self._least) if self.name == "log" else values
+
+
+def days_of(times: np.ndarray) -> np.ndarray:
+    return (times - times[0]) / DAY if is_dated(times) else (times - times[0]).astype(float)
 
 
 @dataclass(frozen=True, eq=False)

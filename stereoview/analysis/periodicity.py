@@ -9,8 +9,9 @@ import pandas as pd
 import xarray as xr
 
 from stereoview.analysis.folding import band_ratios, power_ratios
+from stereoview.analysis.period_grids import GridRecord
 from stereoview.analysis.period_maps import ratio_map
-from stereoview.analysis.period_records import GridRecord, record_of
+from stereoview.analysis.period_samples import SampleRecord
 from stereoview.analysis.period_search import cycle_of, search
 from stereoview.analysis.period_series import LEAST_CYCLES, Series
 from stereoview.analysis.red_noise import chance_of
@@ -117,7 +118,8 @@ class PeriodFinder:
 
     def __init__(self, data: Any, **options: Any) -> None:
         self._how = updated(Periodicity(), options)
-        self._record = record_of(data, self._how.transform)
+        kind = SampleRecord if isinstance(data, pd.DataFrame) else GridRecord
+        self._record: SampleRecord | GridRecord = kind(data, self._how.transform)
         self.extent: Box = self._record.extent
         self.times: np.ndarray = self._record.times
 

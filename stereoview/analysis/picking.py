@@ -4,22 +4,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import xarray as xr
 from scipy import ndimage
 
-from stereoview.analysis.following import Outcome, with_bystanders
+from stereoview.analysis.following import Outcome
 from stereoview.analysis.sighting import Body, Frame, Sighting
-from stereoview.data.lazy import Frames
-from stereoview.data.quantity import number_text
+from stereoview.analysis.watching import with_bystanders
+from stereoview.data.quantity import Quantity, number_text
 from stereoview.errors import SettingError
 
 
-def largest_object(frames: np.ndarray | Frames, level: float) -> tuple[int, np.ndarray]:
+def largest_object(field: xr.DataArray, level: float) -> tuple[int, np.ndarray]:
     """The fullest frame, and the row and column that lie deepest in its largest object."""
-    areas = [np.count_nonzero(frame >= np.float32(level)) for frame in frames]
-    if not max(areas):
+    quantity = Quantity(field)
+    fullest = quantity.fullest_frame(level, np.ones(len(field), bool))
+    labels, count = ndimage.label(quantity.frames[fullest] >= np.float32(level), np.ones((3, 3)))
+    if not count:
         raise SettingError(f"Nothing reaches the level {number_text(level)}. Lower it.")
-    fullest = int(np.argmax(areas))
-    labels, _ = ndimage.label(frames[fullest] >= np.float32(level), np.ones((3, 3)))
     largest = np.pad(labels == np.bincount(labels[labels > 0]).argmax(), 1)
     depth = ndimage.distance_transform_edt(largest)
     return fullest, np.subtract(np.unravel_index(depth.argmax(), depth.shape), 1)

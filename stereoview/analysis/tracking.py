@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
+from stereoview.analysis.events import threshold_of
 from stereoview.analysis.following import Outcome, Step
 from stereoview.analysis.patches import Patch, Window
 from stereoview.analysis.picking import after_picks, largest_object
@@ -19,9 +19,8 @@ from stereoview.analysis.track_ground import Ground
 from stereoview.analysis.track_log import Log
 from stereoview.data.field import as_field
 from stereoview.data.lazy import observed
-from stereoview.data.quantity import Quantity, is_probability
+from stereoview.data.quantity import is_probability
 from stereoview.dates import frame_text
-from stereoview.errors import SettingError
 from stereoview.options import updated
 from stereoview.studies import Threshold, Tracking
 
@@ -106,8 +105,11 @@ class Tracker:
         **options: Any,
     ) -> None:
         self._how = updated(Tracking(), options)
-        self.field = as_field(observed(field) if isinstance(field, xr.DataArray) else field)
-        self.level, self._threshold = _levels(self.field, level, probability)
+        self.field = observed(as_field(field))
+        cut = updated(Threshold(), {"level": level, "probability": probability})
+        self._threshold = threshold_of(self.field, cut.level, cut.probability)
+        fixed = self.field.attrs.get("event_level", self._threshold)
+        self.level = float(fixed if cut.level is None else cut.level)
         self._ground = Ground(self.field)
         self.units = self._ground.units
         self._picks: list[tuple[int, Pick, tuple[int, int]]] = []
@@ -150,7 +152,7 @@ class Tracker:
 
     def largest(self) -> Pick:
         """A pick on the largest object of the frame in which most cells reach the level."""
-        frame, cell = largest_object(self._ground.frames, self._threshold)
+        frame, cell = largest_object(self.field, self._threshold)
         return Pick(*self._ground.place(cell), self._ground.times[frame])
 
     def _next_frame(self) -> int | None:
@@ -253,18 +255,3 @@ class Tracker:
         options = dict(asdict(self._how).items() - asdict(Tracking()).items())
         options |= {"probability": self._threshold} if is_probability(self.field) else {}
         save_picks(Path(path), self.picks, self.level, dict(sorted(options.items())))
-
-
-def _levels(field: xr.DataArray, level: float | None, probability: float) -> tuple[float, float]:
-    """The event's level, and the value at which the field is cut."""
-    given = updated(Threshold(), {"level": level, "probability": probability})
-    if not is_probability(field):
-        level = Quantity(field).default_level if given.level is None else given.level
-        return level, level
-    fixed = float(field.attrs["event_level"])
-    if given.level is not None and np.float32(given.level) != np.float32(fixed):
-        raise SettingError(
-            f"level cannot be {given.level:g}: the probability field is of reaching {fixed:g}. "
-            "Leave level out, and choose a probability."
-        )
-    return fixed, given.probability

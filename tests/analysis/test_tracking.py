@@ -13,7 +13,7 @@ from stereoview.analysis.patches import Patch
 from stereoview.analysis.picks import load_picks
 from stereoview.analysis.track_export import write_tracks
 from stereoview.analysis.tracking import Tracker
-from stereoview.data.field import as_field
+from stereoview.data.field import as_field, make_field
 from stereoview.data.lazy import values_from
 from stereoview.errors import SettingError
 
@@ -170,12 +170,11 @@ def test_an_earlier_pick_rewinds():
     assert tracker.table().groupby("y").size().to_dict() == {30: 7, 50: 10}
 
 
-def test_a_lazy_field_is_read_frame_by_frame():
+def test_a_lazy_field_is_read_frame_by_frame(monkeypatch):
+    monkeypatch.setattr("stereoview.data.field.MOST_CELLS_IN_MEMORY", 0)
     frames, reads = discs(), []
     lazy = values_from(lambda at: reads.append(len(at)) or frames[at], frames.shape)
-    tracker = Tracker(frames, (20, 30, 0), level=1)
-    tracker._ground = type(tracker._ground)(tracker.field.copy(data=lazy))
-    tracker.run()
+    assert len(stereoview.track(make_field(lazy, np.arange(10)), (20, 30, 0), level=1)) == 10
     assert reads == [1] * 10
 
 
