@@ -1,0 +1,1 @@
+"""The probability of the event at a place and time, from older samples alone."""

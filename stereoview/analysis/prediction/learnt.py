@@ -1,0 +1,90 @@
+"""The default model: logistic regression on the recent samples nearby, with rolling refits."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from stereoview.analysis.prediction.history import MOST_TRAINING_ROWS, History, Places, refits
+from stereoview.analysis.prediction.surroundings import Surroundings
+from stereoview.workers import Progress
+
+_INVERSE_PENALTY = 0.0015
+_MOST_SAY, _HALF_SAY_CASES, _FEWEST_CASES = 0.85, 100, 5
+
+
+class Learnt:
+    """Each sample is a training case, described by what was known `lead` days before it."""
+
+    def __init__(
+        self,
+        history: History,
+        surroundings: Surroundings,
+        evidence: np.ndarray,
+        known: np.ndarray,
+        progress: Progress = None,
+    ) -> None:
+        self._surroundings = surroundings
+        self._fits: dict[int, _Fit] = {}
+        sizes = [size for size, _ in refits(known) if size >= 2 * _FEWEST_CASES]
+        if not sizes:
+            return
+        first = max(sizes[0] - MOST_TRAINING_ROWS, 0)
+        features = np.vstack([*surroundings.features(history.own.rows(slice(first, sizes[-1])))]).T
+        for done, size in enumerate(sizes, 1):
+            start = max(size - MOST_TRAINING_ROWS, 0)
+            events = history.events[start:size]
+            if _cases(events) >= _FEWEST_CASES:
+                cases = features[start - first : size - first]
+                self._fits[size] = _Fit(cases, evidence[:, start:size], events)
+            if progress:
+                progress(done / len(sizes))
+
+    def probability(self, places: Places, evidence: np.ndarray) -> np.ndarray:
+        odds = logit(self._surroundings.persistence(places).clip(0.01, 0.99))
+        runs = [
+            (self._fits[size], rows) for size, rows in refits(places.known) if size in self._fits
+        ]
+        if not runs:
+            return expit(odds)
+        # Feature by feature: a map's would not fit in memory together, and the rounding of a
+        # matrix product would depend on the other rows.
+        learnt = np.zeros(len(odds), np.float32)
+        for index, feature in enumerate(chain.from_iterable(self._surroundings.features(places))):
+            for fit, rows in runs:
+                learnt[rows] += fit.weights[index] * feature[rows]
+        for fit, rows in runs:
+            total = learnt[rows] + fit.intercept + fit.evidence_odds(evidence[:, rows])
+            odds[rows] += fit.say * (total - odds[rows])
+        return expit(odds)
+
+
+def _cases(events: np.ndarray) -> int:
+    """The size of the rarer class."""
+    return int(min(events.sum(), (~events).sum()))
+
+
+class _Fit:
+    def __init__(self, features: np.ndarray, evidence: np.ndarray, events: np.ndarray) -> None:
+        self._used = np.isfinite(evidence).sum(axis=1) >= 2 * _FEWEST_CASES
+        self._scaler = StandardScaler().fit(evidence[self._used].T) if self._used.any() else None
+        table = np.column_stack([features.astype(float), *self._terms(evidence)])
+        model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky").fit(table, events)
+        weights, self._evidence_weights = np.split(model.coef_[0], [features.shape[1]])
+        self.weights, self.intercept = weights.astype(np.float32), model.intercept_[0]
+        # A short history has too few blooms to learn from, so persistence keeps most of the say.
+        self.say = _MOST_SAY * _cases(events) / (_cases(events) + _HALF_SAY_CASES)
+
+    def evidence_odds(self, evidence: np.ndarray) -> np.ndarray | float:
+        terms = zip(self._evidence_weights, self._terms(evidence), strict=True)
+        return sum(weight * term for weight, term in terms)
+
+    def _terms(self, evidence: np.ndarray) -> Iterator[np.ndarray]:
+        """A slope and a curve, as an alga has a best temperature. Missing evidence adds nothing."""
+        if self._scaler is not None:
+            for score in self._scaler.transform(evidence[self._used].T).T.clip(-3, 3):
+                yield np.nan_to_num(3 * score)
+                yield np.nan_to_num(2 * (score**2 - 1))
