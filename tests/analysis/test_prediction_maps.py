@@ -1,0 +1,141 @@
+"""Maps of probability, and the command."""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from surveys import day, points, survey
+
+import stereoview
+from stereoview.analysis.prediction import maps
+from stereoview.analysis.prediction.maps import probability_map
+from stereoview.analysis.prediction.points import predict, predict_points
+from stereoview.cli import main
+from stereoview.data.field import make_field
+from stereoview.data.lazy import values_from
+
+SAMPLES = survey(800, 200)
+
+
+def gulf(days):
+    """From the samples' open water east to inland Florida, with values that cannot be read."""
+    lon, lat = np.arange(-86, -81, 0.25), np.arange(25, 28, 0.25)
+    return make_field(values_from(None, (len(days), 12, 20)), day(days).values, lon, lat)
+
+
+@pytest.mark.parametrize("model", ["nearby", "paper"])
+def test_a_map_is_predict_at_each_cell_of_water(model, monkeypatch):
+    monkeypatch.setattr(maps, "_BLOCK_CELLS", 100)
+    like, shares = gulf([0, 100, 190]), []
+    field = probability_map(SAMPLES, like=like, model=model, progress=shares.append)
+    assert field.shape == like.shape and (field.time == like.time).all()
+    assert (field.attrs["event_level"], field.attrs["lead"]) == (5000, 7)
+    assert shares == sorted(shares) and shares[-1] == 1
+    assert field.sel(lon=-81.5, lat=27.5).isnull().all()
+    cells = field.drop_indexes(["lon", "lat"]).to_dataframe().dropna().reset_index()
+    expected = predict_points(SAMPLES, cells, model=model)
+    np.testing.assert_allclose(cells.probability, expected.probability, atol=1e-6)
+    np.testing.assert_allclose(cells.support, expected.support, atol=1e-6)
+    near, far = (field[-1].sel(lon=lon, lat=26) for lon in (-85, -83))
+    assert near.support > 0.5 and far.support == 0
+    assert far == pytest.approx((SAMPLES.value[SAMPLES.time < day(183)] >= 5000).mean(), abs=0.01)
+
+
+def test_next_weeks_map_finds_the_bloom():
+    field = probability_map(SAMPLES)
+    assert field.time == SAMPLES.time.max() + pd.Timedelta(days=7)
+    assert 60 < max(field.shape) < 160
+    likeliest = field[0].mean("x")
+    assert field.lat[likeliest.argmax("y")] == pytest.approx(26 + 0.6 * np.sin(5.1), abs=0.2)
+
+
+def test_later_samples_change_neither_a_map_nor_its_grid():
+    later = pd.concat([SAMPLES, points([150.1] * 50, lon=-81.5, lat=27.5, value=1e6)])
+    expected = probability_map(SAMPLES[SAMPLES.time <= day(150)], times=day(157))
+    xr.testing.assert_identical(probability_map(later, times=day(157)), expected)
+    lake = probability_map(later, like=gulf([157, 158])).sel(lon=-81.5, lat=27.5)
+    assert lake.notnull().values.tolist() == [False, True]
+
+
+def test_a_grid_with_no_place_or_elsewhere_is_refused():
+    with pytest.raises(stereoview.DataError, match="longitudes"):
+        probability_map(SAMPLES, like=np.zeros((3, 4, 4)))
+    with pytest.raises(stereoview.DataError, match="same area"):
+        probability_map(survey(lon=30), like=gulf([100]))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run `predict counts.csv`; gives what it printed, or its error."""
+    monkeypatch.chdir(tmp_path)
+    table = SAMPLES.rename(columns={"time": "date", "value": "cells", "salinity": "Temp (C)"})
+    table.assign(station=[f"Buoy {n}" for n in table.index]).to_csv("counts.csv", index=False)
+    Path("beaches.csv").write_text(
+        "Beach,lat,lon,date\n=North,26.5,-85,2020-04-01\nSouth,25.5,-85,"
+    )
+
+    def run(words=""):
+        monkeypatch.setattr(sys, "argv", ["stereoview", "predict", "counts.csv", *words.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or capsys.readouterr().out
+
+    return run
+
+
+def test_the_command_writes_named_sites(run):
+    assert run("--points beaches.csv --lead 3 --level 1000 -o out.csv") == "out.csv\n"
+    table = pd.read_csv("out.csv", parse_dates=["time"])
+    assert list(table) == ["site", "time", "lon", "lat", "probability", "support"]
+    assert table.site.tolist() == ["'=North", "South"]
+    assert table.time.tolist() == [day(91), SAMPLES.time.max() + pd.Timedelta(days=3)]
+    np.testing.assert_allclose(table.probability, predict(SAMPLES, table, 3, 1000), atol=1e-5)
+
+    run("-o recent.csv")
+    recent = SAMPLES.index[SAMPLES.time >= SAMPLES.time.max() - pd.Timedelta(days=60)]
+    assert set(pd.read_csv("recent.csv").site) == {f"Buoy {n}" for n in recent}
+
+
+def test_the_command_writes_a_map_that_loads(run):
+    summary = json.loads(run("-o map.nc --json --time 2020-05-01 --cell 0.1"))
+    field = stereoview.load("map.nc")
+    assert (field.attrs["event_level"], field.time) == (5000, np.datetime64("2020-05-01"))
+    assert summary["peaks"][0]["probability"] == pytest.approx(float(field.max()), abs=1e-3)
+    assert 0 < summary["likely_km2"] < summary["supported_km2"]
+    with xr.open_dataset("map.nc") as stored:
+        assert stored.support.shape == field.shape
+
+
+def test_the_command_evaluates(run):
+    found = json.loads(run("--evaluate --json --model paper --evidence temperature"))
+    assert [row["method"] for row in found["scores"]] == ["paper", "persistence", "climatology"]
+    assert found["scores"][0]["sum"] == 200
+    printed = run("--evaluate --points counts.csv --test-from 2020-06")
+    assert all(word in printed for word in ("Brier", "AUC", "Heidke", "positive detection"))
+    assert f" {(SAMPLES.time >= '2020-06').sum()} " in printed
+
+
+@pytest.mark.parametrize("words", ["", "--points beaches.csv", "--help"])
+def test_the_command_says_that_it_is_no_advisory(run, words):
+    assert "research tool, not a health advisory" in run(words)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--level 1e12", "one class"),
+        ("--points beaches.csv -o beaches.csv", "never overwritten"),
+        ("--points beaches.csv -o map.nc", "end its name in .csv"),
+        ("--evidence oxygen", "no column 'oxygen'"),
+        ("--evidence sst=absent.nc", "no file absent.nc"),
+        ("--evaluate --test-from 2031", "nothing to test"),
+        ("--evaluate --lead 900", "shorter lead"),
+        ("--test-from 2020", "Add --evaluate"),
+    ],
+)
+def test_the_command_names_a_mistake(run, words, message):
+    assert message in run(words)
