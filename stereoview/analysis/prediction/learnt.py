@@ -12,7 +12,7 @@ from stereoview.analysis.prediction.history import MOST_TRAINING_ROWS, History, 
 from stereoview.analysis.prediction.surroundings import Surroundings
 from stereoview.workers import Progress
 
-_INVERSE_PENALTY = 0.0015
+_INVERSE_PENALTY, _TOLERANCE = 0.0015, 1e-3
 _MOST_SAY, _HALF_SAY_CASES, _FEWEST_CASES = 0.85, 100, 5
 
 
@@ -71,10 +71,13 @@ class _Fit:
     def __init__(self, features: np.ndarray, evidence: np.ndarray, events: np.ndarray) -> None:
         self._used = np.isfinite(evidence).sum(axis=1) >= 2 * _FEWEST_CASES
         self._scaler = StandardScaler().fit(evidence[self._used].T) if self._used.any() else None
-        table = np.column_stack([features.astype(float), *self._terms(evidence)])
-        model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky").fit(table, events)
-        weights, self._evidence_weights = np.split(model.coef_[0], [features.shape[1]])
-        self.weights, self.intercept = weights.astype(np.float32), model.intercept_[0]
+        # Centred, they can be fitted in single precision, which takes half the time.
+        centre = features.mean(axis=0, dtype=float).astype(np.float32)
+        terms = [term[:, None].astype(np.float32) for term in self._terms(evidence)]
+        model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky", tol=_TOLERANCE)
+        model.fit(np.hstack([features - centre, *terms]), events)
+        self.weights, self._evidence_weights = np.split(model.coef_[0], [len(centre)])
+        self.intercept = float(model.intercept_[0] - (self.weights * centre).sum())
         # A short history has too few blooms to learn from, so persistence keeps most of the say.
         self.say = _MOST_SAY * _cases(events) / (_cases(events) + _HALF_SAY_CASES)
 
