@@ -20,6 +20,10 @@ uniform vec4 land_colour;
 uniform float land_hatch;
 #endif
 
+#ifdef DOUBT
+uniform sampler2D doubt;
+#endif
+
 out vec4 pixel;
 
 // The signed distance in pixels to where a margin is zero.
@@ -55,6 +59,14 @@ void main() {
     );
     float line = clamp(0.5 * outline + 0.5 - abs(pixels_inside(a.y)), 0.0, min(outline, 0.9));
     colour.rgb = mix(colour.rgb, vec3(1), line);
+
+#ifdef DOUBT
+    // Dots that grow with the doubt: dark on a light colour, and light on a dark one.
+    float radius = 0.3 * sqrt(texture(doubt, uv).x);
+    float dotted = coverage(radius - length(fract(2.0 * place * stripes) - 0.5));
+    vec3 ink = vec3(dot(colour.rgb, vec3(0.3, 0.6, 0.1)) > 0.4 ? 0.15 : 0.7) * colour.a;
+    colour.rgb = mix(colour.rgb, ink, 0.7 * dotted * min(10.0 * radius, 1.0));
+#endif
 
     float across = dot(place, stripes);
     float hatch = coverage(0.11 - abs(fract(across) - 0.5));

@@ -6,10 +6,17 @@ from typing import TYPE_CHECKING, Any
 from stereoview.errors import DataError, DisplayError, SettingError, StereoviewError
 
 if TYPE_CHECKING:
+    from stereoview.analysis.periodicity import periods, power_map
+    from stereoview.analysis.prediction.maps import probability_map
+    from stereoview.analysis.prediction.points import predict
+    from stereoview.analysis.scores import score
+    from stereoview.analysis.tracking import track
     from stereoview.app.viewer import Viewer
+    from stereoview.data.forcing import load_forcing
     from stereoview.data.load import load
     from stereoview.data.samples import load_samples
-    from stereoview.sim.automaton import simulate
+    from stereoview.sim.automaton import forecast, simulate
+    from stereoview.sim.fitting import fit
 
 __all__ = [
     "DataError",
@@ -17,14 +24,32 @@ __all__ = [
     "SettingError",
     "StereoviewError",
     "Viewer",
+    "fit",
+    "forecast",
     "load",
+    "load_forcing",
     "load_samples",
+    "periods",
+    "power_map",
+    "predict",
+    "probability_map",
+    "score",
     "simulate",
+    "track",
 ]
 
 # Imported on first use, so that `import stereoview` loads neither OpenGL nor numba.
 _HOMES = {
     "Viewer": "app.viewer",
+    "fit": "sim.fitting",
+    "forecast": "sim.automaton",
+    "score": "analysis.scores",
+    "track": "analysis.tracking",
+    "periods": "analysis.periodicity",
+    "predict": "analysis.prediction.points",
+    "load_forcing": "data.forcing",
+    "power_map": "analysis.periodicity",
+    "probability_map": "analysis.prediction.maps",
     "load": "data.load",
     "load_samples": "data.samples",
     "simulate": "sim.automaton",

@@ -48,6 +48,27 @@ def typical_step(times: np.ndarray) -> Any:
     return DAY if is_dated(times) else 1
 
 
+def extended(times: np.ndarray, count: int) -> np.ndarray:
+    """`times` and `count` more, at their latest pace. Months keep to the calendar.
+
+    Examples
+    --------
+    >>> str(extended(np.array(["2020-12-15", "2021-01-15"], "datetime64[s]"), 2)[-1])
+    '2021-03-15T00:00:00'
+    """
+    step, ahead = typical_step(times[-25:]), np.arange(1, count + 1)
+    later = times[-1] + ahead * step
+    if is_dated(times) and (np.diff(times[-25:]) % (7 * DAY)).astype(int).any():
+        months = round(step / DAY / 30.44)
+        if months and abs(step / DAY - 30.44 * months) <= 2.5:
+            month = times[-1].astype("datetime64[M]")
+            firsts = month + months * ahead
+            later = firsts + (times[-1] - month)
+            later = np.where(later < firsts + 1, later, (firsts + 1) - DAY)
+    whole = not is_dated(times) and step == int(step)
+    return np.concatenate([times, later.astype(times.dtype) if whole or is_dated(times) else later])
+
+
 def frame_at(times: np.ndarray, when: int | str) -> int:
     """The frame that an index or a date names: the first within the date, or else the nearest."""
     if isinstance(when, int) and -len(times) <= when < len(times):

@@ -66,6 +66,12 @@ def option(default: Any, help: str, parse: Callable[[Any], Any] | None = None) -
     return dataclasses.field(default=default, metadata={"help": help, "parse": parse})
 
 
+def same_as(group: type, name: str, help: str | None = None) -> Any:
+    """Declare a field like another group's."""
+    other = options_of(group)[name]
+    return option(other.default, help or other.help, other.parse)
+
+
 @cache
 def options_of(group: type) -> dict[str, Option]:
     """Every option in a group and the groups nested in it, by its flat name."""

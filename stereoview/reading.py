@@ -13,14 +13,16 @@ _IN_MONTHS = {"month": 1, "season": 3, "y": 12, "year": 12}
 _IN_DAYS = {"min": 1 / 1440, "h": 1 / 24, "hour": 1 / 24, "d": 1, "day": 1, "w": 7, "week": 7}
 
 
-def _measure(units: dict[str, float], plain: str, examples: str) -> Callable[[Any], float]:
+def _measure(
+    units: dict[str, float], plain: str, examples: str, may_be_zero: bool = False
+) -> Callable[[Any], float]:
     """A parser of a positive amount with an optional unit, which gives it in the plain unit."""
 
     def parse(value: Any) -> float:
         if hasattr(value, "total_seconds"):
             value = f"{value.total_seconds() / 60}min"
         match = re.fullmatch(r"(\d*\.?\d+(?:e-?\d+)?)\s*(\D*?)(?:ree|ute)?s?", str(value).lower())
-        if not match or (match[2] or plain) not in units or not float(match[1]):
+        if not match or (match[2] or plain) not in units or not (float(match[1]) or may_be_zero):
             raise ValueError(f"expected an amount above zero, as in {examples}")
         return float(match[1]) * (units[match[2] or plain] / units[plain])
 
@@ -28,10 +30,6 @@ def _measure(units: dict[str, float], plain: str, examples: str) -> Callable[[An
 
 
 _days = _measure(_IN_DAYS | {"month": 31}, "d", "7 (days), 12h or 2w")
-
-
-def _days_or_none(value: Any) -> float:
-    return 0.0 if re.fullmatch(r"0+\.?0*\s*[a-z]*", str(value)) else _days(value)
 
 
 def _period(value: Any) -> str:
@@ -93,7 +91,11 @@ class Tables:
     sheet: str | None = option(
         None, "A workbook's sheet, by name or number. By default, the one with the samples.", str
     )
-    max_depth: float | None = option(None, "Keep only the samples from this depth in m, or above.")
+    max_depth: float | None = option(
+        None,
+        "Keep only the samples from this depth or above: 2 (m) or 6ft.",
+        _measure({"m": 1, "cm": 0.01, "ft": 0.3048, "feet": 0.3048}, "m", "2 (m) or 6ft", True),
+    )
     dates: Literal["auto", "day-first", "month-first"] = option(
         "auto", "How dates such as 01/02/2018 are read."
     )
@@ -146,7 +148,11 @@ class Preparing:
     )
     anomaly: bool = option(False, "Subtract from each frame the mean of the weeks before it.")
     baseline: float = option(60.0, "The days in that mean.", _days)
-    lag: float = option(14.0, "The days between its end and the frame.", _days_or_none)
+    lag: float = option(
+        14.0,
+        "The days between its end and the frame.",
+        _measure(_IN_DAYS, "d", "14 (days) or 2w", True),
+    )
     fill: float | None = option(
         None,
         "Fill a gap with its cell's latest value, if that is at most this old: 8 (days) or 2w. "

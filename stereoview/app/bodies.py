@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stereoview.app.comparison import Progress, Side, Source
 from stereoview.app.memo import Memo
+from stereoview.app.sides import Side
 from stereoview.scene import colours
 from stereoview.scene.drawables import Colour, Face, Paint, Sheet, Solid
 from stereoview.scene.mesh import MISSING, SHARED, Mesh
@@ -14,11 +14,10 @@ from stereoview.scene.mesher import Volume, closed
 from stereoview.scene.painting import NOTHING, cells_of, margins_of, share_nearby
 from stereoview.scene.region import region_of
 from stereoview.scene.sections import Section, axis_section, tilted_section
-from stereoview.scene.settings import Subject
-from stereoview.scene.space import Space
+from stereoview.workers import Progress
 
 if TYPE_CHECKING:
-    from stereoview.app.content import Plan, Role
+    from stereoview.app.content import Content, Role
 
 _OTHER: dict[Side, Side] = {"truth": "sim", "sim": "truth"}
 
@@ -31,21 +30,28 @@ class _Body:
 
 
 class Bodies:
-    def __init__(
-        self,
-        space: Space,
-        sources: dict[Side, Source],
-        plan: "Plan",
-        subject: Subject,
-        memo: Memo,
-        progress: Progress,
-    ) -> None:
-        self._space, self._sources, self._plan = space, sources, plan
+    def __init__(self, content: "Content", memo: Memo, progress: Progress) -> None:
+        comparison, subject = content.comparison, content.settings.subject
+        self._space, self._sources, self._plan = (
+            comparison.cube_space,
+            content.sources,
+            content.plan,
+        )
         self._overlay, self._memo, self._progress = subject.overlay, memo, progress
-        self._region = region_of(space, subject)
+        self._region, self._palette = region_of(comparison.space, subject), content.value_palette
+        self._filled = (
+            None if comparison.coarsening else comparison.truth.field.coords.get("filled")
+        )
         self._inputs = (
             subject.overlay,
-            *((s.identity, s.threshold, s.scale) for s in sources.values()),
+            *((s.values.identity, s.threshold, s.scale) for s in self._sources.values()),
+        )
+
+    def values(self, side: Side) -> np.ndarray:
+        """With two missing frames in each break in the record."""
+        source = self._sources[side].values
+        return self._memo.get(
+            ("values", side), source.identity, lambda: self._whole(source.frames(self._progress))
         )
 
     def solids(self, role: "Role") -> dict[Side, Solid | None]:
@@ -56,7 +62,7 @@ class Bodies:
 
     def _body(self, side: Side) -> _Body:
         source, as_event = self._sources[side], self._plan.as_events
-        values = self._memo.get(("values", side), source.identity, lambda: self._values(source))
+        values = self.values(side)
 
         def volume() -> Volume:
             meshed = (
@@ -66,12 +72,11 @@ class Bodies:
             )
             return Volume(meshed, self._space.axes_with_gaps)
 
-        inputs = source.identity, source.threshold if as_event else source.scale
+        inputs = source.values.identity, source.threshold if as_event else source.scale
         level = 0.0 if as_event else float(source.scale.stretched([source.threshold])[0])
         return _Body(values, self._memo.get(("volume", side, as_event), inputs, volume), level)
 
-    def _values(self, source: Source) -> np.ndarray:
-        values = source.frames(self._progress)
+    def _whole(self, values: np.ndarray) -> np.ndarray:
         if 1 in values.shape:
             values = np.broadcast_to(values, np.maximum(values.shape, 2)).copy()
         # Nothing is known in a break in the record, so no surface may bridge it.
@@ -105,8 +110,12 @@ class Bodies:
     def _mesh(self, body: _Body, side: Side, paired: bool) -> tuple[Mesh, bool]:
         tags = None
         # The mesher itself marks the gaps in a volume of measured values.
-        if paired or (self._overlay and (side == "sim" or self._plan.as_events)):
+        marked = side == "sim" or self._plan.as_events or self._filled is not None
+        if paired or (self._overlay and marked):
             tags = np.isnan(body.values)
+            if self._filled is not None:
+                beyond = (0, len(self._space.times) - len(self._filled)), (0, 0), (0, 0)
+                tags |= self._whole(np.pad(self._filled.values, beyond).astype(np.float16)) != 0
             if paired or side == "sim":
                 other = self._body(_OTHER[side]).values
                 tags |= np.isnan(other)
@@ -134,7 +143,7 @@ class Bodies:
         own, shared = _colours(side, paired)
         palette = colours.flat_palette(own, own, shared, shared)
         if not paired and not self._plan.as_events:
-            palette = colours.value_palette(self._plan.glasses)
+            palette = self._palette
         sheet = Sheet(Paint(first, second, palette), section.cells, section.box, section.frame)
         return Face(sheet, section.side, section.outline)
 

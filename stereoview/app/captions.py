@@ -14,9 +14,8 @@ from stereoview.scene.fonts import fitted, text_width
 from stereoview.scene.settings import Settings
 
 
-def captions(
-    comparison: Comparison, content: Content, settings: Settings, role: Role, page: Page
-) -> list[Drawable]:
+def captions(content: Content, settings: Settings, role: Role, page: Page) -> list[Drawable]:
+    comparison = content.comparison
     unit, left, right = page.unit, page.margin, page.width - page.margin
     date = frame_text(comparison.times, settings["time"])
     title = settings.output.title or comparison.truth.title
@@ -28,6 +27,11 @@ def captions(
         page.text(date, right, 56 * unit, 38, colours.INK, "rm"),
     ]
     aside = "on the floor, and at the white line" if settings.subject.scene == "cube" else ""
+    if aside and (coarse := comparison.coarsening) and max(coarse.side, coarse.stride) > 1:
+        frames = f" and {coarse.stride} frames" * (coarse.stride > 1)
+        aside = f"Cube coarsened: the peaks of {coarse.side} × {coarse.side} cells{frames}"
+    elif content.is_ahead and not aside:
+        aside = "Forecast"
     if comparison.truth.field.attrs.get("synthetic"):
         aside = "Synthetic data"
     colour = colours.EVENT if aside.startswith("Synthetic") else colours.SOFT_INK
@@ -70,10 +74,13 @@ def footnote(page: Page) -> list[Drawable]:
 def _subtitle(
     comparison: Comparison, content: Content, settings: Settings
 ) -> list[tuple[Role | None, str]]:
+    if content.tool.subtitle:
+        return [(None, content.tool.subtitle)]
     event = f"Level {_level_text(comparison, settings)}"
     if window := (attrs := comparison.truth.field.attrs).get("gridding_window"):
         span = duration_text(np.timedelta64(round(window * 86400), "s"))
         event += f", {attrs['gridding_reduce']} over {span}"
+    event += f"; {attrs['prepared']}" if "prepared" in attrs else ""
     role = content.plan.roles[0]
     if role == "truth":
         return [("truth", "Observed"), (None, event)]
@@ -84,7 +91,7 @@ def _subtitle(
         return [("both", f"Left of the line: {sim}"), ("both", "Right: observed"), (None, event)]
     if content.plan.sharing == "blink":
         return [("sim", sim[0].upper() + sim[1:]), ("truth", "Observed"), (None, event)]
-    sim = f"{sim}, against the observations" if role == "both" else sim
+    sim = f"{sim}, against the observations" if role == "both" and not content.is_ahead else sim
     return [(role, sim[0].upper() + sim[1:]), (None, event)]
 
 
@@ -94,7 +101,11 @@ def _level_text(comparison: Comparison, settings: Settings) -> str:
 
 
 def _sim_text(comparison: Comparison, content: Content, settings: Settings) -> str:
-    name, lead = "simulation", content.sources["sim"].lead
+    name, lead = "simulation", content.sources["sim"].values.lead
+    if comparison.model and (days := comparison.model.field.attrs.get("lead")) is not None:
+        return f"prediction {duration_text(np.timedelta64(round(days * 86400), 's'))} ahead"
+    if comparison.runner and (stride := comparison.runner.stride) > 1:
+        name += f" (1 cell in {stride} × {stride})"
     if comparison.model and comparison.model.field.name and not comparison.sim_is_probability:
         name = f"model ({comparison.model.field.name})"
     if lead is None or not lead.any():
@@ -114,10 +125,18 @@ def _note(comparison: Comparison, content: Content, settings: Settings, role: Ro
     """Why the scene, or a part of it, is empty."""
     sides = {"truth", "sim"} if role == "both" else {role}
     on_map = settings.subject.scene == "map"
-    if "truth" in content.missing and (on_map or np.isnan(comparison.truth.extremes[0])):
+    if content.tool.notice or (content.tool.trouble and settings.tools.tool == "none"):
+        return content.tool.notice or content.tool.trouble
+    if content.tool.subtitle:
+        return ""
+    if content.is_ahead and role != "truth":
+        sides = {"sim"}
+    elif "truth" in content.missing and (on_map or np.isnan(comparison.truth.extremes[0])):
         return "No observations at this time"
     if on_map and "sim" in content.missing & sides:
-        first = comparison.runs_automaton and settings["time"] == 0
+        first = (
+            comparison.runs_automaton and settings["time"] == 0 and settings["origin"] == "observed"
+        )
         return "The simulation starts from this frame" if first else "No simulation at this time"
     if not sides <= content.empty:
         return ""

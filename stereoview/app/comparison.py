@@ -1,76 +1,187 @@
 """The observations and a simulation of them, and the settings that only the data can settle."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
+import xarray as xr
 
+from stereoview.app.ground import Ground
 from stereoview.app.memo import Memo
-from stereoview.data.field import as_field, cell_degrees, is_placed, laid_out_like
+from stereoview.app.points import Points
+from stereoview.app.running import Runner, Start
+from stereoview.app.sides import Side, Source, Values, scale_of, stored_values
+from stereoview.data.coarsening import Coarsening, coarsening_for
+from stereoview.data.field import as_field, cell_degrees, is_placed, laid_out_like, on_grid_of
+from stereoview.data.lazy import is_lazy, values_from
 from stereoview.data.matching import matched
 from stereoview.data.quantity import Quantity, is_probability, number_text
-from stereoview.dates import frame_at
+from stereoview.dates import DAY, extended, frame_at, is_dated, typical_step
 from stereoview.errors import SettingError
 from stereoview.scene.scale import Scale
 from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
+from stereoview.sim.surroundings import Surroundings, start_of
 
 if TYPE_CHECKING:
-    from stereoview.sim.automaton import Simulation
+    from stereoview.sim.simulation import Simulation
 
 log = logging.getLogger(__name__)
 
-Side = Literal["truth", "sim"]
-Progress = Callable[[float], None] | None
-
 _PROBABILITY_SCALE = Scale(0, 1)
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """One side's values under some settings."""
-
-    identity: object  # changes when the values do
-    frame: Callable[[int], np.ndarray]
-    frames: Callable[[Progress], np.ndarray]
-    threshold: np.float32
-    scale: Scale
-    lead: np.ndarray | None
+_MOST_CUBE_CELLS, _MOST_CUBE_FRAME_CELLS = 150_000_000, 2_000_000
 
 
 class Comparison:
-    def __init__(self, truth: Any, sim: Any, obstacles: Any = None) -> None:
+    """`times` may run on beyond the truth's, where a forecast does."""
+
+    def __init__(
+        self,
+        truth: Any,
+        sim: Any,
+        samples: Any = None,
+        surroundings: Surroundings | None = None,
+        start: Any = None,
+        scheduler: str | None = None,
+    ) -> None:
         field = as_field(truth)
-        sim, obstacles = laid_out_like(truth, sim), laid_out_like(truth, obstacles)
         if isinstance(sim, str) and sim != "automaton":
             raise SettingError(
                 f"sim cannot be {sim!r}: expected a field, None or 'automaton'. "
                 "For a file, pass stereoview.load(path)."
             )
-        self.truth = Quantity(field)
-        self.model = None if sim is None or isinstance(sim, str) else Quantity(matched(sim, field))
-        # The automaton needs a frame to start from, and a later one to simulate.
-        self.runs_automaton = isinstance(sim, str) and len(field) > 1
-        self.has_sim = self.runs_automaton or self.model is not None
-        self.sim_is_probability = (
-            is_probability(self.model.field) if self.model else self.runs_automaton
+        self.truth, self.times, self._scheduler = Quantity(field), field.time.values, scheduler
+        self.model: Quantity | None = None
+        self.runner = (
+            Runner(field, surroundings or Surroundings()) if isinstance(sim, str) else None
         )
-        self.times = field.time.values
-        if is_placed(field):
-            self.space = Space(
-                field.lon.values, field.lat.values, self.times, True, cell_degrees(field)
-            )
-        else:
-            self.space = Space(field.x.values, field.y.values, self.times, False)
-        self._obstacles = obstacles
-        if obstacles is not None:
-            from stereoview.sim.automaton import as_obstacles
-
-            self._obstacles = as_obstacles(obstacles, field)
+        self.start = None if start is None else Start(*start_of(start, truth, field, 0))
+        self._observed, self._base = len(field), cast(Comparison | None, None)
+        self._still: np.ndarray | None = None
         self._memo = Memo()
+        if sim is not None and not self.runner:
+            self._take_model(as_field(laid_out_like(truth, sim)))
+        self.ground = Ground(self.space, self.truth)
+        self.points = None if samples is None else Points(samples, field, self.space)
+
+    def _take_model(self, model: xr.DataArray) -> None:
+        own, field = model.time.values, self.truth.field
+        is_forecast = is_probability(model) and "lead" in {*model.coords, *model.attrs}
+        if is_forecast and own.dtype == self.times.dtype and own[-1] > self.times[-1]:
+            self.times = np.r_[self.times, own[own > self.times[-1]]]
+            shape = len(self.times), *field.shape[1:]
+            blank = np.broadcast_to(np.float32("nan"), shape)
+            field = on_grid_of(field, values_from(blank.__getitem__, shape), self.times)
+            if not is_dated(own):  # then frames are matched in order
+                model = model.reindex(time=self.times)
+        self.model = Quantity(matched(model, field))
+
+    def _sibling(self) -> "Comparison":
+        sibling = copy(self)
+        for name in (
+            "space",
+            "coarsening",
+            "cube_space",
+            "_measured",
+            "fixed_level",
+            "level_range",
+        ):
+            vars(sibling).pop(name, None)
+        sibling._memo = Memo()
+        return sibling
+
+    def at(self, settings: Settings) -> "Comparison":
+        """With the frames that the settings forecast beyond the last observation."""
+        ahead = settings.automaton.ahead * bool(self.runner)
+        if settings.tools.tool == "predict" and self.points:
+            ahead = int(
+                np.clip(
+                    settings.tools.lead * DAY.astype("m8[s]") // typical_step(self.times), 1, 60
+                )
+            )
+        if self._base:
+            return self._base.at(settings)
+        if len(self.times) >= len(self.truth.field) + ahead:
+            return self
+
+        def longer() -> Comparison:
+            sibling = self._sibling()
+            sibling._base = self
+            sibling.times = extended(self.truth.field.time.values, ahead)
+            return sibling
+
+        return self._memo.get("ahead", ahead, longer)
+
+    def against(self, model: xr.DataArray) -> "Comparison":
+        """With another model, on the truth's grid and these times, in the simulation's place."""
+        sibling = self._sibling()
+        sibling.model, sibling.runner = Quantity(model), None
+        return sibling
+
+    def showing(self, still: xr.DataArray) -> "Comparison":
+        """With one map, on the truth's grid, in the place of both sides at all times."""
+        sibling = self._sibling()
+        sibling.truth, sibling.model, sibling.runner = Quantity(still), None, None
+        sibling._still = still.values[0]
+        return sibling
+
+    @property
+    def runs_automaton(self) -> bool:
+        """It needs a frame to start from, and a later one to simulate."""
+        return bool(self.runner) and len(self.times) > 1
+
+    @property
+    def has_sim(self) -> bool:
+        return self.runs_automaton or self.model is not None
+
+    @property
+    def forecast(self) -> tuple[int, int] | None:
+        """The last observed frame and the last of all, if they differ."""
+        ends = self._observed - 1, len(self.times) - 1
+        return ends if ends[0] < ends[1] else None
+
+    @property
+    def tools(self) -> set[str]:
+        """Those that this data has a use for."""
+        needs = {
+            "tune": self.runner,
+            "paint": self.runner,
+            "predict": self.points and self.points.are_truth,
+        }
+        needs |= dict.fromkeys(("track", "periods"), len(self.times) > 1)
+        return {"none", *(tool for tool, met in needs.items() if met)}
+
+    @property
+    def sim_is_probability(self) -> bool:
+        return is_probability(self.model.field) if self.model else self.runs_automaton
+
+    @cached_property
+    def space(self) -> Space:
+        field = self.truth.field
+        if is_placed(field):
+            return Space(field.lon.values, field.lat.values, self.times, True, cell_degrees(field))
+        return Space(field.x.values, field.y.values, self.times, False)
+
+    @cached_property
+    def coarsening(self) -> Coarsening | None:
+        """How the cube's copy is made smaller, if the field is too large to draw whole."""
+        field, cells = self.truth.field, self.truth.field[0].size
+        is_large = is_lazy(field) or cells * len(self.times) > _MOST_CUBE_CELLS
+        if (
+            not is_large
+            and cells <= _MOST_CUBE_FRAME_CELLS
+            and not (self.runner and self.runner.stride > 1)
+        ):
+            return None
+        return coarsening_for(self.times, field.shape[1:], is_large)
+
+    @cached_property
+    def cube_space(self) -> Space:
+        coarse = self.coarsening
+        return self.space.coarser(coarse.side, coarse.firsts) if coarse else self.space
 
     @cached_property
     def _measured(self) -> list[Quantity]:
@@ -92,22 +203,36 @@ class Comparison:
 
     def settled(self, settings: Settings) -> Settings:
         """Check the settings against the data, and fill in the level and the frame's index."""
-        subject = settings.subject
-        if subject.eyes == "sim" and not self.has_sim:
+        subject, whole = settings.subject, self.at(settings)
+        if subject.eyes == "sim" and not (whole.has_sim or settings["tool"] == "predict"):
             raise SettingError("eyes cannot be 'sim': there is no simulation. Choose truth.")
-        self.space.kept(subject.cut)
+        if subject.points and not self.points:
+            raise SettingError("points needs samples. Open a table of them, or add --samples.")
+        whole.space.kept(subject.cut)
+        whole.space.frames_in(settings.tools.during)
+        whole.space.stepped(subject.thresholds, 0)
         self.scale(subject.scale)
         settings = settings.but(level=self._settled_level(subject.level))
         if subject.time is not None:
-            return settings.but(time=frame_at(self.times, subject.time))
-        among = np.arange(len(self.times)) >= self.runs_automaton
+            return settings.but(time=frame_at(whole.times, subject.time))
+        return settings.but(time=whole._first_shown(settings))
+
+    def _first_shown(self, settings: Settings) -> int:
+        observed, tools = len(self.truth.field), settings.tools
+        if tools.pick and tools.tool == "track":
+            when = tools.pick[0].rpartition(",")[2].strip()
+            return frame_at(self.times, int(when) if when.isdigit() else when)
+        if self.start:
+            return min(self.start.frame + 1, len(self.times) - 1)
+        if len(self.times) > observed:
+            return len(self.times) - 1
+        among = np.arange(observed) >= self.runs_automaton
         if self.model:
             self._warn_if_never_reached(settings)
-            covered = np.array([not np.isnan(frame).all() for frame in self.model.field.values])
+            values, indices = self.model.glimpse
+            covered = np.isin(range(observed), indices[[not np.isnan(v).all() for v in values]])
             among = covered if covered.any() else among
-        return settings.but(
-            time=self.truth.fullest_frame(self._threshold("truth", settings), among)
-        )
+        return self.truth.fullest_frame(self.threshold("truth", settings), among)
 
     def _settled_level(self, level: float | None) -> float:
         if self.fixed_level is not None:
@@ -120,7 +245,8 @@ class Comparison:
         if level is None:
             return self.truth.default_level
         low, high = self.level_range
-        if np.float32(level) < low or np.float32(level) > high:
+        # An archive's range is known only from a few of its frames.
+        if not self.truth.is_glimpsed and (np.float32(level) < low or np.float32(level) > high):
             raise SettingError(
                 f"level {level:g} is outside the data, which runs from {number_text(low)} to "
                 f"{self.truth.text(high)}. Choose a level in that range, or leave it out."
@@ -128,60 +254,63 @@ class Comparison:
         return level
 
     def _warn_if_never_reached(self, settings: Settings) -> None:
-        if (
-            self.model in self._measured
-            and self.model
-            and self.model.extremes[1] < settings["level"]
-        ):
-            low, high = map(number_text, self.model.extremes)
-            log.warning("The simulation never reaches the level: it runs from %s to %s.", low, high)
+        model = self.model
+        if model in self._measured and model and not model.is_glimpsed:
+            low, high = model.extremes
+            if high < settings["level"]:
+                ends = map(number_text, (low, high))
+                log.warning("The simulation never reaches the level: it runs from %s to %s.", *ends)
 
     def _is_probability(self, side: Side) -> bool:
         return self.sim_is_probability if side == "sim" else is_probability(self.truth.field)
 
-    def _threshold(self, side: Side, settings: Settings) -> float:
+    def threshold(self, side: Side, settings: Settings) -> float:
         return float(settings["probability" if self._is_probability(side) else "level"])
 
     def scale(self, kind: str) -> Scale:
         """The one scale of both sides' measured values."""
-        if not self._measured:
+        if not self._measured or self._still is not None:
             return _PROBABILITY_SCALE
-        return self._memo.get(("scale", kind), None, lambda: _scale_of(self._measured[0], kind))
+        return self._memo.get(("scale", kind), None, lambda: scale_of(self._measured[0], kind))
 
-    def source(self, side: Side, settings: Settings) -> Source:
-        threshold = np.float32(self._threshold(side, settings))
-        scale = _PROBABILITY_SCALE if self._is_probability(side) else self.scale(settings["scale"])
-        quantity = self.truth if side == "truth" else self.model
-        if quantity:
-            values = quantity.field.values
-            lead = quantity.field.lead.values if "lead" in quantity.field.coords else None
-            return Source(side, values.__getitem__, lambda _: values, threshold, scale, lead)
-        identity = self._threshold("truth", settings), settings.automaton
-        run = self._memo.get("simulation", identity, lambda: self._simulation(settings))
-        return Source(identity, run.frame, run.frames, threshold, scale, run.lead)
+    def source(self, side: Side, settings: Settings, start: Start | None = None) -> Source:
+        threshold, values = self.threshold(side, settings), self._values(side, settings, start)
+        if not self._is_probability(side):
+            return Source(values, np.float32(threshold), self.scale(settings["scale"]))
+        if settings.subject.thresholds:
+            alphas = np.float32(self.space.stepped(settings.subject.thresholds, threshold))
+            threshold, values = self._by_period(values, alphas, settings["time"])
+        return Source(values, np.float32(threshold), _PROBABILITY_SCALE)
 
-    def _simulation(self, settings: Settings) -> "Simulation":
-        from stereoview.sim.automaton import Simulation
-
-        level = self._threshold("truth", settings)
-        return Simulation(self.truth.field, level, settings.automaton, self._obstacles)
-
-
-def _scale_of(quantity: Quantity, kind: str) -> Scale:
-    """A scale over all but the rarest values, so that a few peaks do not darken the rest."""
-    least, values = quantity.extremes[0], quantity.above_floor
-    if kind == "log" and least < 0:
-        raise SettingError(
-            f"scale cannot be 'log': the data goes down to {least:g}. Choose linear."
+    def simulation(self, settings: Settings, start: Start | None) -> "Simulation":
+        assert self.runner
+        automaton = replace(settings.automaton, ahead=len(self.times) - len(self.truth.field))
+        return self.runner.simulation(
+            self.threshold("truth", settings), automaton, start or self.start
         )
-    if not values.size:
-        floor = 0 if np.isnan(least) else least
-        return Scale(floor, floor + max(abs(floor), 1))
-    low, high = np.quantile(values, (0.005, 0.999)).tolist()
-    if kind == "linear" or (kind == "auto" and not quantity.is_logarithmic):
-        return Scale(least if least == 0 or low == high else low, high)
-    if quantity.classes:
-        return Scale(0, 1e7, True, knee=100)
-    if least == 0 or low == high:
-        return Scale(0, high, True, knee=max(float(np.quantile(values, 0.1)), high / 1e5))
-    return Scale(low, high, True)
+
+    def _values(self, side: Side, settings: Settings, start: Start | None) -> Values:
+        quantity = self.truth if side == "truth" else self.model
+        if quantity is None:
+            assert self.runner
+            return self.runner.values(self.simulation(settings, start), self.coarsening)
+        if self._still is not None:
+            still = stored_values(quantity, 1, None, None)
+            values, doubt = still.frame(0), still.doubt(0) if still.doubt else np.zeros((1, 1))
+            return replace(still, frame=lambda _: values, doubt=lambda _: doubt)
+        return self._memo.get(
+            side,
+            None,
+            lambda: stored_values(quantity, len(self.times), self.coarsening, self._scheduler),
+        )
+
+    def _by_period(self, values: Values, alphas: Any, frame: int) -> tuple[float, Values]:
+        """A frame's own threshold, and a cube in which each frame's lies at that same value."""
+        firsts = self.coarsening.firsts[:-1] if self.coarsening else slice(None)
+        shift = (alphas[frame] - alphas[firsts])[:, None, None]
+        shifted = replace(
+            values,
+            identity=(values.identity, shift.tobytes()),
+            frames=lambda progress: values.frames(progress) + shift,
+        )
+        return alphas[frame], shifted

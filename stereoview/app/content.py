@@ -1,16 +1,22 @@
 """The slow half of a picture: everything that does not depend on the camera or the size."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
-from stereoview.app.comparison import Comparison, Progress, Side, Source
+from stereoview.app.comparison import Comparison
+from stereoview.app.detail import Detail, detail_for
 from stereoview.app.memo import Memo
+from stereoview.app.sides import Side, Source
+from stereoview.app.tools import Toolbox
+from stereoview.app.tools.base import Result
 from stereoview.scene import colours
-from stereoview.scene.drawables import Paint, Solid
+from stereoview.scene.drawables import Dots, Paint, Solid
 from stereoview.scene.painting import NOTHING, cells_of, margins_of
+from stereoview.scene.region import region_of
 from stereoview.scene.settings import Settings
+from stereoview.workers import Progress
 
 Role = Literal["truth", "sim", "both"]
 
@@ -52,27 +58,47 @@ def plan_of(comparison: Comparison, settings: Settings) -> Plan:
 
 @dataclass(frozen=True, eq=False)
 class Content:
+    comparison: Comparison  # as shown: a tool may put its own map or model in it
     settings: Settings
     plan: Plan
     sources: dict[Side, Source]
-    paints: dict[Role, Paint]  # the map at the present frame
-    solids: dict[Role, tuple[Solid, ...]]
-    missing: frozenset[Side]  # the sides with no value at all in the present frame
-    empty: frozenset[Side]  # the sides with no event in the scene
+    tool: Result
+    solids: dict[Role, tuple[Solid, ...]] = field(default_factory=dict)
+    cubes: dict[Side, np.ndarray] = field(default_factory=dict)  # the values that they are of
+    paints: dict[Role, Paint] = field(default_factory=dict)  # the map at the present frame
+    cells: np.ndarray | None = None  # the box that the paints fill
+    points: list[Dots] = field(default_factory=list)
+    missing: frozenset[Side] = frozenset()  # the sides with no value at all in the present frame
+    empty: frozenset[Side] = frozenset()  # the sides with no event in the scene
+
+    @property
+    def is_ahead(self) -> bool:
+        forecast = self.comparison.forecast
+        return bool(forecast and self.settings["time"] > forecast[0])
+
+    @property
+    def value_palette(self) -> np.ndarray:
+        is_anomaly = "is_anomaly" in self.comparison.truth.field.attrs
+        return colours.value_palette(self.plan.glasses, is_anomaly)
 
     def with_view_of(self, settings: Settings) -> Settings:
         """`settings`, as far as this content can follow them at once."""
-        return replace(settings, subject=self.settings.subject, automaton=self.settings.automaton)
+        own = self.settings
+        return replace(settings, subject=own.subject, automaton=own.automaton, tools=own.tools)
 
 
 class ContentMaker:
     """Makes content, and reuses each part whose inputs are unchanged."""
 
     def __init__(self, comparison: Comparison) -> None:
-        self._comparison, self._memo = comparison, Memo()
+        self._comparison, self._memo, self._toolbox = comparison, Memo(), Toolbox()
 
     def inputs(self, settings: Settings) -> object:
-        return settings.subject, settings.automaton, plan_of(self._comparison, settings)
+        output, detail = settings.output, detail_for(self._comparison.space, settings)
+        plan, shared = plan_of(self._comparison, settings), output.mode == "mono" or output.flat
+        # A tool may bring a simulation where there was none, and so another plan.
+        layout = settings.tools.tool == "predict" and (output.mode, shared, np.sign(output.balance))
+        return settings.subject, settings.automaton, settings.tools, plan, detail, layout
 
     def make(self, settings: Settings, progress: Progress = None) -> Content:
         return self._memo.get(
@@ -80,33 +106,68 @@ class ContentMaker:
         )
 
     def _make(self, settings: Settings, progress: Progress) -> Content:
-        plan, subject = plan_of(self._comparison, settings), settings.subject
-        sources = {side: self._comparison.source(side, settings) for side in plan.sides}
-        solids: dict[Role, tuple[Solid, ...]] = {}
-        empty: set[Side] = set()
-        if subject.scene == "cube":
-            from stereoview.app.bodies import Bodies  # loads numba, which a map does without
+        whole = self._comparison.at(settings)
+        comparison, settings, start, result = self._toolbox.use(whole, settings, progress)
+        plan = plan_of(comparison, settings)
+        sources = {side: comparison.source(side, settings, start) for side in plan.sides}
+        content = Content(comparison, settings, plan, sources, result)
+        if settings.subject.points and comparison.points:
+            content = replace(content, points=self._points(comparison, settings))
+        if settings.subject.scene == "cube":
+            content = self._with_solids(content, progress)
+            if not settings.subject.overlay:
+                return content
+        return _with_paints(content, detail_for(comparison.space, settings))
 
-            bodies = Bodies(self._comparison.space, sources, plan, subject, self._memo, progress)
-            for role in set(plan.roles):
-                made = bodies.solids(role)
-                solids[role] = tuple(solid for solid in made.values() if solid)
-                empty |= {side for side, solid in made.items() if not solid}
-            if not subject.overlay:
-                return Content(settings, plan, sources, {}, solids, frozenset(), frozenset(empty))
-
-        frames = {side: source.frame(settings["time"]) for side, source in sources.items()}
-        missing = frozenset(side for side in sources if np.isnan(frames[side]).all())
+    def _points(self, comparison: Comparison, settings: Settings) -> list[Dots]:
+        points, space, subject = comparison.points, comparison.space, settings.subject
+        assert points
         if subject.scene == "map":
-            empty = {
-                side for side in sources if not (frames[side] >= sources[side].threshold).any()
-            }
-        cells = {side: _cells(frames[side], sources[side], plan.as_events) for side in sources}
-        paints = {
-            role: _paint(role, cells, sources["truth"], plan, subject.overlay, missing)
-            for role in plan.roles
-        }
-        return Content(settings, plan, sources, paints, solids, missing, frozenset(empty))
+            return points.dots(settings["level"], settings["time"], space)
+
+        def within_cuts() -> list[Dots]:
+            region, every = region_of(space, subject), points.dots(settings["level"], None, space)
+            return [replace(dots, places=dots.places[region.holds(dots.places)]) for dots in every]
+
+        return self._memo.get(
+            "points", (space, subject.level, subject.cut, subject.tilt), within_cuts
+        )
+
+    def _with_solids(self, content: Content, progress: Progress) -> Content:
+        from stereoview.app.bodies import Bodies  # loads numba, which a map does without
+
+        bodies = Bodies(content, self._memo, progress)
+        made = {role: bodies.solids(role) for role in set(content.plan.roles)}
+        return replace(
+            content,
+            solids={role: tuple(filter(None, own.values())) for role, own in made.items()},
+            cubes={side: bodies.values(side) for own in made.values() for side in own},
+            empty=frozenset(side for own in made.values() for side in own if not own[side]),
+        )
+
+
+def _with_paints(content: Content, detail: Detail) -> Content:
+    sources, plan, subject = content.sources, content.plan, content.settings.subject
+    now = content.settings["time"]
+    whole = {side: source.values.frame(now) for side, source in sources.items()}
+    peaks = {side: np.fmax.reduce(frame, None) for side, frame in whole.items()}
+    missing = frozenset(side for side in sources if np.isnan(peaks[side]))
+    if subject.scene == "map":
+        empty = frozenset(side for side in sources if not peaks[side] >= sources[side].threshold)
+        content = replace(content, empty=empty)
+    cells = {
+        side: _cells(detail.of(whole[side]), sources[side], plan.as_events) for side in sources
+    }
+    doubts = {
+        side: (255 * detail.of(source.values.doubt(now))).astype(np.uint8)
+        for side, source in sources.items()
+        if source.values.doubt and subject.overlay
+    }
+    content = replace(content, missing=missing, cells=detail.box(content.comparison.space))
+    # Both eyes are dotted alike, so that the dots fuse.
+    doubt = np.maximum.reduce([*doubts.values()]) if doubts else None
+    paints = {role: replace(_paint(role, cells, content), doubt=doubt) for role in plan.roles}
+    return replace(content, paints=paints)
 
 
 def _cells(frame: np.ndarray, source: Source, as_event: bool) -> np.ndarray:
@@ -118,24 +179,25 @@ def _cells(frame: np.ndarray, source: Source, as_event: bool) -> np.ndarray:
     return cells_of(shade, np.where(inside, distance, -distance))
 
 
-def _paint(
-    role: Role,
-    cells: dict[Side, np.ndarray],
-    truth: Source,
-    plan: Plan,
-    overlay: bool,
-    missing: frozenset[Side],
-) -> Paint:
-    if role == "both":
+def _paint(role: Role, cells: dict[Side, np.ndarray], content: Content) -> Paint:
+    plan, truth, overlay = content.plan, content.sources["truth"], content.settings.subject.overlay
+    # Beyond the last observation, a forecast is all there is to see.
+    is_ahead = content.is_ahead
+    if role == "both" and not is_ahead:
         palette = colours.agreement_palette(truth.scale.position(truth.threshold), not overlay)
-        return Paint(
-            cells["truth"], NOTHING if "sim" in missing else cells["sim"], palette, marks=overlay
-        )
-    # The truth only says where the simulation is dimmed: its event is taken out.
-    second = cells["truth"] * (0, 0, 1) - (0, 1, 0) if role == "sim" else NOTHING
-    second = second.astype(np.float32, copy=False)
+        second = NOTHING if "sim" in content.missing else cells["sim"]
+        return Paint(cells["truth"], second, palette, marks=overlay)
+    side, second = "sim" if role == "both" else role, NOTHING
+    model = content.comparison.model
+    is_prediction = (
+        side == "sim" and model and "support" in model.field.coords and not plan.as_events
+    )
+    if side == "sim" and not is_ahead and not is_prediction:
+        # The truth only says where the simulation is dimmed: its event is taken out.
+        second = (cells["truth"] * (0, 0, 1) - (0, 1, 0)).astype(np.float32)
     if plan.as_events:
         base = colours.WATER if overlay else colours.BLACK
         palette = colours.flat_palette(base, colours.EVENT, base, colours.EVENT)
-        return Paint(cells[role], second, palette, marks=overlay)
-    return Paint(cells[role], second, colours.value_palette(plan.glasses), overlay, overlay)
+        return Paint(cells[side], second, palette, marks=overlay)
+    palette = colours.grey_palette() if is_prediction else content.value_palette
+    return Paint(cells[side], second, palette, overlay, overlay)

@@ -4,12 +4,13 @@ from itertools import product
 
 import numpy as np
 
-from stereoview.app.ground import Ground
+from stereoview.app.content import Content, Role
+from stereoview.app.marks import Label, marks_of
 from stereoview.app.page import Page
 from stereoview.scene import colours
 from stereoview.scene.camera import View, corners_of, pixel_view
-from stereoview.scene.drawables import Drawable, Layer, Paint, Sheet, Solids
-from stereoview.scene.region import Region
+from stereoview.scene.drawables import Drawable, Layer, Sheet, Solids
+from stereoview.scene.region import region_of
 from stereoview.scene.space import Space
 
 _FLOOR_BRIGHTNESS = 0.6
@@ -20,16 +21,23 @@ _CUT = (120, 220, 190, 150)
 
 
 def cube_layers(
-    solids: Solids,
-    floor: Paint,
-    now: float,
-    region: Region,
-    space: Space,
-    ground: Ground,
-    view: View,
-    page: Page,
+    content: Content, role: Role, solids: Solids, view: View, page: Page
 ) -> list[Layer]:
     """Solids lie inside the box, so its far lines are drawn before them and its near ones after."""
+    space, ground, subject = (
+        content.comparison.space,
+        content.comparison.ground,
+        content.settings.subject,
+    )
+    # The samples that make a solid lie inside it, and so are drawn over it; the others under.
+    behind, _ = marks_of(content.points[:-1], view, page)
+    in_front, names = marks_of([*content.points[-1:], *content.tool.marks], view, page)
+    middle = [*behind, *([solids] if solids.solids else []), *in_front]
+    if not subject.overlay:
+        return [Layer(view, middle)]
+    assert content.cells is not None
+    floor, region = content.paints[role], region_of(space, subject)
+    now = space.axes[2][content.settings["time"]]
     whole = np.array([np.zeros(3), space.extent])
     under: list[Drawable] = [page.lines(ground.floor_coast, colours.COAST, 1.2)]
     if view.position[2] > 0:
@@ -37,7 +45,7 @@ def cube_layers(
             0,
             Sheet(
                 floor,
-                space.cell_edges,
+                content.cells,
                 whole[:, :2],
                 land=ground.land,
                 brightness=_FLOOR_BRIGHTNESS,
@@ -53,11 +61,19 @@ def cube_layers(
         far, near = _edges(region.box, view)
         under.append(page.lines(far, _CUT))
         over.append(page.lines(near, _CUT))
+    if forecast := content.comparison.forecast:
+        ends = space.axes[2][list(forecast)]
+        far, near = _edges(np.column_stack([whole[:, :2], ends]), view)
+        under.append(page.lines(far, colours.FALSE_ALARM, 2))
+        over.append(page.lines(near, colours.FALSE_ALARM, 2))
+        corners = corners_of(np.column_stack([whole[:, :2], [ends.mean()] * 2]))
+        rightmost = corners[view.pixels(corners)[:, 0].argmax()]
+        names += marks_of([Label("Forecast", rightmost, colours.FALSE_ALARM)], view, page)[1]
     rim = region.tilted_outline()
     over.append(page.lines(np.stack([rim, np.roll(rim, 1, axis=0)], axis=1), _CUT))
     return [
-        Layer(view, [*under, *([solids] if solids.solids else []), *over]),
-        Layer(pixel_view(view.size), [page.lines(marks), *labels]),
+        Layer(view, [*under, *middle, *over]),
+        Layer(pixel_view(view.size), [page.lines(marks), *labels, *names]),
     ]
 
 

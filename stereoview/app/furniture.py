@@ -1,6 +1,7 @@
 """What a window lays over the picture: hints, messages, the help card, the panel, the pointer."""
 
 import time
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from stereoview.app import help_card
 from stereoview.app.captions import notice
-from stereoview.app.page import Page
+from stereoview.app.handling import Handling
+from stereoview.app.page import Page, page_of, ring
 from stereoview.app.presenter import Lectern, panel_rect
 from stereoview.app.probe import Reading, reading_lines
 from stereoview.app.session import Session
@@ -39,11 +41,13 @@ class Furniture:
         self.lectern: Lectern | None = None
         self.shift = 0  # of what floats in the left eye
         self.panel: Panel | None = None
+        self.handling, self.comparison = Handling(session), session.comparison  # as shown
         self._hinted: tuple[object, float] = (None, 0)
 
     @property
     def page(self) -> Page:
-        return Page(*self.display.eye_size, self.session.settings.output.caption)
+        width, height = self.display.eye_size
+        return replace(page_of(self.session.settings), width=width, height=height)
 
     def panel_rect(self) -> Rect | None:
         """In the presenter's window if there is one, or else in the picture if it is asked for."""
@@ -89,7 +93,9 @@ class Furniture:
         panel: list[Drawable],
     ) -> list[Layer]:
         page, actions = self.page, self.controls.actions
-        drawables = help_card.hints(actions, device, page) if (device := self.hinting(now)) else []
+        drawables: list[Drawable] = []
+        if device := self.hinting(now):
+            drawables += help_card.hints(actions, device, page, self.session.settings)
         if letters:
             drawables.append(
                 page.text(
@@ -126,9 +132,7 @@ class Furniture:
         layers = []
         if self.display.draws_pointer and now - self.pointed_at < _POINTER_SECONDS:
             middle = eye.view.pixels(reading.point) if reading else (x + eye.shift, y)
-            turns = np.linspace(0, 2 * np.pi, 25)
-            ring = middle + max(11 * page.unit, 4) * np.column_stack([np.cos(turns), np.sin(turns)])
-            segments = np.stack([ring[:-1], ring[1:]], axis=1)
+            segments = ring(np.asarray(middle), max(11 * page.unit, 4))
             pens = (colours.BLACK, 6), (colours.INK, 3)
             layers.append(
                 Layer(pixel_view(eye.view.size), [page.lines(segments, *pen) for pen in pens])
@@ -139,7 +143,7 @@ class Furniture:
             and self.session.settings.window.probe
             and (self.lectern or not self.panel_rect())
         ):
-            lines, pitch = reading_lines(self.session.comparison, reading), 32 * page.unit
+            lines, pitch = reading_lines(self.comparison, reading), 32 * page.unit
             width, height = (
                 max(text_width(line, 22 * page.unit) for line in lines) + pitch,
                 pitch * (len(lines) + 0.5),
@@ -181,6 +185,12 @@ class WindowListener(Listener):
         was_on_panel, self._on_panel = self._on_panel, bool(rect and rect.holds(x, y))
         if rect and furniture.panel and (self._on_panel or was_on_panel or self._holding_panel):
             furniture.panel.point(x - rect.x, y - rect.y)
+        elif in_picture := self._place_in_picture():
+            furniture.handling.move(in_picture, time.monotonic())
+
+    def _place_in_picture(self) -> tuple[float, float] | None:
+        pointer = self._furniture.pointer
+        return self._furniture.floating_place(pointer) if pointer else None
 
     def left(self) -> None:
         self._furniture.pointer = None
@@ -197,13 +207,19 @@ class WindowListener(Listener):
         if furniture.panel and wanted:
             furniture.panel.press(down)
         self._holding_panel = down and bool(wanted)
-        return bool(wanted)
+        if wanted or not down:
+            return furniture.handling.release() or bool(wanted)
+        place = self._place_in_picture()
+        return bool(place and furniture.handling.press(place, time.monotonic()))
 
     def scrolled(self, amount: float) -> bool:
         if self._on_panel and self._furniture.panel_rect() and self._furniture.panel:
             self._furniture.panel.scroll(amount)
             return True
-        return False
+        place = self._place_in_picture()
+        return bool(
+            place and amount and self._furniture.handling.adjust(place, amount, time.monotonic())
+        )
 
     def typed(self, text: str) -> bool:
         session = self._furniture.session

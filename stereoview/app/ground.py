@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from stereoview.data.coast import Box, coastline, land_share
+from stereoview.data.quantity import Quantity
 from stereoview.scene.drawables import Land
 from stereoview.scene.space import Space
 
@@ -12,8 +13,8 @@ _LAND_PIXELS = 1536
 
 
 class Ground:
-    def __init__(self, space: Space, frames: np.ndarray) -> None:
-        self._space, self._frames = space, frames
+    def __init__(self, space: Space, truth: Quantity) -> None:
+        self._space, self._truth = space, truth
 
     @cached_property
     def surroundings(self) -> np.ndarray:
@@ -44,7 +45,8 @@ class Ground:
 
     def _is_observed_ashore(self) -> bool:
         """Rain is, so a gap on land is missing data. A bloom is not, and its land is just land."""
-        frames = self._frames[:: len(self._frames) // 8 + 1]
+        frames = self._truth.glimpse[0]
+        frames = frames[:: len(frames) // 8 + 1]
         frames = frames[:, :: frames.shape[1] // 256 + 1, :: frames.shape[2] // 256 + 1]
         observed = ~np.isnan(frames).all(axis=0)
         ashore = land_share(self._degrees(self._space.cell_edges), observed.shape, 4) == 255

@@ -6,9 +6,12 @@ from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Drawable, Patch
 from stereoview.scene.fonts import text_width
+from stereoview.scene.settings import Settings
 
 _HEADINGS = ("Click a row, or use:", "Keyboard", "Mouse", "Gamepad")
 _COLUMNS = (30, 330, 500, 820)
+_TOOL_HINTS = {"knob": "choose", "adjust": "adjust", "clear": "clear", "save": "save"}
+_USES = {"paint": "brush down, up", "track": "pick", "periods": "box's corner"}
 _WIDTH, _ROW, _SIZE = 1120, 26, 19
 
 
@@ -49,11 +52,19 @@ def action_at(actions: tuple[Action, ...], page: Page, x: float, y: float) -> Ac
     return actions[int(row)] if card.holds(x, y) and 0 <= row < len(actions) else None
 
 
-def hints(actions: tuple[Action, ...], device: str, page: Page) -> list[Drawable]:
+def hints(
+    actions: tuple[Action, ...], device: str, page: Page, settings: Settings
+) -> list[Drawable]:
     """The main controls along the foot: the gamepad's while it is in use, or else the keys."""
-    named = [((a.pad if device == "pad" else a.keys).split(), a) for a in actions if a.hint]
+    words = {action.name: action.hint for action in actions}
+    if (tool := settings.tools.tool) != "none":
+        words = {name: words[name] for name in ("play", "time", "scene", "tool", "help")}
+        words |= _TOOL_HINTS | ({"use": _USES[tool]} if tool in _USES else {})
+    named = [
+        ((a.pad if device == "pad" else a.keys).split(), a) for a in actions if words.get(a.name)
+    ]
     # For a setting that cycles, the way forward is enough.
-    pairs = [(spelled(" ".join(c if a.rate else c[-1:])), a.hint) for c, a in named if c]
+    pairs = [(spelled(" ".join(c if a.rate else c[-1:])), words[a.name]) for c, a in named if c]
     natural = sum(
         text_width(controls, 20, True) + text_width(hint, 20) + 46 for controls, hint in pairs
     )

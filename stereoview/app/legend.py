@@ -6,44 +6,47 @@ import numpy as np
 
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content
-from stereoview.app.page import Page, outline_of
+from stereoview.app.page import Key, Page, outline_of
 from stereoview.data.quantity import is_probability, number_text
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
-from stereoview.scene.drawables import Colour, Drawable, Patch
+from stereoview.scene.drawables import Colour, Dots, Drawable, Patch
 from stereoview.scene.fonts import fitted, text_width
 from stereoview.scene.scale import Scale
 
-Entry = tuple[Colour | np.ndarray, str]
 
-
-def legend(comparison: Comparison, content: Content, page: Page) -> list[Drawable]:
-    room, unit = page.legend, page.unit
+def legend(content: Content, page: Page) -> list[Drawable]:
+    room, unit, comparison = page.legend, page.unit, content.comparison
     drawables: list[Drawable] = []
+    keys = [Key(*entry) for entry in _entries(comparison, content)] + content.tool.keys
+    if content.points and comparison.points:
+        keys += comparison.points.keys(content.settings["level"])
     y = room.y
-    for fill, label in _entries(comparison, content):
-        drawables += [
-            Patch(Rect(room.x, y, 34 * unit, 26 * unit), fill),
-            page.text(
-                fitted(label, 22 * unit, room.width - 46 * unit),
-                room.x + 46 * unit,
-                y + 12 * unit,
-                22,
-                colours.INK,
-            ),
-        ]
-        y += 40 * unit
+    for fill, label, shape in keys:
+        label = fitted(label, 22 * unit, room.width - 46 * unit)
+        drawables.append(page.text(label, room.x + 46 * unit, y + 12 * unit, 22, colours.INK))
+        if shape == "dot" and isinstance(fill, tuple):
+            drawables.append(Dots(np.array([[room.x + 17 * unit, y + 13 * unit]]), fill, 14 * unit))
+        else:
+            drawables.append(Patch(Rect(room.x, y, 34 * unit, 26 * unit), fill))
+        y += (40 if len(keys) < 8 else 34) * unit
     top = y + 62 * unit
     bar = Rect(room.x, top, 34 * unit, min(room.bottom - 26 * unit - top, 520 * unit))
-    return drawables + (
-        _colour_bar(comparison, content, bar, page) if bar.height > 60 * unit else []
-    )
+    if bar.height < 60 * unit or (content.is_ahead and content.plan.as_events):
+        return drawables
+    return drawables + _colour_bar(comparison, content, bar, page)
 
 
 @cache
 def _striped(ground: Colour, stripe: Colour, period: int, width: int) -> np.ndarray:
     across = np.add(*np.indices((52, 68))) % period
     return np.where((across < width)[..., None], stripe, ground).astype(np.uint8)[::-1]
+
+
+@cache
+def _dotted() -> np.ndarray:
+    away = np.hypot(*(np.indices((52, 68)) % 17 - 8))
+    return np.where((away < 5)[..., None], colours.SOFT_INK, colours.WATER).astype(np.uint8)
 
 
 def _dimmed(colour: Colour, ground: Colour) -> Colour:
@@ -53,10 +56,12 @@ def _dimmed(colour: Colour, ground: Colour) -> Colour:
     return red, green, blue, 255
 
 
-def _entries(comparison: Comparison, content: Content) -> list[Entry]:
+def _entries(comparison: Comparison, content: Content) -> list[tuple[Colour | np.ndarray, str]]:
     role, cube = content.plan.roles[0], content.settings.subject.scene == "cube"
-    entries: list[Entry] = []
-    if role == "both" and "sim" in content.missing and not cube:
+    entries: list[tuple[Colour | np.ndarray, str]] = []
+    if content.is_ahead and not cube and content.plan.as_events:
+        entries.append((colours.EVENT, "Forecast to reach the level"))
+    elif role == "both" and "sim" in content.missing and not cube:
         entries.append((colours.MISS, "Observed"))
     elif role == "both":
         entries += [
@@ -68,7 +73,9 @@ def _entries(comparison: Comparison, content: Content) -> list[Entry]:
         entries.append((colours.EVENT, "At or above the level"))
     if any(solid.marks for solids in content.solids.values() for solid in solids):
         entries.append((_striped((196, 168, 128, 255), colours.MARKED, 24, 12), "At missing data"))
-    if (role == "both" or content.plan.as_events) and not cube and "sim" not in content.missing:
+    if (role == "both" or content.plan.as_events) and not (
+        cube or content.missing & {"sim"} or content.is_ahead
+    ):
         lone = {"Simulated, no data": colours.FALSE_ALARM if role == "both" else colours.EVENT}
         paint = content.paints[role]
         if role == "both" and ((paint.first[..., 2] > 0) & (paint.second[..., 2] < 0)).any():
@@ -76,6 +83,10 @@ def _entries(comparison: Comparison, content: Content) -> list[Entry]:
         for label, bright in lone.items():
             dimmed = (_dimmed(bright, ground) for ground in (colours.UNOBSERVED, colours.HATCH))
             entries.append((_striped(*dimmed, 26, 6), label))
+    if content.paints[role].doubt is not None:
+        attrs, coords = comparison.truth.field.attrs, comparison.truth.field.coords
+        why = attrs.get("doubt", "Filled in" if "filled" in coords else "Far from samples")
+        entries.append((_dotted(), why))
     entries.append((_striped(colours.UNOBSERVED, (84, 88, 98, 255), 26, 6), "No data"))
     return entries + [(colours.LAND, "Land")] * comparison.space.placed
 

@@ -2,8 +2,10 @@
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 import glfw
 
@@ -16,7 +18,7 @@ from stereoview.app.presenter import Lectern
 from stereoview.app.probe import read_at, reading_lines
 from stereoview.app.resume import save_resume
 from stereoview.app.session import Session
-from stereoview.app.staging import BLINK_SECONDS, Moment, Stage, blinking_side
+from stereoview.app.staging import BLINK_SECONDS, Moment, blinking_side, eyes_of, staged
 from stereoview.errors import StereoviewError
 from stereoview.files import unused_name
 from stereoview.input.actions import Action
@@ -38,11 +40,12 @@ _SLOW_FRAME = 1 / 20  # where finished frames take longer, motion shows drafts
 _SETTLE = 0.2  # seconds of rest before a draft is sharpened
 _LETTER_SECONDS = 2.0
 _SAVE_EVERY = 0.5
+_PLAIN = {"scene": "map", "eyes": "truth", "tool": "none", "origin": "observed"}
 
 
 class Loop:
-    def __init__(self, session: Session, maker: ContentMaker, stage: Stage) -> None:
-        self._session, self._maker, self._stage = session, maker, stage
+    def __init__(self, session: Session, maker: ContentMaker) -> None:
+        self._session, self._maker = session, maker
         self._controls = Controls(load_actions(session.settings.window.bindings))
         self._requested = self._drawn = self._saved = object()
         self._quitting = self._slow = False
@@ -55,7 +58,8 @@ class Loop:
             from stereoview.render.display import Display  # needs OpenGL's libraries
 
             # The observed map needs nothing compiled, so it is up while the rest is made.
-            self._content = self._maker.make(self._session.settings.but(scene="map", eyes="truth"))
+            plain = self._session.in_range(self._session.settings.but(**_PLAIN))
+            self._content = self._maker.make(plain)
             self.display = Display(self._listen)
             self._furniture = Furniture(self._session, self._controls, self.display)
             self._job, self._began = LatestJob[Content](glfw.post_empty_event), time.monotonic()
@@ -97,7 +101,11 @@ class Loop:
             self._requested = inputs
             self._job.request(lambda progress: self._maker.make(settings, progress))
         # Most content takes a few milliseconds, and is better waited for than drawn twice.
-        self._content = self._job.result(0.02 if self._job.busy_for < 0.02 else 0) or self._content
+        try:
+            self._content = self._job.result(0.02 * (self._job.busy_for < 0.02)) or self._content
+        except StereoviewError as error:  # a damaged file in an archive must not end a talk
+            self._tell(str(error), now, 10)
+        session.pause_at = self._content.tool.pause_at
         restless = self._draw(settings, now)
         if now - self._saved_at > _SAVE_EVERY:
             self._saved_at = now
@@ -120,7 +128,9 @@ class Loop:
         if len(session.stops) > stops and self._controls.last_device == "keys":
             session.typing = ""
         elif action.effect == "screenshot":
-            self._screenshot(now)
+            self._save_files(lambda stem: self._screenshot(stem, now), now)
+        elif action.effect == "save result":
+            self._save_files(self._content.tool.save, now)
         elif action.effect == "full screen":
             session.set(fullscreen=not self.display.full_screen)
             if self.display.mode == "dual" and not self.display.arrangement.projectors:
@@ -134,15 +144,21 @@ class Loop:
         log.warning("%s", message)
         self._session.say(message, now, seconds)
 
-    def _screenshot(self, now: float) -> None:
-        path = unused_name(f"stereoview-{datetime.now():%Y%m%d-%H%M%S}", ".png")
-        frame = self._stage.frame(self._content, self._settings(), Moment(seconds=now))
+    def _screenshot(self, stem: str, now: float) -> list[Path]:
+        frame = staged(self._content, self._settings(), Moment(seconds=now))
+        save_picture(self.display.pixels(frame), path := unused_name(stem, ".png"))
+        return [path]
+
+    def _save_files(self, save: Callable[[str], list[Path]] | None, now: float) -> None:
+        if not save:
+            self._session.say("There is no tool's result to save", now)
+            return
         try:
-            save_picture(self.display.pixels(frame), path)
+            paths = save(f"stereoview-{datetime.now():%Y%m%d-%H%M%S}")
         except StereoviewError as error:
             self._tell(str(error), now, 8)
         else:
-            self._tell(f"Saved {path}", now, 2)
+            self._tell(f"Saved {', '.join(map(str, paths))}", now, 2 * len(paths))
 
     def _save(self) -> None:
         session = self._session
@@ -159,7 +175,7 @@ class Loop:
         if self._job.busy_for > 0.3 and self._session.typing is None:
             share = self._job.progress
             if share is not None and share < 1:
-                return f"Simulating: {share:.0%}"
+                return f"Working: {share:.0%}"
             return "Preparing" + ", which takes longer the first time" * (self._job.busy_for > 2)
         return self._session.message(now)
 
@@ -191,13 +207,14 @@ class Loop:
             return draft
         self._drawn, started = state, time.monotonic()
 
-        eyes, reading = self._stage.eyes(content, settings), None
-        furniture.shift = eyes[0].shift
+        eyes, reading = eyes_of(content, settings), None
+        furniture.shift, furniture.comparison = eyes[0].shift, content.comparison
+        furniture.handling.shown = content.with_view_of(settings), eyes[0].view
         if pointer and not furniture.covers(pointer):
-            reading = read_at(session.comparison, content, eyes[pointer[0]].view, *pointer[1:])
+            reading = read_at(content, eyes[pointer[0]].view, *pointer[1:])
         panel: list[Drawable] = []
         if (rect := furniture.panel_rect()) and furniture.panel:
-            lines = reading_lines(session.comparison, reading) if reading else []
+            lines = reading_lines(content.comparison, reading) if reading else []
             panel.append(furniture.panel.draw(rect, lines, now))
         moment = Moment(
             draft,
@@ -205,10 +222,11 @@ class Loop:
             offset,
             lambda eye: furniture.layers(eye, now, status, letters, reading, panel),
             letters,
+            live=True,
         )
         lectern = furniture.lectern
         aside = lectern.picture(session, minutes, status, panel) if lectern else None
-        self.display.show(self._stage.frame(content, settings, moment), aside)
+        self.display.show(staged(content, settings, moment), aside)
         if not draft:
             self._slow = settings["scene"] == "cube" and time.monotonic() - started > _SLOW_FRAME
         return draft or settling

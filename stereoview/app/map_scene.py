@@ -1,14 +1,19 @@
 """The map: one moment, seen straight down, with its axes and a timeline."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from stereoview.app.ground import Ground
+from stereoview.app.marks import marks_of
 from stereoview.app.page import Page, outline_of
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect, View, flat_view, pixel_view
-from stereoview.scene.drawables import Drawable, Layer, Paint, Patch, Sheet
+from stereoview.scene.drawables import Drawable, Layer, Patch, Sheet
 from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
+
+if TYPE_CHECKING:
+    from stereoview.app.content import Content, Role
 
 _STRIPE_SPACING = 15
 
@@ -24,12 +29,13 @@ def map_view(space: Space, settings: Settings, page: Page) -> View:
     return flat_view(size, tuple(scale), tuple(origin))
 
 
-def map_layers(
-    paint: Paint, space: Space, ground: Ground, settings: Settings, view: View, page: Page
-) -> list[Layer]:
-    size, cells, room = view.size, space.cell_edges, page.map
+def map_layers(content: "Content", role: "Role", view: View, page: Page) -> list[Layer]:
+    space, ground, settings = content.comparison.space, content.comparison.ground, content.settings
+    size, paint, cells, room = view.size, content.paints[role], content.cells, page.map
+    assert cells is not None
+    marks, labels = marks_of([*content.points, *content.tool.marks], view, page)
     if not settings.subject.overlay:
-        return [Layer(view, [Sheet(paint, cells, cells)])]
+        return [Layer(view, [Sheet(paint, cells, space.cell_edges), *marks])]
 
     scale, origin = view.to_eye.diagonal()[:2], view.to_eye[3, :2]
     corners = np.sort(origin + scale * ground.surroundings, axis=0)
@@ -41,11 +47,12 @@ def map_layers(
     coast = [
         page.lines(ground.coast, *pen) for pen in ((colours.COAST_SHADOW, 3), (colours.COAST, 1.2))
     ]
-    guides = _timeline(space, settings["time"], page)
+    guides = _timeline(content, page)
     if frame.width and frame.height:
         guides += _axes(space, view, frame, shown, page)
     return [
-        Layer(view, [sheet, *coast], frame),
+        Layer(view, [sheet, *coast, *marks], frame),
+        Layer(pixel_view(size), labels, frame),
         Layer(pixel_view(size), guides),
     ]
 
@@ -64,10 +71,11 @@ def _axes(space: Space, view: View, frame: Rect, shown: np.ndarray, page: Page) 
     return [page.lines(segments), *labels]
 
 
-def _timeline(space: Space, frame: int, page: Page) -> list[Drawable]:
+def _timeline(content: "Content", page: Page) -> list[Drawable]:
+    space, frame = content.comparison.space, content.settings["time"]
     if len(space.times) < 2:
         return []
-    unit, y = page.unit, page.height - page.foot - 88 * page.unit
+    unit, y = page.unit, page.timeline.y + page.timeline.height / 2
 
     def across(height: float) -> float:
         return page.map.x + page.map.width * height / space.extent[2]
@@ -75,7 +83,17 @@ def _timeline(space: Space, frame: int, page: Page) -> list[Drawable]:
     now = across(space.axes[2][frame])
     ticks = space.ticks(2, int(page.map.width / (140 * unit)) + 1)
     marks = [((across(at), y), (across(at), y + 9 * unit)) for at, _ in ticks]
+    bands = [
+        Patch(Rect(first, y - 9 * unit, max(last - first, 2), 18 * unit), (*colour[:3], 110))
+        for span, colour in (
+            (content.tool.span, colours.OBJECTS[0]),
+            (content.comparison.forecast, colours.FALSE_ALARM),
+        )
+        if span
+        for first, last in [map(across, space.axes[2][list(span)])]
+    ]
     return [
+        *bands,
         page.lines([((page.map.x, y), (page.map.right, y)), *marks]),
         page.lines([((page.map.x, y), (now, y))], colours.SOFT_INK, 4),
         Patch(Rect(now - 3 * unit, y - 12 * unit, max(6 * unit, 2), 24 * unit), colours.INK),

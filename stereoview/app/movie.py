@@ -64,9 +64,10 @@ def movie_frames(session: Session, movie: Movie) -> list[Settings]:
         if frames:
             start = frames[-1]
             frames += [
-                between(start, view, s, session.comparison.space)
+                between(start, view, s, session.comparison.at(view).space)
                 for s in shares(pace * stop.timing.move)
             ]
+        count = len(session.comparison.at(view).times)
         played = stop.timing.hold * view.window.speed * view.window.play
         held = [
             (view["time"] + int(share * played)) % count

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,15 @@ from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Colour, Lines, Text
 from stereoview.scene.fonts import wrapped
+from stereoview.scene.settings import Settings
+
+
+class Key(NamedTuple):
+    """A line of the legend."""
+
+    fill: Colour | np.ndarray
+    label: str
+    shape: Literal["patch", "dot"] = "patch"
 
 
 @dataclass(frozen=True)
@@ -16,6 +26,7 @@ class Page:
     width: int
     height: int
     caption: str | None = None
+    has_column: bool = False  # a tool's, left of the scene
 
     @cached_property
     def unit(self) -> float:
@@ -43,7 +54,18 @@ class Page:
 
     @property
     def map(self) -> Rect:
-        return self._rect(132 * self.unit, 156, self.width - 396 * self.unit, 156)
+        left = 132 * self.unit + (self.column.right - 16 * self.unit) * self.has_column
+        return self._rect(left, 156, self.width - 396 * self.unit, 156)
+
+    @property
+    def column(self) -> Rect:
+        return self._rect(self.margin, 160, self.margin + min(400 * self.unit, self.width / 4), 70)
+
+    @property
+    def timeline(self) -> Rect:
+        """Around the line under the map."""
+        middle = self.height - self.foot - 88 * self.unit
+        return Rect(self.map.x, middle - 22 * self.unit, self.map.width, 44 * self.unit)
 
     def _rect(self, left: float, top: float, right: float, bottom: float) -> Rect:
         height = self.height - self.foot - (top + bottom) * self.unit
@@ -65,6 +87,16 @@ class Page:
 
     def lines(self, segments: object, colour: Colour = colours.RULE, width: float = 1.5) -> Lines:
         return Lines(np.asarray(segments, float), colour, max(width * self.unit, 1))
+
+
+def page_of(settings: Settings) -> Page:
+    return Page(*settings.output.size, settings.output.caption, settings.tools.tool != "none")
+
+
+def ring(middle: np.ndarray, radius: float) -> np.ndarray:
+    turns = np.linspace(0, 2 * np.pi, 41)
+    points = middle + radius * np.column_stack([np.cos(turns), np.sin(turns)])
+    return np.stack([points[:-1], points[1:]], axis=1)
 
 
 def outline_of(rect: Rect) -> list[tuple[tuple[float, float], ...]]:

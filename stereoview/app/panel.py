@@ -1,5 +1,6 @@
 """The panel: a timeline, the level over a histogram, and the other settings, in Dear ImGui."""
 
+from collections.abc import Callable
 from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
@@ -10,6 +11,7 @@ from stereoview.app.memo import Memo
 from stereoview.app.session import Session
 from stereoview.data.quantity import number_text
 from stereoview.dates import frame_text
+from stereoview.input.knobs import KNOBS
 from stereoview.options import options_of
 from stereoview.scene.camera import Rect
 from stereoview.scene.cuts import AXIS_NAMES, Cut
@@ -18,15 +20,32 @@ from stereoview.scene.fonts import font_file
 from stereoview.scene.settings import Settings
 
 _SECTIONS = {
-    "Show": ("scene", "eyes", "blend", "probability", "wipe", "scale", "overlay", "probe"),
+    "Show": (
+        "scene",
+        "eyes",
+        "blend",
+        "probability",
+        "wipe",
+        "scale",
+        "overlay",
+        "points",
+        "probe",
+    ),
+    "Tools": ("tool",),
     "Cuts": (),
     "Camera": ("azimuth", "elevation", "zoom"),
     "Output": ("mode", "glasses", "balance", "depth", "swap", "flat", "blank", "antialias"),
-    "Automaton": ("restart", "members", "elasticity", "seed"),
+    "Automaton": (
+        *("growth", "shrinkage", "wind", "windage", "elasticity", "resistance", "dilation"),
+        *("restart", "ahead", "members", "seed"),
+    ),
 }
 # Sliders' ends, where the setting's own limits are absent or far too wide.
 _RANGES = {"azimuth": (-180, 180), "zoom": (0.2, 8), "restart": (0, 30), "members": (1, 64)}
-_RANGES |= {"seed": (0, 20), "speed": (0.5, 30)}
+_RANGES |= {"seed": (0, 20), "speed": (0.5, 30), "growth": (0, 1), "shrinkage": (0, 1)}
+_RANGES |= {"dilation": (-3, 3), "ahead": (0, 24), "wind": (0, 30)}
+# What a value that was left to the data starts from, once it is taken in hand.
+_BY_HAND: dict[str, Any] = {"growth": 0.0, "shrinkage": 0.0, "wind": (5.0, 270.0)}
 _BINS = 48
 _FRAMES_TO_SETTLE = 3  # ImGui takes a press and its release in separate frames
 
@@ -87,6 +106,8 @@ class Panel:
                     self._setting(name)
                 if title == "Cuts":
                     self._cuts()
+                elif title == "Tools":
+                    self._knobs()
         imgui.end()
         imgui.pop_style_color()
         imgui.pop_font()
@@ -97,17 +118,19 @@ class Panel:
         imgui.destroy_context(self._context)
 
     def _set(self, **changes: Any) -> None:
-        settled = self._session.comparison.settled
-        self._session.change(tuple(changes), self._now, lambda old: settled(old.but(**changes)))
+        session = self._session
+        self._change(
+            tuple(changes), lambda old: session.settled(session.in_range(old.but(**changes)))
+        )
+
+    def _change(self, gesture: object, make: Callable[[Settings], Settings]) -> None:
+        self._session.change(gesture, self._now, make)
         self._session.moved_at, self.frames_due = self._now, _FRAMES_TO_SETTLE
 
     def _timeline(self, height: float) -> None:
         """The event's area through time, above the slider."""
         settings, comparison = self._session.settings, self._session.comparison
-        frames, threshold = (
-            comparison.truth.field.values,
-            comparison.source("truth", settings).threshold,
-        )
+        frames, threshold = comparison.truth.glimpse[0], comparison.threshold("truth", settings)
         stride = int(np.sqrt(frames.size / 2e6)) + 1
         areas = self._memo.get(
             "areas",
@@ -115,9 +138,13 @@ class Panel:
             lambda: (frames[:, ::stride, ::stride] >= threshold).sum(axis=(1, 2)),
         )
         imgui.text(frame_text(comparison.times, settings["time"]))
-        imgui.plot_lines("##areas", areas.astype(np.float32), scale_min=0, graph_size=(-1, height))
+        if not comparison.truth.is_glimpsed:
+            areas = np.pad(areas, (0, len(comparison.times) - len(areas))).astype(np.float32)
+            imgui.plot_lines("##areas", areas, scale_min=0, graph_size=(-1, height))
         imgui.set_next_item_width(-1)
-        moved, frame = imgui.slider_int("##time", settings["time"], 0, len(frames) - 1, "")
+        moved, frame = imgui.slider_int(
+            "##time", settings["time"], 0, len(comparison.times) - 1, ""
+        )
         if moved:
             self._set(time=frame, play=False)
         self._setting("play")
@@ -154,9 +181,37 @@ class Panel:
         if imgui.button("Clear the cuts"):
             self._set(cut=None, tilt=None)
 
+    def _knobs(self) -> None:
+        settings, bounds = self._session.settings, self._session.bounds()
+        for knob in KNOBS[settings.tools.tool]:
+            for sign, amount in (("-", -1), ("+", 1)):
+                if imgui.button(f" {sign} ##{knob.label}"):
+                    self._change(knob, lambda old: knob.step(old, amount, bounds))  # noqa: B023
+                imgui.same_line()
+            imgui.text(f"{knob.label}: {knob.text(settings, bounds.space)}")
+
+    def _optional(self, name: str) -> None:
+        """Sliders for a value that is left to the data until one is moved or its box is ticked."""
+        value = self._session.settings[name]
+        ticked, by_hand = imgui.checkbox(f"##by hand {name}", value is not None)
+        parts = list(np.ravel(_BY_HAND[name] if value is None else value))
+        sliders = [(name, _RANGES[name]), ("wind from", (0, 360))][: len(parts)]
+        imgui.same_line()
+        moved = False
+        for index, (label, ends) in enumerate(sliders):
+            imgui.set_next_item_width(0.5 * imgui.get_window_width())
+            slid, parts[index] = imgui.slider_float(
+                label, parts[index], *ends, "auto" if value is None else "%.3g"
+            )
+            moved |= slid
+        if moved or ticked:
+            self._set(**{name: (parts if parts[1:] else parts[0]) if moved or by_hand else None})
+
     def _setting(self, name: str) -> None:
         """A widget that suits the setting's type."""
         kind, value = options_of(Settings)[name].type, self._session.settings[name]
+        if name in _BY_HAND:
+            return self._optional(name)
         if kind is bool:
             moved, value = imgui.checkbox(name, value)
         elif get_origin(kind) is Literal:

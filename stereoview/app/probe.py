@@ -1,12 +1,13 @@
 """Read both channels at a place in the picture."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content
-from stereoview.app.page import Page
+from stereoview.app.page import page_of
 from stereoview.data.quantity import number_text
 from stereoview.dates import frame_text
 from stereoview.scene.camera import View
@@ -22,49 +23,56 @@ class Reading:
     cell: tuple[int, int, int]  # frame, row, column
     truth: float
     sim: float | None
+    filled: bool
     point: np.ndarray  # in the scene
 
 
-def read_at(
-    comparison: Comparison, content: Content, view: View, x: float, y: float
-) -> Reading | None:
+def read_at(content: Content, view: View, x: float, y: float) -> Reading | None:
     """The map's cell under a pixel; in the cube, the first surface there, or else the floor."""
-    space, subject, now = comparison.space, content.settings.subject, content.settings["time"]
+    comparison, subject, now = (
+        content.comparison,
+        content.settings.subject,
+        content.settings["time"],
+    )
+    space, cube = comparison.space, comparison.cube_space
     near, far = view.ray(x, y)
 
-    def cells_at(points: np.ndarray) -> tuple[np.ndarray, ...]:
+    def cells_at(points: np.ndarray, axes: Any, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
         nearest = [
-            np.searchsorted((a[1:] + a[:-1]) / 2, points[..., i]) for i, a in enumerate(space.axes)
+            np.searchsorted((a[1:] + a[:-1]) / 2, points[..., i]) for i, a in enumerate(axes)
         ]
         return tuple(
-            np.minimum(n, last - 1)
-            for n, last in zip(nearest[::-1], comparison.truth.field.shape, strict=True)
+            np.minimum(n, count - 1) for n, count in zip(nearest[::-1], shape, strict=True)
         )
 
     def reading(point: np.ndarray, frame: int | None = None) -> Reading:
-        own_frame, row, column = map(int, cells_at(point))
+        own_frame, row, column = map(
+            int, cells_at(point, space.axes, (len(space.times), len(space.y), len(space.x)))
+        )
         frame = own_frame if frame is None else frame
-        values = {side: float(s.frame(frame)[row, column]) for side, s in content.sources.items()}
-        return Reading((frame, row, column), values["truth"], values.get("sim"), point)
+        values = {
+            side: float(s.values.frame(frame)[row, column]) for side, s in content.sources.items()
+        }
+        doubt = content.sources["truth"].values.doubt
+        filled = bool(
+            doubt and "filled" in comparison.truth.field.coords and doubt(frame)[row, column]
+        )
+        return Reading((frame, row, column), values["truth"], values.get("sim"), filled, point)
 
     if subject.scene == "cube":
         points = np.linspace(near, far, _STEPS_ALONG_RAY)
         points = points[region_of(space, subject).holds(points)]
-        gaps = space.axes_with_gaps[2][
-            np.add.outer(space.gaps + 2 * np.arange(len(space.gaps)), (0, 1))
+        inside = [
+            values[cells_at(points, cube.axes_with_gaps, values.shape)]
+            >= content.sources[side].threshold
+            for side, values in content.cubes.items()
         ]
-        points = points[np.searchsorted(gaps.ravel(), points[:, 2]) % 2 == 0]
-        shown = [
-            s for side, s in content.sources.items() if {side, "both"} & set(content.plan.roles)
-        ]
-        hits = np.flatnonzero(
-            np.any([s.frames(None)[cells_at(points)] >= s.threshold for s in shown], 0)
-        )
+        hits = np.flatnonzero(np.any(inside, 0))
         if hits.size:
             return reading(points[hits[0]])
         if not subject.overlay or near[2] <= 0 or far[2] >= near[2]:
             return None
-    elif subject.overlay and not Page(*view.size).map.holds(x, y):
+    elif subject.overlay and not page_of(content.settings.but(size=view.size)).map.holds(x, y):
         return None
     floor = near + (far - near) * near[2] / (near[2] - far[2])
     low, high = space.cell_edges
@@ -80,7 +88,14 @@ def reading_lines(comparison: Comparison, reading: Reading) -> list[str]:
         else f"x {column}, y {row}"
     )
     observed = "not observed" if np.isnan(reading.truth) else comparison.truth.text(reading.truth)
-    lines = [f"{place}, {frame_text(comparison.times, frame)}", f"Observed: {observed}"]
+    source = (
+        "Filled in"
+        if reading.filled
+        else "Power ratio"
+        if "period" in comparison.truth.field.attrs
+        else "Observed"
+    )
+    lines = [f"{place}, {frame_text(comparison.times, frame)}", f"{source}: {observed}"]
     if reading.sim is None:
         return lines
     simulated = comparison.truth.text(reading.sim)

@@ -38,7 +38,8 @@ class Session:
     def __init__(
         self, comparison: Comparison, settings: Settings, data: Data, tour: Tour | None
     ) -> None:
-        self.settings, self.comparison, self.data, self.tour = settings, comparison, data, tour
+        self.settings, self._whole, self.data, self.tour = settings, comparison, data, tour
+        self.pause_at: int | None = None  # the frame at which play stops
         self.stop: int | None = None
         self.helping = False
         self.typing: str | None = None  # the caption of the stop just stored
@@ -52,18 +53,36 @@ class Session:
             self.view_at(number)
 
     @property
+    def comparison(self) -> Comparison:
+        return self._whole.at(self.settings)
+
+    def settled(self, settings: Settings) -> Settings:
+        return self._whole.settled(settings)
+
+    @property
     def stops(self) -> tuple[Stop, ...]:
         return self.tour.stops if self.tour else ()
 
     def view_at(self, stop: int) -> Settings:
         assert self.tour
         try:
-            return self.comparison.settled(self.stops[stop].applied_to(self.settings))
+            return self.settled(self.stops[stop].applied_to(self.settings))
         except SettingError as error:
             raise SettingError(f"{self.tour.path}: stop {stop + 1}: {error}") from error
 
     def set(self, **changes: Any) -> None:
-        self.settings, self._glide = self.comparison.settled(self.settings.but(**changes)), None
+        changed = self.settings.but(**changes)
+        self.settings = self.settled(changed if "time" in changes else self.in_range(changed))
+        self._glide = None
+
+    def in_range(self, settings: Settings) -> Settings:
+        """Back from a forecast's frame that these settings no longer have."""
+        last = len(self._whole.at(settings).times) - 1
+        return (
+            settings.but(time=last)
+            if isinstance(settings["time"], int) and settings["time"] > last
+            else settings
+        )
 
     def say(self, message: str, now: float, seconds: float = _MESSAGE_SECONDS) -> None:
         self._message, self._message_until = message, now + seconds
@@ -75,18 +94,28 @@ class Session:
             )
         return self._message if now < self._message_until else ""
 
-    def change(self, gesture: object, now: float, make: Callable[[Settings], Settings]) -> None:
-        """Change the settings so that undo can take it back. A refusal is shown, never raised."""
+    def change(
+        self,
+        gesture: object,
+        now: float,
+        make: Callable[[Settings], Settings],
+        lasting: bool = False,
+    ) -> None:
+        """Change the settings so that undo can take it back. A refusal is shown, never raised.
+
+        A `lasting` gesture, such as a drag, is not ended by a pause.
+        """
         # A press in mid-glide applies to where it was going. A stick takes over from where it is.
         before = self._glide[1] if self._glide and gesture != "motion" else self.settings
         try:
-            after = make(before)
+            after = self.in_range(make(before))
+            self._whole.at(after).space.kept(after.subject.cut)
         except StereoviewError as error:
             self.say(str(error), now, 6)
             return
         if after == before:
             return
-        if gesture != self._gesture[0] or now - self._gesture[1] > _GESTURE_GAP:
+        if gesture != self._gesture[0] or (not lasting and now - self._gesture[1] > _GESTURE_GAP):
             self._past.append((before, self.stop, len(self.stops)))
         self.settings, self._gesture, self._glide = after, (gesture, now), None
 
@@ -95,11 +124,13 @@ class Session:
         if callable(effect):
             # Turning and tilting together are one gesture. Each press of a button is its own.
             gesture = "motion" if action.rate else object()
-            self.change(gesture, now, lambda settings: effect(settings, amount, self._bounds()))
+            self.change(gesture, now, lambda settings: effect(settings, amount, self.bounds()))
             self.moved_at = now if action.rate else self.moved_at
             for name in _ANNOUNCED:
                 if self.settings[name] != before[name]:
                     self.say(_announcement(name, self.settings[name]), now)
+        elif effect == "points":
+            self.change(object(), now, lambda old: self.settled(old.but(points=not old["points"])))
         elif effect == "undo":
             self._undo(now)
         elif effect in ("next stop", "previous stop"):
@@ -110,10 +141,18 @@ class Session:
         elif effect == "help" or (effect == "dismiss" and self.helping):
             self.helping = not self.helping
 
-    def _bounds(self) -> Bounds:
+    def bounds(self) -> Bounds:
         known = self.comparison
         levels = known.level_range if known.fixed_level is None else (np.nan, np.nan)
-        return Bounds(known.space, known.scale(self.settings["scale"]), levels, known.has_sim)
+        if known.truth.is_glimpsed and not np.isnan(levels[1]):  # other frames may reach higher
+            levels = levels[0], levels[1] + 10 * (levels[1] - levels[0])
+        scale = known.scale(self.settings["scale"])
+        return Bounds(known.space, scale, levels, known.has_sim, known.tools, self._check_pick)
+
+    def _check_pick(self, pick: str, settings: Settings) -> None:
+        from stereoview.app.tools.tracking import tracker_of
+
+        tracker_of(self.comparison, settings, [pick])
 
     def _step_tour(self, step: int, now: float) -> None:
         if not self.stops:
@@ -184,9 +223,11 @@ class Session:
         elif ready and now >= self._next_frame_at:
             frames = 1 + int((now - self._next_frame_at) / period)
             self._next_frame_at += frames * period
-            self.settings = self.settings.but(
-                time=(self.settings["time"] + frames) % len(self.comparison.times)
-            )
+            frame = self.settings["time"] + frames
+            if self.pause_at is not None and self.settings["time"] < self.pause_at <= frame:
+                self.settings = self.settings.but(time=self.pause_at, play=False)
+            else:
+                self.settings = self.settings.but(time=frame % len(self.comparison.times))
         return self._next_frame_at - now if self.settings.window.play and ready else np.inf
 
 

@@ -6,19 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stereoview.app.captions import captions, footnote
-from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content, Role
 from stereoview.app.cube_scene import cube_layers
-from stereoview.app.ground import Ground
 from stereoview.app.legend import legend
 from stereoview.app.map_scene import map_layers, map_view
-from stereoview.app.page import Page
+from stereoview.app.page import Page, page_of, ring
+from stereoview.app.tools.column import column
+from stereoview.input.pointing import cursor_of, is_pointing
 from stereoview.scene import colours
 from stereoview.scene.camera import DISTANCE, Rect, View, corners_of, orbit_view, pixel_view
 from stereoview.scene.depth import parallax_at_infinity
 from stereoview.scene.drawables import Drawable, Layer, Patch, Picture, Solids
 from stereoview.scene.layouts import Frame, frame_of
-from stereoview.scene.region import region_of
 from stereoview.scene.settings import Settings
 
 BLINK_SECONDS = 0.5  # for each side: one cycle a second, well below what could bring on a seizure
@@ -44,123 +43,122 @@ class Moment:
     offset: tuple[int, int] = (0, 0)  # of the output on its monitor
     on_top: Callable[[Eye], list[Layer]] = lambda _: []
     eyes_differ: bool = False  # whether `on_top` tells the eyes apart
+    live: bool = False  # in a window, where a tool shows its cursor
 
 
 def blinking_side(seconds: float) -> Role:
     return "sim" if int(seconds / BLINK_SECONDS) % 2 else "truth"
 
 
-class Stage:
-    def __init__(self, comparison: Comparison) -> None:
-        self._comparison = comparison
-        self._ground = Ground(comparison.space, comparison.truth.field.values)
+def staged(content: Content, settings: Settings, moment: Moment) -> Frame:
+    plan = content.plan
+    left, right = eyes_of(content, settings)
+    first = _picture(content, settings, left, moment)
+    alike = left.view is right.view and (plan.sharing or len(set(plan.roles)) == 1)
+    second = (
+        first if alike and not moment.eyes_differ else _picture(content, settings, right, moment)
+    )
+    return frame_of((first, second), settings.output, plan.comparing, moment.offset)
 
-    def frame(self, content: Content, settings: Settings, moment: Moment) -> Frame:
-        settings, plan = content.with_view_of(settings), content.plan
-        left, right = self.eyes(content, settings)
-        first = self._picture(content, settings, left, moment)
-        alike = left.view is right.view and (plan.sharing or len(set(plan.roles)) == 1)
-        second = (
-            first
-            if alike and not moment.eyes_differ
-            else self._picture(content, settings, right, moment)
-        )
-        return frame_of((first, second), settings.output, plan.comparing, moment.offset)
 
-    def eyes(self, content: Content, settings: Settings) -> tuple[Eye, Eye]:
-        settings = content.with_view_of(settings)
-        output, space = settings.output, self._comparison.space
-        (width, height), page = output.size, Page(*output.size, output.caption)
-        if settings.subject.scene == "map":
-            view = map_view(space, settings, page)
-            return Eye(0, view, 0), Eye(1, view, 0)
-        # A bare array's camera is fixed by its settings alone. A place's also fits the page.
-        camera = settings.camera
-        if space.placed:
-            zoom = camera.zoom * min(width / height / _WIDE, max(1 - page.foot / height, 0.5))
-            raised = camera.pan[0], camera.pan[1] + 0.4 * page.foot / height / zoom
-            camera = replace(camera, zoom=zoom, pan=raised)
-        if output.mode == "mono" or output.flat or content.plan.comparing:
-            view = orbit_view(camera, space.extent, output.size)
-            return Eye(0, view, 0), Eye(1, view, 0)
+def eyes_of(content: Content, settings: Settings) -> tuple[Eye, Eye]:
+    settings = content.with_view_of(settings)
+    output, space = settings.output, content.comparison.space
+    (width, height), page = output.size, page_of(settings)
+    if settings.subject.scene == "map":
+        view = map_view(space, settings, page)
+        return Eye(0, view, 0), Eye(1, view, 0)
+    # A bare array's camera is fixed by its settings alone. A place's also fits the page.
+    camera = settings.camera
+    if space.placed:
+        zoom = camera.zoom * min(width / height / _WIDE, max(1 - page.foot / height, 0.5))
+        raised = camera.pan[0], camera.pan[1] + 0.4 * page.foot / height / zoom
+        camera = replace(camera, zoom=zoom, pan=raised)
+    if page.has_column and settings.subject.overlay:
+        zoom = 0.85 * camera.zoom
+        aside = (page.column.right + page.legend.x - width + 110 * page.unit) / 2 / height / zoom
+        camera = replace(camera, zoom=zoom, pan=(camera.pan[0] + aside, camera.pan[1]))
+    if output.mode == "mono" or output.flat or content.plan.comparing:
+        view = orbit_view(camera, space.extent, output.size)
+        return Eye(0, view, 0), Eye(1, view, 0)
 
-        # A sphere around all that is drawn: unlike a box's, its depth is steady as it turns.
-        drawn = space.kept(None if settings.subject.overlay else settings.subject.cut)
-        radius = float(np.linalg.norm(corners_of(drawn) - space.extent / 2, axis=1).max())
-        apart = parallax_at_infinity(
-            output.room, DISTANCE, DISTANCE - radius, DISTANCE + radius, output.depth
+    # A sphere around all that is drawn: unlike a box's, its depth is steady as it turns.
+    drawn = space.kept(None if settings.subject.overlay else settings.subject.cut)
+    radius = float(np.linalg.norm(corners_of(drawn) - space.extent / 2, axis=1).max())
+    apart = parallax_at_infinity(
+        output.room, DISTANCE, DISTANCE - radius, DISTANCE + radius, output.depth
+    )
+    nearest = apart * width * (DISTANCE / (DISTANCE - radius) - 1)
+    left, right = (
+        Eye(
+            index,
+            orbit_view(camera, space.extent, output.size, side * apart / 2),
+            -side * int(nearest / 2),
         )
-        nearest = apart * width * (DISTANCE / (DISTANCE - radius) - 1)
-        left, right = (
-            Eye(
-                index,
-                orbit_view(camera, space.extent, output.size, side * apart / 2),
-                -side * int(nearest / 2),
-            )
-            for index, side in enumerate((-1, 1))
-        )
-        return left, right
+        for index, side in enumerate((-1, 1))
+    )
+    return left, right
 
-    def _picture(self, content: Content, settings: Settings, eye: Eye, moment: Moment) -> Picture:
-        plan, overlay, page = (
-            content.plan,
-            settings.subject.overlay,
-            Page(*settings.output.size, settings.output.caption),
-        )
-        role = blinking_side(moment.seconds) if plan.sharing == "blink" else plan.roles[eye.index]
-        if plan.sharing == "wipe":
-            layers = self._wiped(content, settings, eye, page, moment)
-        else:
-            layers = self._scene(content, settings, role, eye, page, moment)
-        words = footnote(page)
-        if overlay:
-            # While `mono` fades to one side, its words stay those of the picture it fades from.
-            speaker = "both" if plan.roles[0] == "both" or plan.sharing == "wipe" else role
-            words = [
-                *_backing(settings, page),
-                *legend(self._comparison, content, page),
-                *captions(self._comparison, content, settings, speaker, page),
-                *words,
-            ]
-        background = colours.BACKGROUND if overlay else colours.BLACK
-        return Picture(
-            settings.output.size, background, [*layers, eye.floating(words), *moment.on_top(eye)]
-        )
 
-    def _scene(
-        self, content: Content, settings: Settings, role: Role, eye: Eye, page: Page, moment: Moment
-    ) -> list[Layer]:
-        space = self._comparison.space
-        if settings.subject.scene == "map":
-            return map_layers(content.paints[role], space, self._ground, settings, eye.view, page)
-        detail = 0.5 if moment.draft else 2 if settings.output.antialias else 1
-        solids = Solids(content.solids[role], detail)
-        if not settings.subject.overlay:
-            return [Layer(eye.view, [solids] if solids.solids else [])]
-        region = region_of(space, settings.subject)
-        floor, now = content.paints[role], space.axes[2][settings["time"]]
-        return cube_layers(solids, floor, now, region, space, self._ground, eye.view, page)
-
-    def _wiped(
-        self, content: Content, settings: Settings, eye: Eye, page: Page, moment: Moment
-    ) -> list[Layer]:
-        """The simulation left of a line, and the truth right of it."""
-        overlay = settings.subject.overlay
-        room = (
-            page.map
-            if overlay and settings.subject.scene == "map"
-            else Rect(0, 0, page.width, page.height)
-        )
-        line = round(room.x + settings.output.wipe * room.width)
-        split = min(max(line + eye.shift, 0), page.width)
-        halves = Rect(0, 0, split, page.height), Rect(split, 0, page.width - split, page.height)
-        layers = [
-            replace(layer, clip=half.overlap(layer.clip or half))
-            for role, half in zip(content.plan.roles, halves, strict=True)
-            for layer in self._scene(content, settings, role, eye, page, moment)
+def _picture(content: Content, settings: Settings, eye: Eye, moment: Moment) -> Picture:
+    asked, settings = settings, content.with_view_of(settings)
+    plan, overlay, page = (
+        content.plan,
+        settings.subject.overlay,
+        page_of(settings),
+    )
+    role = blinking_side(moment.seconds) if plan.sharing == "blink" else plan.roles[eye.index]
+    if plan.sharing == "wipe":
+        layers = _wiped(content, settings, eye, page, moment)
+    else:
+        layers = _scene(content, settings, role, eye, page, moment)
+    words = footnote(page)
+    if overlay:
+        # While `mono` fades to one side, its words stay those of the picture it fades from.
+        speaker = "both" if plan.roles[0] == "both" or plan.sharing == "wipe" else role
+        words = [
+            *_backing(settings, page),
+            *legend(content, page),
+            *captions(content, settings, speaker, page),
+            *column(content.tool, asked, content.comparison.space, page),
+            *words,
         ]
-        divider = page.lines([((line, page.map.y), (line, page.map.bottom))], colours.INK, 3)
-        return layers + [eye.floating([divider])] * overlay
+    background = colours.BACKGROUND if overlay else colours.BLACK
+    return Picture(
+        settings.output.size, background, [*layers, eye.floating(words), *moment.on_top(eye)]
+    )
+
+
+def _scene(
+    content: Content, settings: Settings, role: Role, eye: Eye, page: Page, moment: Moment
+) -> list[Layer]:
+    if settings.subject.scene == "map":
+        cursor = _cursor(content, settings, eye.view, page) if moment.live else []
+        return map_layers(content, role, eye.view, page) + cursor
+    detail = 0.5 if moment.draft else 2 if settings.output.antialias else 1
+    return cube_layers(content, role, Solids(content.solids[role], detail), eye.view, page)
+
+
+def _wiped(
+    content: Content, settings: Settings, eye: Eye, page: Page, moment: Moment
+) -> list[Layer]:
+    """The simulation left of a line, and the truth right of it."""
+    overlay = settings.subject.overlay
+    room = (
+        page.map
+        if overlay and settings.subject.scene == "map"
+        else Rect(0, 0, page.width, page.height)
+    )
+    line = round(room.x + settings.output.wipe * room.width)
+    split = min(max(line + eye.shift, 0), page.width)
+    halves = Rect(0, 0, split, page.height), Rect(split, 0, page.width - split, page.height)
+    layers = [
+        replace(layer, clip=half.overlap(layer.clip or half))
+        for role, half in zip(content.plan.roles, halves, strict=True)
+        for layer in _scene(content, settings, role, eye, page, moment)
+    ]
+    divider = page.lines([((line, page.map.y), (line, page.map.bottom))], colours.INK, 3)
+    return layers + [eye.floating([divider])] * overlay
 
 
 def _backing(settings: Settings, page: Page) -> list[Drawable]:
@@ -170,4 +168,22 @@ def _backing(settings: Settings, page: Page) -> list[Drawable]:
         return []
     heading = Rect(-page.width, 0, 3 * page.width, round(134 * unit))
     side = Rect(page.legend.x - 24 * unit, heading.bottom, page.width, page.height)
-    return [Patch(heading, veil), Patch(side, veil)]
+    own = Rect(-page.width, heading.bottom, page.width + page.column.right + 16 * unit, page.height)
+    return [Patch(heading, veil), Patch(side, veil), *[Patch(own, veil)] * page.has_column]
+
+
+def _cursor(content: Content, settings: Settings, view: View, page: Page) -> list[Layer]:
+    """A cross where a tool points, or a ring as wide as its brush."""
+    if not is_pointing(settings):
+        return []
+    space = content.comparison.space
+    place = np.array(cursor_of(settings, space))
+    middle, beside = view.pixels(np.c_[space.on_floor([place, place + space.longer_side]), (0, 0)])
+    if settings.tools.tool == "paint":
+        segments = ring(middle, settings.hand.brush * (beside[0] - middle[0]))
+    else:
+        arms = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])[:, None]
+        segments = middle + arms * np.array([[5], [18]]) * page.unit
+    ink = colours.EVENT if settings.hand.pen else colours.INK
+    pens = (colours.BLACK, 5), (ink, 2.5)
+    return [Layer(pixel_view(view.size), [page.lines(segments, *pen) for pen in pens], page.map)]

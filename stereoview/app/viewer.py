@@ -10,18 +10,22 @@ import numpy as np
 
 from stereoview.app import movie
 from stereoview.app.comparison import Comparison
-from stereoview.app.content import ContentMaker
+from stereoview.app.content import Content, ContentMaker
 from stereoview.app.export import PICTURE_SUFFIXES, SUFFIXES, save_picture
 from stereoview.app.probe import Reading, read_at
 from stereoview.app.session import Session
-from stereoview.app.staging import Moment, Stage, blinking_side
+from stereoview.app.staging import Moment, blinking_side, eyes_of, staged
+from stereoview.data.load import load
 from stereoview.errors import SettingError, StereoviewError
 from stereoview.files import check_output
 from stereoview.options import updated
+from stereoview.parameters import with_stored
 from stereoview.render.offscreen import Offscreen
 from stereoview.scene.layouts import Frame
 from stereoview.scene.settings import Movie, Settings
 from stereoview.scene.tour import Data, Tour, load_tour
+from stereoview.sim.surroundings import surroundings_of
+from stereoview.workers import Progress
 
 
 class Viewer:
@@ -29,12 +33,14 @@ class Viewer:
 
     Parameters
     ----------
-    truth : field or ndarray, shape (time, y, x)
+    truth : field, ndarray of shape (time, y, x), or samples
     sim : field, ndarray, "automaton" or None
-        Another model's field on the same grid, the built-in automaton, or none. The automaton runs
+        Another model's field on any grid, the built-in automaton, or none. The automaton runs
         again when the level or one of its parameters changes.
-    obstacles : array_like, shape (y, x), optional
-        The automaton's obstacles, as in `simulate`.
+    samples : pandas.DataFrame, optional
+        Samples that the setting `points` draws.
+    parameters, start, scheduler : optional
+        As in `simulate`, whose `obstacles`, `currents` and other surroundings are taken too.
     tour : path, optional
         A tour to open at its first stop. New stops are added to it, and it is made if need be.
     data : Data, optional
@@ -52,19 +58,25 @@ class Viewer:
         truth: Any,
         sim: Any = "automaton",
         *,
-        obstacles: Any = None,
+        samples: Any = None,
+        parameters: Any = None,
+        start: Any = None,
+        scheduler: str | None = None,
         tour: str | PathLike[str] | None = None,
         data: Data | None = None,
         **settings: Any,
     ) -> None:
+        if hasattr(truth, "columns"):
+            truth, samples = load(truth), truth
+        surroundings, typed = surroundings_of(truth, settings)
+        settings = with_stored(parameters, typed) | typed
         wanted, data, stored = Settings().but(**settings), data or Data(), None
         if tour is not None:
             path = Path(tour).absolute()
             stored = load_tour(path) if path.exists() else Tour(path, data)
-        comparison = Comparison(truth, sim, obstacles)
+        comparison = Comparison(truth, sim, samples, surroundings, start, scheduler)
         session = Session(comparison, comparison.settled(wanted), data, stored)
-        self._parts: tuple[Session, ContentMaker, Stage] | None
-        self._parts = session, ContentMaker(comparison), Stage(comparison)
+        self._parts: tuple[Session, ContentMaker] | None = session, ContentMaker(comparison)
         self._offscreen = Offscreen()
         weakref.finalize(self, self._offscreen.close).atexit = False
         if session.stops:
@@ -100,11 +112,8 @@ class Viewer:
 
     def probe(self, x: float, y: float) -> Reading | None:
         """Both channels' values under a place in the snapshot, or None where there is no data."""
-        session, maker, stage = self._open_parts()
-        content, (eye, x, y) = maker.make(self.settings), self.frame().to_picture(x, y)
-        return read_at(
-            session.comparison, content, stage.eyes(content, self.settings)[eye].view, x, y
-        )
+        content, (eye, x, y) = self._content(self.settings), self.frame().to_picture(x, y)
+        return read_at(content, eyes_of(content, self.settings)[eye].view, x, y)
 
     def save(
         self,
@@ -128,6 +137,7 @@ class Viewer:
             if suffix == ".jps":  # always the right eye first
                 right_first = settings.output.room and settings.output.room.right_first
                 settings = settings.but(mode="sbs" if right_first else "cross")
+            self._content(settings, progress)
             save_picture(self._pixels(settings, Moment()), path)
             return
         pictures = self._pictures(movie.movie_frames(session, wanted), wanted.fps, progress)
@@ -147,9 +157,14 @@ class Viewer:
         self._parts = None
         self._offscreen.close()
 
+    def _content(self, settings: Settings, progress: Progress = None) -> Content:
+        content = self._open_parts()[1].make(settings, progress)
+        if content.tool.trouble:  # a window shows this, and stays open
+            raise SettingError(content.tool.trouble)
+        return content
+
     def _frame(self, settings: Settings, moment: Moment) -> Frame:
-        _, maker, stage = self._open_parts()
-        return stage.frame(maker.make(settings), settings, moment)
+        return staged(self._content(settings), settings, moment)
 
     def _pixels(self, settings: Settings, moment: Moment) -> np.ndarray:
         self._open_parts()
@@ -172,7 +187,7 @@ class Viewer:
             if progress:
                 progress((number + 1) / len(frames))
 
-    def _open_parts(self) -> tuple[Session, ContentMaker, Stage]:
+    def _open_parts(self) -> tuple[Session, ContentMaker]:
         if self._parts is None:
             raise StereoviewError("This viewer is closed. Make a new one.")
         return self._parts

@@ -9,9 +9,15 @@ from stereoview.cli.calibrate import calibrate
 from stereoview.cli.demo import demo
 from stereoview.cli.doctor import doctor
 from stereoview.cli.fetch import fetch
+from stereoview.cli.fit import fit
+from stereoview.cli.forecast import forecast
 from stereoview.cli.info import info
+from stereoview.cli.periods import periods
+from stereoview.cli.predict import predict
 from stereoview.cli.render import render
+from stereoview.cli.score import score
 from stereoview.cli.simulate import simulate
+from stereoview.cli.track import track
 from stereoview.cli.view import view
 from stereoview.errors import StereoviewError
 
@@ -26,6 +32,12 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     render,
     info,
     simulate,
+    forecast,
+    fit,
+    score,
+    track,
+    periods,
+    predict,
     calibrate,
     doctor,
 )

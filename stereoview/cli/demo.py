@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from stereoview.cli.flags import WindowFlags, given
-from stereoview.cli.opening import save_with_progress
 from stereoview.cli.results import console
+from stereoview.cli.viewing import save_with_progress
 from stereoview.errors import SettingError
 from stereoview.files import check_output, unused_name, written_whole
 from stereoview.scene.settings import Settings

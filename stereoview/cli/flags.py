@@ -23,6 +23,8 @@ TITLES = {
     "output": "Output",
     "window": "Window",
     "automaton": "Automaton",
+    "tools": "Tools",
+    "hand": "Pointing",
     "movie": "Movies",
 }
 _GROUPS = {name: Group(title, sort_key=order) for order, (name, title) in enumerate(TITLES.items())}
@@ -44,10 +46,12 @@ def _flag(option: Option, owner: type) -> tuple[str, Any, Any]:
     return option.name, Annotated[kind | None, parameter], field(default=None)
 
 
-def flags_of(group: type, without: str = "") -> Any:
+def flags_of(group: type, *without: str) -> Any:
     """The type of a command's parameter that stands for all of a group's options."""
     options = options_of(group).values()
-    flags = [_flag(o, group) for o in options if without not in o.path or o.name == "speed"]
+    flags = [
+        _flag(o, group) for o in options if not set(without) & set(o.path) or o.name == "speed"
+    ]
     # cyclopts looks into no class that seems to belong to the standard library.
     made = make_dataclass(group.__name__, flags, namespace={"__module__": __name__})
     return Annotated[made | None, Parameter(name="*")]
@@ -62,23 +66,21 @@ if TYPE_CHECKING:
 else:
     MovieFlags = flags_of(Movie)
     ReadingFlags, AutomatonFlags = flags_of(Reading), flags_of(Automaton)
-    PictureFlags, WindowFlags = flags_of(Settings, without="window"), flags_of(Settings)
+    PictureFlags, WindowFlags = flags_of(Settings, "window", "hand"), flags_of(Settings, "hand")
 
-Files = Annotated[
-    list[Path], Parameter(help="NetCDF files or tables of samples, or a folder of them.")
-]
-FilesOrTour = Annotated[
+_FILES = "Grids or tables of samples: files, a folder or a pattern."
+Files = Annotated[list[Path], Parameter(help=_FILES)]
+FilesOrTour = Annotated[list[Path] | None, Parameter(help=f"{_FILES} Or a tour's .toml file.")]
+Samples = Annotated[
     list[Path] | None,
     Parameter(
-        help="NetCDF files or tables of samples, or a folder of them; or a tour's .toml file."
+        help="Tables of samples to draw as dots over the data.",
+        group=_GROUPS["subject"],
+        consume_multiple=1,
     ),
 ]
-Obstacles = Annotated[
-    Path | None,
-    Parameter(
-        help="A NetCDF mask on the same grid, not zero where nothing may enter.",
-        group=_GROUPS["automaton"],
-    ),
+Picks = Annotated[
+    Path | None, Parameter(help="A file of saved picks to track.", group=_GROUPS["tools"])
 ]
 
 
@@ -86,7 +88,7 @@ Obstacles = Annotated[
 @dataclass
 class ModelFlags:
     sim: Annotated[list[Path] | None, Parameter(consume_multiple=1)] = None
-    """Another model's files, on the same grid, in place of the automaton; or `none`."""
+    """Another model's files, on any grid, in place of the automaton; or `none`."""
     sim_var: str | None = None
     """The model's variable."""
     sim_units: str | None = None

@@ -10,9 +10,9 @@ from stereoview.errors import SettingError
 from stereoview.reading import Reading
 
 if TYPE_CHECKING:
+    import pandas as pd
     import xarray as xr
 
-    from stereoview.app.viewer import Viewer
     from stereoview.scene.tour import Data
 
 log = logging.getLogger(__name__)
@@ -29,23 +29,26 @@ def split_tour(files: list[Path] | None) -> tuple[list[Path], Path | None]:
 def data_of(
     files: list[Path],
     model: ModelFlags | None,
-    obstacles: Path | None,
+    samples: list[Path] | None,
     reading: Any,
     stored: "Data | Path | None" = None,
 ) -> "Data":
     """What the flags name, over what a tour or the last view has stored."""
+    from msgspec.structs import replace
+
     from stereoview.scene.tour import Data, load_tour
 
     if isinstance(stored, Path):
         stored = load_tour(stored).data if stored.exists() or not files else None
     base, model = Data() if files or not stored else stored, model or ModelFlags()
-    data = Data(
-        tuple(map(str, files)) or base.files,
-        tuple(map(str, model.sim or ())) or base.sim,
-        model.sim_var or base.sim_var,
-        model.sim_units or base.sim_units,
-        str(obstacles) if obstacles else base.obstacles,
-        base.reading | given(reading, Reading),
+    data = replace(
+        base,
+        files=tuple(map(str, files)) or base.files,
+        sim=tuple(map(str, model.sim or ())) or base.sim,
+        sim_var=model.sim_var or base.sim_var,
+        sim_units=model.sim_units or base.sim_units,
+        samples=tuple(map(str, samples or ())) or base.samples,
+        reading=base.reading | given(reading, Reading),
     )
     if not data.files:
         raise SettingError(
@@ -58,39 +61,33 @@ def data_of(
     return data
 
 
+def read_data(data: "Data") -> tuple["xr.DataArray", "pd.DataFrame | None"]:
+    """The observations, and the samples that they were gridded from."""
+    with progress_bar("Reading") as progress:
+        from stereoview.data.load import read
+
+        field, samples = read(data.files, data.reading, progress)
+    _tell_choice(field, "var" in data.reading, "--var")
+    return field, samples
+
+
 def read_field(data: "Data") -> "xr.DataArray":
-    with console.status("Reading"):
-        from stereoview.data.load import load
-
-        field = load(data.files, **data.reading)
-    if "var" not in data.reading and (others := field.attrs.get("other_variables")):
-        log.warning("Using %s. For another, add --var: %s.", field.name, ", ".join(others.split()))
-    return field
+    return read_data(data)[0]
 
 
-def read_obstacles(data: "Data") -> "xr.DataArray | None":
-    from stereoview.data.load import load
+def read_sim(data: "Data", truth: "xr.DataArray") -> "xr.DataArray":
+    from stereoview.data.matching.variable import read_model
 
-    return load(data.obstacles, box=data.reading.get("box")) if data.obstacles else None
-
-
-def open_viewer(data: "Data", tour: Path | None, settings: dict[str, Any]) -> "Viewer":
-    truth = read_field(data)
-    sim: Any = None if [name.lower() for name in data.sim] == ["none"] else "automaton"
-    if data.model_files:
-        from stereoview.data.load import load
-
-        kept = {
-            name: data.reading[name] for name in ("start", "end", "box") if name in data.reading
-        }
-        with console.status("Reading the model"):
-            sim = load(data.model_files, data.sim_var, **kept)
-        sim.attrs |= {"units": data.sim_units} if data.sim_units else {}
-    from stereoview.app.viewer import Viewer
-
-    return Viewer(truth, sim, obstacles=read_obstacles(data), tour=tour, data=data, **settings)
+    with console.status("Reading the model"):
+        model = read_model(
+            data.model_files, truth, data.reading, var=data.sim_var, units=data.sim_units
+        )
+    _tell_choice(model, bool(data.sim_var), "--sim-var")
+    return model
 
 
-def save_with_progress(viewer: "Viewer", path: Path, **options: Any) -> None:
-    with progress_bar("Drawing") as progress:
-        viewer.save(path, progress, **options)
+def _tell_choice(field: "xr.DataArray", was_named: bool, flag: str) -> None:
+    if not was_named and (others := field.attrs.get("other_variables")):
+        log.warning(
+            "Using %s. For another, add %s: %s.", field.name, flag, ", ".join(others.split())
+        )

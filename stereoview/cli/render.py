@@ -7,12 +7,15 @@ from stereoview.cli.flags import (
     FilesOrTour,
     ModelFlags,
     MovieFlags,
-    Obstacles,
+    Picks,
     PictureFlags,
     ReadingFlags,
+    Samples,
     given,
 )
-from stereoview.cli.opening import data_of, open_viewer, save_with_progress, split_tour
+from stereoview.cli.opening import data_of, split_tour
+from stereoview.cli.surroundings import SurroundingsFlags
+from stereoview.cli.viewing import open_viewer, save_with_progress, with_files, with_surroundings
 from stereoview.data.sources import find_files
 from stereoview.files import check_output
 from stereoview.scene.settings import Movie, Settings
@@ -28,7 +31,9 @@ def render(
     model: ModelFlags | None = None,
     settings: PictureFlags = None,
     movie: MovieFlags = None,
-    obstacles: Obstacles = None,
+    surroundings: SurroundingsFlags | None = None,
+    samples: Samples = None,
+    picks: Picks = None,
 ) -> None:
     """Write the window's picture, or a movie of it, to a file. It needs no display.
 
@@ -43,8 +48,9 @@ def render(
     """
     from stereoview.app.export import SUFFIXES
 
-    (files, tour), chosen = split_tour(files), given(settings, Settings)
-    options, data = given(movie, Movie), data_of(files, model, obstacles, reading, tour)
+    (files, tour), options = split_tour(files), given(movie, Movie)
+    chosen = with_files(given(settings, Settings), surroundings, picks)
+    data = with_surroundings(data_of(files, model, samples, reading, tour), surroundings)
     check_output(output, SUFFIXES, find_files([*data.paths, *filter(None, [tour])]))
     with open_viewer(data, tour, chosen) as viewer:
         if stop is not None:

@@ -7,12 +7,15 @@ from cyclopts import Parameter
 from stereoview.cli.flags import (
     FilesOrTour,
     ModelFlags,
-    Obstacles,
+    Picks,
     ReadingFlags,
+    Samples,
     WindowFlags,
     given,
 )
-from stereoview.cli.opening import data_of, open_viewer, split_tour
+from stereoview.cli.opening import data_of, split_tour
+from stereoview.cli.surroundings import SurroundingsFlags
+from stereoview.cli.viewing import open_viewer, with_files, with_surroundings
 from stereoview.errors import SettingError
 from stereoview.scene.settings import Settings
 
@@ -25,7 +28,9 @@ def view(
     reading: ReadingFlags = None,
     model: ModelFlags | None = None,
     settings: WindowFlags = None,
-    obstacles: Obstacles = None,
+    surroundings: SurroundingsFlags | None = None,
+    samples: Samples = None,
+    picks: Picks = None,
 ) -> None:
     """Open the observations and a simulation of them in a window. H there lists the controls.
 
@@ -38,11 +43,13 @@ def view(
     """
     from stereoview.app.resume import load_resume
 
-    (files, tour), chosen = split_tour(files), given(settings, Settings)
+    files, tour = split_tour(files)
+    chosen = with_files(given(settings, Settings), surroundings, picks)
     last = load_resume() if resume else None
     if last:
         tour, chosen = tour or (Path(last.tour) if last.tour else None), last.settings | chosen
-    data = data_of(files, model, obstacles, reading, last.data if last else tour)
+    data = data_of(files, model, samples, reading, last.data if last else tour)
+    data = with_surroundings(data, surroundings)
     with open_viewer(data, tour, chosen) as viewer:
         if last and last.tour and last.stop is not None:
             with suppress(SettingError):  # the stop has since been taken out of the file

@@ -52,8 +52,8 @@ def grid_of(
             )
     if x and y and len(x.dims) == len(y.dims) == 1 and x.dims != y.dims:
         dims, shape = [*y.dims, *x.dims], (y.shape[0], x.shape[0])
-        along = [axis.axis() * _metres(axis, crs) for axis in (x, y)]
-        return (dims[0], dims[1]), Grid("projected" if crs else "plain", shape, *along, crs)
+        across, up = (axis.axis() * _metres(axis, crs) for axis in (x, y))
+        return (dims[0], dims[1]), Grid("projected" if crs else "plain", shape, across, up, crs)
     if not spatial:
         return (None, None), plain_grid((1, 1))
     if len(spatial) < 2:

@@ -46,9 +46,9 @@ class Coarsening:
         return np.stack([np.fmax.reduce(own) for own in np.split(frames, firsts[1:-1] - firsts[0])])
 
 
-def coarsening_for(times: np.ndarray, shape: tuple[int, ...]) -> Coarsening:
+def coarsening_for(times: np.ndarray, shape: tuple[int, ...], in_time: bool) -> Coarsening:
     """Time is cut into equal stretches, so that no coarse frame spans a break in the record."""
-    stride = -(-len(times) // _MOST_FRAMES)
+    stride = -(-len(times) // _MOST_FRAMES) if in_time else 1
     stretches = np.floor((times - times[0]) / typical_step(times) / stride + 0.25 / stride)
     firsts = np.unique(stretches, return_index=True)[1] if stride > 1 else np.arange(len(times))
     most = min(_MOST_CELLS / len(firsts), _MOST_FRAME_CELLS)

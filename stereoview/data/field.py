@@ -42,6 +42,12 @@ def make_field(
     return field.set_xindex("lon").set_xindex("lat")
 
 
+def on_grid_of(truth: xr.DataArray, values: Any, times: np.ndarray) -> xr.DataArray:
+    """A field with the truth's grid, and other times."""
+    grid = truth.drop_vars([name for name, c in truth.coords.items() if "time" in c.dims]).coords
+    return xr.DataArray(xr.Variable(DIMS, values), grid, DIMS).assign_coords(time=times)
+
+
 def is_placed(field: xr.DataArray) -> bool:
     return "lon" in field.coords
 

@@ -66,7 +66,7 @@ def _averaged(
     stops, source = np.r_[firsts[1:], len(times)], frames_of(data)
 
     def read(frames: np.ndarray) -> np.ndarray:
-        runs = (np.arange(firsts[frame], stops[frame]) for frame in frames)
+        runs = (np.arange(firsts[frame], stops[frame]) for frame in frames.tolist())
         return np.stack([mean_of(*totals_over(source, run)) for run in runs])
 
     means = data.drop_vars(["lead", "support"], errors="ignore").isel(time=slice(len(periods)))

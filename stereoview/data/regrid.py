@@ -59,7 +59,7 @@ def covering(grids: list[Grid], box: Box | None) -> tuple[np.ndarray, np.ndarray
     lat = np.linspace(south, north, min(int(np.ceil((north - south) / step)) + 1, most))
     if box:
         lon, columns, rows = cropped(lon, lat, box)
-        lon, lat = np.linspace(*np.sort(lon[columns])[[0, -1]], len(columns)), lat[rows]
+        lon, lat = np.linspace(lon[columns].min(), lon[columns].max(), len(columns)), lat[rows]
     check_cells((len(lat), len(lon)), MOST_FRAME_CELLS, "Choose a part of it with box.")
     return lon + (wrapped(lon[0], 0) - lon[0]), lat
 

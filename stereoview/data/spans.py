@@ -24,7 +24,7 @@ def spans_of(field: xr.DataArray) -> tuple[np.ndarray, np.ndarray] | None:
         return None
     if window := attrs.get("gridding_window"):
         return times - round(window * 86400) * SECOND + SECOND, times + SECOND
-    step, stamped = typical_step(times), attrs.get("stamped", "end" if is_total(field) else None)
+    step, stamped = typical_step(times), attrs.get("stamped", "end" if is_total(field) else "")
     # Monthly and yearly means are stamped at the start, middle or end, as each producer likes.
     for unit, shortest, longest in (("M", 28, 31), ("Y", 360, 366)):
         starts = (times - SECOND * (attrs.get("stamped") == "end")).astype(f"datetime64[{unit}]")

@@ -90,7 +90,8 @@ def _unrepeated(stack: "_Stack", times: np.ndarray) -> np.ndarray:
     """Mark the frames that do not repeat the one before, as they do where two files overlap."""
     new = np.r_[True, times[1:] != times[:-1]]
     for frame in np.flatnonzero(~new):
-        if not np.array_equal(*stack.read(np.array([frame - 1, frame])), equal_nan=True):
+        one, other = stack.read(np.array([frame - 1, frame]))
+        if not np.array_equal(one, other, equal_nan=True):
             paths = {stack.parts[stack.owners[at]].path: 0 for at in (frame - 1, frame)}
             where = f", in {' and '.join(map(str, paths))}" if all(paths) else ""
             raise DataError(

@@ -16,7 +16,7 @@ from stereoview.options import numbers
 from stereoview.workers import Progress, spread
 
 # What the readers say of how they read.
-_NOTES = ("resampled_from", "time_from", "vertical", "land_mask", "prepared", "left_out")
+_NOTES = "resampled_from time_from vertical land_mask prepared left_out read_by_rule"
 
 
 def summary(field: xr.DataArray, scan: "Scan | None" = None) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def summary(field: xr.DataArray, scan: "Scan | None" = None) -> dict[str, Any]:
         "scale": "log" if quantity.is_logarithmic else "linear",
         "other_variables": str(attrs.get("other_variables", "")).split(),
     }
-    found |= {name: attrs[name] for name in _NOTES if attrs.get(name)}
+    found |= {name: attrs[name] for name in _NOTES.split() if attrs.get(name)}
     if "filled" in field.coords:
         marks = frames_of(field.filled)
         found["filled"] = round(float(np.mean([marks[i].mean() for i in quantity.glimpse[1]])), 4)

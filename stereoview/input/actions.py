@@ -8,7 +8,7 @@ sticks carry their own sign.
 import re
 from dataclasses import dataclass
 
-from stereoview.input import changes
+from stereoview.input import changes, knobs, pointing
 from stereoview.input.changes import Change, cycle, restore, slide
 
 DEVICES = ("keys", "mouse", "pad")
@@ -48,8 +48,10 @@ ACTIONS = (
     Action("probability", "Probability", changes.step_probability,
            "shift+[ shift+]", "", "rb+dpad-down rb+dpad-up", 8, whole=True),
     Action("scene", "Map or cube", cycle("scene"), "tab", "double-click", "b", hint="map or cube"),
-    Action("turn", "Turn", changes.turn(0), "left right", "drag-x", "left-stick-x", 0.45),
-    Action("tilt", "Tilt", changes.turn(1), "down up", "drag-y", "left-stick-y", 0.35),
+    Action("turn", "Turn; point across", pointing.turn_or_point(0),
+           "left right", "drag-x", "left-stick-x", 0.45),
+    Action("tilt", "Tilt; point up, down", pointing.turn_or_point(1),
+           "down up", "drag-y", "left-stick-y", 0.35),
     Action("pan-x", "Pan across", changes.pan(0), "a d", "right-drag-x", "right-stick-x", 0.6),
     Action("pan-y", "Pan up, down", changes.pan(1), "s w", "right-drag-y", "right-stick-y", 0.6),
     Action("zoom", "Zoom", changes.zoom, "- =", "wheel", "lt rt", 1.5),
@@ -63,6 +65,16 @@ ACTIONS = (
            "k i", "shift+right-drag-y", "lb+left-stick-y", 0.3),
     Action("plane", "Next cutting plane", cycle("plane"), "x", "", "lb+a"),
     Action("uncut", "Clear the cuts", restore("cut", "tilt"), "z", "", "lb+b"),
+    Action("tool", "Next tool", knobs.next_tool, "4", "", "lb+y", hint="tools"),
+    Action("knob", "Choose a tool's value", knobs.next_knob, "5", "", "rb+right-stick-click"),
+    Action("adjust", "Adjust it", knobs.adjust,
+           "; '", "ctrl+shift+wheel", "rb+lt rb+rt", 6, whole=True),
+    Action("use", "Pick, paint or box", pointing.press, "/", "", "lb+rb"),
+    Action("clear", "Clear the tool's work", pointing.clear,
+           "backspace", "", "lb+left-stick-click"),
+    Action("save", "Save the tool's result", "save result",
+           "shift+p", "", "rb+left-stick-click"),
+    Action("points", "Samples as dots", "points", "6", "", "lb+right-stick-click"),
     Action("eyes", "Eyes", cycle("eyes"), "e", "", "y", hint="eyes"),
     Action("rest", "Agreement, wipe, blink", changes.rest, "g", "", "x", hint="blend"),
     Action("wipe", "Move the wipe", slide("wipe", 0, 1),

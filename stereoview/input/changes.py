@@ -1,6 +1,6 @@
 """What the actions do: each maps settings, and a signed amount, to new settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -22,6 +22,8 @@ class Bounds:
     scale: Scale
     levels: tuple[float, float]  # NaN where the level cannot change
     has_sim: bool
+    tools: Collection[str] = ("none",)
+    check_pick: Callable[[str, Settings], None] = lambda *_: None  # raises if nothing is there
 
 
 Change = Callable[[Settings, float, Bounds], Settings]

@@ -1,4 +1,4 @@
-"""Draw sheets, lines, patches and text into the bound target."""
+"""Draw sheets, lines, dots, patches and text into the bound target."""
 
 from functools import lru_cache
 
@@ -8,7 +8,7 @@ from OpenGL import GL
 from stereoview.render.gl import Geometry, Store, Texture, unit_colour
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect, View
-from stereoview.scene.drawables import Colour, Lines, Patch, Sheet, Text
+from stereoview.scene.drawables import Colour, Dots, Lines, Patch, Sheet, Text
 from stereoview.scene.fonts import text_image
 
 
@@ -22,7 +22,8 @@ def draw_sheet(store: Store, sheet: Sheet, view: View, planes: np.ndarray | None
         "land_colour": unit_colour(colours.LAND),
         "land_hatch": land.hatched,
     }
-    store.program("sheet", LAND=bool(land)).use(
+    doubt = {} if paint.doubt is None else {"doubt": store.upload(paint.doubt, Texture)}
+    store.program("sheet", LAND=bool(land), DOUBT=bool(doubt)).use(
         matrix=to_scene @ view.matrix,
         box=sheet.box,
         planes=np.zeros((7, 4)) if planes is None else planes @ to_scene.T,
@@ -37,6 +38,7 @@ def draw_sheet(store: Store, sheet: Sheet, view: View, planes: np.ndarray | None
         brightness=sheet.brightness,
         dimming=colours.DIMMED,
         **ashore or {},
+        **doubt,
     )
     store.draw_quad()
 
@@ -53,6 +55,16 @@ def draw_lines(store: Store, lines: Lines, view: View) -> None:
 
 def _segment_geometry(segments: np.ndarray) -> Geometry:
     return Geometry(*(np.repeat(segments[:, end].astype(np.float32), 6, axis=0) for end in (0, 1)))
+
+
+def draw_dots(store: Store, dots: Dots, view: View) -> None:
+    if not len(dots.places):
+        return
+    store.program("dots").use(
+        matrix=view.matrix, size=view.size, width=dots.width, colour=unit_colour(dots.colour)
+    )
+    store.upload(dots.places, lambda at: Geometry(np.repeat(at.astype(np.float32), 6, 0))).bind()
+    GL.glDrawArrays(GL.GL_TRIANGLES, 0, 6 * len(dots.places))
 
 
 def draw_patch(store: Store, patch: Patch, view: View) -> None:

@@ -9,6 +9,7 @@ from stereoview.render import flat
 from stereoview.render.gl import Store, Target, switch, unit_colour
 from stereoview.scene.camera import Rect, View, corners_of
 from stereoview.scene.drawables import (
+    Dots,
     Layer,
     Lines,
     Patch,
@@ -120,6 +121,8 @@ class Renderer:
                         flat.draw_patch(self._store, drawable, layer.view)
                     case Lines():
                         flat.draw_lines(self._store, drawable, layer.view)
+                    case Dots():
+                        flat.draw_dots(self._store, drawable, layer.view)
                     case Sheet():
                         flat.draw_sheet(self._store, drawable, layer.view)
                     case Solids():

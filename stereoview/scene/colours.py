@@ -27,6 +27,17 @@ MISS: Colour = (245, 146, 24, 255)
 FALSE_ALARM: Colour = (74, 168, 255, 255)
 HIT: Colour = (252, 248, 236, 255)
 GHOST: Colour = (52, 150, 255, 125)  # the simulation's translucent surface
+SAMPLE_NONE: Colour = (150, 158, 172, 255)
+SAMPLE_LOW: Colour = (255, 255, 255, 255)
+SAMPLE_HIGH: Colour = (255, 58, 110, 255)
+# Tracked objects, in colours that neither the agreement nor viridis uses.
+OBJECTS: tuple[Colour, ...] = (
+    (255, 92, 208, 255),
+    (96, 255, 214, 255),
+    (255, 96, 84, 255),
+    (190, 150, 255, 255),
+    (196, 255, 92, 255),
+)
 DIMMED = 0.42  # how much of an event shows where the other side is missing
 
 _STEPS = np.linspace(0, 1, 256)
@@ -48,15 +59,29 @@ def flat_palette(neither: Colour, first: Colour, second: Colour, both: Colour) -
 
 
 @cache
-def value_palette(glasses: str | None) -> np.ndarray:
+def value_palette(glasses: str | None, diverging: bool = False) -> np.ndarray:
     """Viridis. Anaglyph spends hue on telling the eyes apart, so it gets value as lightness."""
-    if glasses is None:
+    if glasses is None and diverging:
+        ramp = _through(
+            (120, 190, 255, 255),
+            (36, 92, 170, 255),
+            (38, 44, 58, 255),
+            (186, 84, 30, 255),
+            (255, 200, 90, 255),
+        )
+    elif glasses is None:
         ramp = _through()
     elif glasses == "red-cyan":
         ramp = _through((8, 34, 82, 255), (125, 124, 120, 255), (252, 232, 84, 255))
     else:
         ramp = _through((36, 36, 36, 255), (250, 250, 250, 255))
     return np.stack([ramp] * 4)
+
+
+@cache
+def grey_palette() -> np.ndarray:
+    """Darker is likelier, as in Cai et al. (2007)."""
+    return np.stack([_through((226, 228, 232, 255), (8, 8, 10, 255))] * 4)
 
 
 def agreement_palette(level: float, plain: bool) -> np.ndarray:

@@ -44,6 +44,13 @@ class Lines:
 
 
 @dataclass(frozen=True, eq=False)
+class Dots:
+    places: np.ndarray  # (N, 2 or 3)
+    colour: Colour
+    width: float  # pixels
+
+
+@dataclass(frozen=True, eq=False)
 class Paint:
     """How two fields on one grid are coloured.
 
@@ -56,6 +63,7 @@ class Paint:
     palette: np.ndarray  # (4, N, 4): by the first's position, for events in neither, 1, 2, both
     outline: bool = False  # around the first's event
     marks: bool = True  # hatch what was not observed
+    doubt: np.ndarray | None = None  # (H, W) uint8: how heavily each cell is dotted
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +129,7 @@ class Widgets:
     draw_data: object
 
 
-Drawable = Text | Patch | Lines | Sheet | Solids | Preview | Widgets
+Drawable = Text | Patch | Lines | Dots | Sheet | Solids | Preview | Widgets
 
 
 @dataclass(frozen=True, eq=False)

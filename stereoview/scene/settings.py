@@ -15,6 +15,7 @@ from stereoview.parameters import Automaton
 from stereoview.scene.cuts import Cut, parse_cuts
 from stereoview.scene.modes import Mode
 from stereoview.scene.room import Room, load_room
+from stereoview.scene.tooling import Hand, Tools
 
 Scene = Literal["map", "cube"]
 Eyes = Literal["compare", "both", "sim", "truth"]
@@ -31,6 +32,14 @@ def _index_or_date(value: Any) -> int | str:
     if getattr(value, "tzinfo", None):
         value = value.astimezone(UTC).replace(tzinfo=None)
     return str(value)
+
+
+def _thresholds(value: Any) -> tuple[str, ...] | None:
+    texts = [f"{k}={v}" for k, v in value.items()] if isinstance(value, dict) else value
+    texts = (texts,) if isinstance(texts, str) else tuple(texts)
+    if not all(re.fullmatch(r".+=\s*(0?\.\d*[1-9]\d*|1(\.0*)?)", text) for text in texts):
+        raise ValueError("expected a date and a probability above 0, as in 2005-06-01=0.8")
+    return texts or None
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,9 @@ class Subject:
     probability: Annotated[float, Meta(ge=0.001, le=1)] = option(
         0.5, "The threshold on a probability field."
     )
+    thresholds: tuple[str, ...] | None = option(
+        None, "DATE=0.8: another `probability` from that date on. It may be repeated.", _thresholds
+    )
     time: int | str | None = option(
         None, "A date, or a frame's index. By default, the event's fullest frame.", _index_or_date
     )
@@ -65,6 +77,7 @@ class Subject:
         numbers("30,45,0.1"),
     )
     scale: Literal["auto", "linear", "log"] = option("auto", "The colour scale.")
+    points: bool = option(False, "Draw the samples as dots.")
     overlay: bool = option(True, "Text, axes, floor, coast and marks for missing data.")
 
 
@@ -147,6 +160,8 @@ class Settings:
     output: Output = field(default_factory=Output)
     window: Window = field(default_factory=Window)
     automaton: Automaton = field(default_factory=Automaton)
+    tools: Tools = field(default_factory=Tools)
+    hand: Hand = field(default_factory=Hand)
 
     def but(self, **changes: Any) -> "Settings":
         changed = updated(self, changes)

@@ -1,12 +1,12 @@
 """Where a field's cells lie in the scene: x east, y north and z up through time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from stereoview.dates import is_dated, iso, period
+from stereoview.dates import frame_at, is_dated, iso, period, span_text
 from stereoview.errors import SettingError
 from stereoview.scene import ticks
 from stereoview.scene.cuts import Cut
@@ -43,7 +43,7 @@ class Space:
     @cached_property
     def floor_shape(self) -> np.ndarray:
         """The box's true width and depth, in one unit."""
-        squeeze = max(np.cos(np.radians(self.y.mean())), 0.1) if self.placed else 1
+        squeeze = max(np.cos(np.radians(self.y[[0, -1]].mean())), 0.1) if self.placed else 1
         return np.array([np.ptp(self._numbers[0]) * squeeze, np.ptp(self._numbers[1])])
 
     @cached_property
@@ -91,6 +91,65 @@ class Space:
         """The outer cells' outer edges, as (2, 2) least and greatest x and y."""
         centres = np.column_stack([self.x[[0, -1]], self.y[[0, -1]]])
         return self.on_floor(centres + np.outer((-0.5, 0.5), self.cell))
+
+    @cached_property
+    def longer_side(self) -> np.ndarray:
+        """The length of the map's longer side, as a step along x and as one along y."""
+        spans = np.array([np.ptp(along) for along in self._numbers[:2]])
+        return spans * self.floor_shape.max() / self.floor_shape
+
+    def near(self, place: Any) -> tuple[Any, Any]:
+        """The same (x, y), with its longitude turned to lie over the map."""
+        x, y = place
+        return x - 360 * np.round((x - self.x.mean()) / 360) * self.placed, y
+
+    def covers(self, place: Any) -> bool:
+        at, (low, high) = self.on_floor(self.near(place)), self.cell_edges
+        return bool(((at >= low) & (at <= high)).all())
+
+    def cell_places(self, cells: np.ndarray) -> np.ndarray:
+        """Positions (..., 2) of fractional (column, row) pairs."""
+        edges = self.cell_edges
+        return edges[0] + (cells + 0.5) / (len(self.x), len(self.y)) * np.ptp(edges, axis=0)
+
+    def time_text(self, frame: int) -> str:
+        """A name for a frame that still holds when the record has grown."""
+        return str(self.times[frame]) if is_dated(self.times) else str(frame)
+
+    def frames_in(self, stretch: str | None) -> tuple[int, int]:
+        """The first and last frame of `FIRST..LAST`."""
+        first, last = (
+            self._edge(text.strip(), end) for end, text in enumerate((stretch or "..").split(".."))
+        )
+        if first > last:
+            raise SettingError(
+                f"No frame lies in {stretch}: they run from {span_text(self.times)}."
+            )
+        return first, last
+
+    def _edge(self, text: str, end: int) -> int:
+        if not text:
+            return end * (len(self.times) - 1)
+        if not is_dated(self.times):
+            return frame_at(self.times, int(text) if text.isdigit() else text)
+        return int(np.searchsorted(self.times, period(text)[end], ("left", "right")[end])) - end
+
+    def stepped(self, changes: tuple[str, ...] | None, usual: float) -> np.ndarray:
+        """A value for each frame: `usual`, and then that of each `WHEN=VALUE` from then on."""
+        values, pairs = np.full(len(self.times), usual), (c.rpartition("=") for c in changes or ())
+        for first, value in sorted((self._edge(when.strip(), 0), float(v)) for when, _, v in pairs):
+            values[first:] = value
+        return values
+
+    def coarser(self, side: int, firsts: np.ndarray) -> "Space":
+        """The same box, for squares of `side` cells and the frames that begin at `firsts`."""
+
+        def middles(along: np.ndarray, edges: np.ndarray) -> np.ndarray:
+            places = along[edges[:-1]] + (along[edges[1:] - 1] - along[edges[:-1]]) / 2
+            return np.r_[along[:1], places[1:-1], along[1:][-1:]]
+
+        x, y = (middles(a, np.r_[0 : len(a) : side, len(a)]) for a in (self.x, self.y))
+        return replace(self, x=x, y=y, times=middles(self.times, firsts))
 
     def ticks(
         self, axis: int, most: int, span: tuple[float, float] | None = None

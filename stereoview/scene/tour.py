@@ -3,8 +3,9 @@
 import os
 import tomllib
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -21,9 +22,10 @@ from stereoview.stored import VERSION, read_text, read_toml, toml_text, write_te
 
 # What a stop sets. The rest, such as the mode and the room, belongs to the place where it is shown.
 _ALWAYS = [n for n, o in options_of(Settings).items() if o.path[0] in ("subject", "camera")]
-_AUTOMATON = [n for n, o in options_of(Settings).items() if o.path[0] == "automaton"]
-STOP_SETTINGS = ("caption", *_ALWAYS, *_AUTOMATON, "title", "balance", "wipe", "play", "speed")
+_IF_SET = [n for n, o in options_of(Settings).items() if o.path[0] in ("automaton", "tools")]
+STOP_SETTINGS = ("caption", *_ALWAYS, *_IF_SET, "title", "balance", "wipe", "play", "speed")
 
+Around = Literal["obstacles", "resistance_map", "wind_file", "currents", "temperature", "origin"]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
 
 
@@ -34,7 +36,9 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     sim: tuple[str, ...] = ()
     sim_var: str | None = None
     sim_units: str | None = None
-    obstacles: str | None = None
+    samples: tuple[str, ...] = ()
+    surroundings: dict[Around, tuple[str, ...]] = {}
+    from_time: str | None = None
     reading: dict[str, Any] = {}
 
     @property
@@ -43,14 +47,17 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
 
     @property
     def paths(self) -> tuple[str, ...]:
-        return *self.files, *self.model_files, *filter(None, [self.obstacles])
+        return *self.files, *self.model_files, *self.samples, *chain(*self.surroundings.values())
 
     def _with_paths(self, change: Any) -> "Data":
         return msgspec.structs.replace(
             self,
             files=tuple(map(change, self.files)),
             sim=tuple(map(change, self.model_files)) or self.sim,
-            obstacles=self.obstacles and change(self.obstacles),
+            samples=tuple(map(change, self.samples)),
+            surroundings={n: tuple(map(change, files)) for n, files in self.surroundings.items()},
+            # A cluster runs what it is sent, and is trusted in return: only a user may name one.
+            reading={name: value for name, value in self.reading.items() if name != "scheduler"},
         )
 
     def relative_to(self, folder: Path) -> "Data":
@@ -164,7 +171,7 @@ def with_stop(tour: Tour, stop: Stop | None, instead_of: Stop | None = None) -> 
 
 def between(start: Settings, end: Settings, share: float, space: Space) -> Settings:
     """The view part of the way through a glide. What cannot glide changes at once."""
-    if share >= 1 or start["scene"] != end["scene"]:
+    if share >= 1 or any(start[name] != end[name] for name in ("scene", "ahead", "tool")):
         return end
     eased = share * share * (3 - 2 * share)
 

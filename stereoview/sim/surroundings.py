@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from stereoview.data.field import laid_out_like
+from stereoview.data.field import as_field, laid_out_like
+from stereoview.dates import frame_at, is_dated, iso
 from stereoview.errors import DataError
 
 _FLOWS = {"wind_field": "wind", "currents": "currents"}
@@ -81,3 +82,15 @@ def _part(name: str, part: Any, truth: Any) -> Any:
         f"{name} cannot be this {type(part).__name__}: expected a file, a Dataset with east and "
         "north in m/s, or a pair (east, north) of arrays."
     )
+
+
+def start_of(start: Any, given: Any, truth: xr.DataArray, usual: int) -> tuple[int, Any]:
+    """The frame and the map of a `start`. `given` is the truth as the user gave it."""
+    when, shape = start if isinstance(start, tuple) and len(start) == 2 else (None, start)
+    if isinstance(shape, xr.DataArray):
+        shape = as_field(shape)[-1:]
+        if when is None and is_dated(shape.time.values) and is_dated(truth.time.values):
+            when = iso(shape.time.values[0])
+    when = int(when) if isinstance(when, np.integer) else when
+    index = usual if when is None else frame_at(truth.time.values, when)
+    return index, laid_out_like(given, shape)

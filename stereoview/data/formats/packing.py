@@ -41,7 +41,7 @@ def unpacked(stored: np.ndarray, attrs: Mapping[str, Any], is_axis: bool = False
     range_is_packed = stored.dtype.kind == "f" or np.asarray(stated).dtype.kind != "f"
 
     fills = [*_numbers(attrs, "_FillValue"), *_numbers(attrs, "missing_value")]
-    undeclared = not is_axis and np.isnan(fills).all()
+    undeclared = not is_axis and bool(np.isnan(fills).all())
     if undeclared and stored.dtype.str[1:] in _DEFAULT_FILLS:
         fills.append(_DEFAULT_FILLS[stored.dtype.str[1:]])
     if "units" in attrs and not str(attrs.get("standard_name")).endswith(("flag", "mask")):

@@ -43,7 +43,7 @@ def describe(path: Path, selection: Selection) -> Part:
             for name, keys in _TAGS.items()
             if set(keys) & set(tags)
         }
-        told = {key: attrs[key] for key in ("units", "long_name") if key in attrs}
+        told: dict[str, Any] = {key: attrs[key] for key in ("units", "long_name") if key in attrs}
         told |= {"units": file.units[bands[0] - 1]} if file.units[bands[0] - 1] else {}
         name = names[bands[0] - 1] if times is None and not is_picture else "value"
         if times is None:

@@ -1,0 +1,51 @@
+"""The part of a large frame that a map shows, at no more cells than it has pixels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stereoview.app.map_scene import map_view
+from stereoview.app.page import page_of
+from stereoview.data.coarsening import pooled
+from stereoview.scene.settings import Settings
+from stereoview.scene.space import Space
+
+_MOST_WHOLE_CELLS, _MOST_WHOLE_SIDE = 1_500_000, 4096
+_FLOOR_SIDE = 1000
+_BLOCK = 128  # the part moves in steps of this many cells, so a small pan needs no new one
+
+
+@dataclass(frozen=True)
+class Detail:
+    """Columns and rows from `low` up to `high`, with the peak of each square of `side` cells."""
+
+    low: tuple[int, ...]
+    high: tuple[int, ...]
+    side: int = 1
+
+    def of(self, frame: np.ndarray) -> np.ndarray:
+        return pooled(frame[self.low[1] : self.high[1], self.low[0] : self.high[0]], self.side)
+
+    def box(self, space: Space) -> np.ndarray:
+        """What its cells cover on the floor."""
+        edges, counts = space.cell_edges, np.array([len(space.x), len(space.y)])
+        high = self.high + -np.subtract(self.high, self.low) % self.side
+        return edges[0] + np.array([self.low, high]) / counts * np.ptp(edges, axis=0)
+
+
+def detail_for(space: Space, settings: Settings) -> Detail:
+    counts = np.array([len(space.x), len(space.y)])
+    whole = Detail((0, 0), tuple(counts.tolist()))
+    if counts.prod() <= _MOST_WHOLE_CELLS and counts.max() <= _MOST_WHOLE_SIDE:
+        return whole
+    if settings.subject.scene == "cube":
+        return Detail(whole.low, whole.high, int(-(-counts.max() // _FLOOR_SIDE)))
+    view = map_view(space, settings, page_of(settings))
+    first, last = view.pixels(np.column_stack([space.cell_edges, (0, 0)]))
+    per_pixel = counts / (last - first)
+    side = max(int(np.ceil(np.abs(per_pixel).min() - 0.25)), int(np.abs(per_pixel).max() / 2), 1)
+    seen = np.sort((np.array([(0, 0), view.size]) - first) * per_pixel, axis=0)
+    block = _BLOCK * side
+    low = np.clip((seen[0] // block - 1) * block, 0, (counts - 1) // block * block)
+    high = np.clip((seen[1] // block + 2) * block, low + 1, counts)
+    return Detail(tuple(low.astype(int).tolist()), tuple(high.astype(int).tolist()), side)

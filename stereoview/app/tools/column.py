@@ -1,0 +1,57 @@
+"""The column beside the scene: a tool's plot, its findings, and the values that can be adjusted."""
+
+from stereoview.app.page import Page
+from stereoview.app.plot import plot_drawables
+from stereoview.app.tools.base import Result
+from stereoview.input.knobs import KNOBS
+from stereoview.scene import colours
+from stereoview.scene.camera import Rect
+from stereoview.scene.drawables import Drawable, Patch
+from stereoview.scene.fonts import fitted, text_width, wrapped
+from stereoview.scene.settings import Settings
+from stereoview.scene.space import Space
+
+_ROW, _SIZE = 32, 21
+_CHOSEN = (255, 255, 255, 26)
+
+
+def knob_rows(settings: Settings, page: Page) -> list[Rect]:
+    room, count = page.column, len(KNOBS[settings.tools.tool])
+    pitch = min(_ROW * page.unit, 0.45 * room.height / max(count, 1))
+    return [
+        Rect(room.x, room.bottom - pitch * (count - i), room.width, pitch) for i in range(count)
+    ]
+
+
+def column(result: Result, settings: Settings, space: Space, page: Page) -> list[Drawable]:
+    rows, room, unit = knob_rows(settings, page), page.column, page.unit
+    if not rows:
+        return []
+    drawables: list[Drawable] = [
+        page.text(result.title, room.x, room.y + 10 * unit, 26, colours.EVENT, bold=True)
+    ]
+    lines = [
+        (line, colours.EVENT if result.trouble else colours.INK)
+        for words in ([result.trouble] if result.trouble else result.words)
+        for line in wrapped(words, _SIZE * unit, room.width)
+    ]
+    y, pitch = room.y + 50 * unit, 28 * unit
+    if result.plot:
+        height = min(rows[0].y - y - pitch * (len(lines) + 1), 340 * unit)
+        drawables += plot_drawables(result.plot, Rect(room.x, y, room.width, height), page)
+        y += max(height, pitch)
+    for index, (line, ink) in enumerate(lines[: max(int((rows[0].y - y) / pitch), 0)]):
+        drawables.append(page.text(line, room.x, y + pitch * (index + 0.5), _SIZE, ink))
+    size = min(_SIZE, 0.75 * rows[0].height / unit)
+    for index, (knob, row) in enumerate(zip(KNOBS[settings.tools.tool], rows, strict=True)):
+        chosen, middle = index == settings.hand.knob % len(rows), row.y + row.height / 2
+        value = knob.text(settings, space)
+        value = f"‹ {value} ›" if chosen else value  # noqa: RUF001
+        label = fitted(
+            knob.label, size * unit, row.width - text_width(value, size * unit) - 24 * unit
+        )
+        drawables += [Patch(row, _CHOSEN)] * chosen
+        drawables.append(page.text(label, row.x + 8 * unit, middle, size))
+        ink = colours.EVENT if chosen else colours.INK
+        drawables.append(page.text(value, row.right - 8 * unit, middle, size, ink, "rm"))
+    return drawables

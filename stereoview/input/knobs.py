@@ -1,0 +1,173 @@
+"""The values that each tool lets the keys, the wheel, the gamepad and the panel adjust."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from stereoview.dates import frame_text
+from stereoview.input.changes import Bounds, Change, cycle
+from stereoview.scene.settings import Settings
+from stereoview.scene.space import Space
+from stereoview.scene.tooling import Origin, Tool
+
+_COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW".split()  # noqa: SIM905
+_RATES = (0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1)
+_TENTHS = np.linspace(0, 1, 11).round(1).tolist()
+_PERIODS = (0.5175, 1, 2, 3.5, 7, 14.77, 29.53, 45, 60.88, 91.31, 121.75, 182.62, 365.25)
+_PERIODS += (547.9, 730.5, 1096, 1461, 1826, 2557, 3652)  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class Knob:
+    label: str
+    text: Callable[[Settings, Space], str]
+    step: Change
+
+
+def _next(value: float | None, rungs: Sequence[Any], amount: float) -> Any:
+    """The rung above or below. None, as a rung, lies below all numbers."""
+
+    def height(rung: float | None) -> float:
+        return -np.inf if rung is None else rung
+
+    beyond = [
+        rung for rung in rungs if np.sign(amount) * height(rung) > np.sign(amount) * height(value)
+    ]
+    return (beyond[0] if amount > 0 else beyond[-1]) if beyond else value
+
+
+def _ladder(name: str, label: str, rungs: Sequence[Any], form: str = "{:g}") -> Knob:
+    return Knob(
+        label,
+        lambda settings, _: "auto" if settings[name] is None else form.format(settings[name]),
+        lambda settings, amount, _: settings.but(**{name: _next(settings[name], rungs, amount)}),
+    )
+
+
+def _choice(name: str, label: str, words: dict[Any, str]) -> Knob:
+    def step(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+        values = list(words)
+        at = values.index(settings[name]) if settings[name] in values else 0
+        return settings.but(**{name: values[(at + int(np.sign(amount))) % len(values)]})
+
+    return Knob(label, lambda settings, _: words.get(settings[name], str(settings[name])), step)
+
+
+def _wind_speed(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    speed, bearing = settings.automaton.wind or (None, 270)
+    speed = _next(speed, (None, *range(13), 15, 20, 25, 30), amount)
+    return settings.but(wind=None if speed is None else (speed, bearing))
+
+
+def _wind_from(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    speed, bearing = settings.automaton.wind or (5, 270)
+    return settings.but(wind=(speed, (round(bearing / 22.5) + np.sign(amount)) % 16 * 22.5))
+
+
+def _ahead(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    ahead = _next(settings["ahead"], (*range(7), 8, 10, 12, 18, 24, 36), amount)
+    last = len(bounds.space.times) - 1 + ahead - settings["ahead"]
+    return settings.but(ahead=ahead, time=min(settings["time"], max(last, 0)), cut=None)
+
+
+def _starter(origin: Origin) -> Knob:
+    def step(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+        if settings["origin"] == origin:
+            return settings.but(origin="observed", origin_time=None)
+        now = bounds.space.time_text(settings["time"])
+        return settings.but(origin=origin, origin_time=now, tool="tune", knob=0, eyes="compare")
+
+    return Knob(
+        "Start the automaton here", lambda s, _: "yes" if s["origin"] == origin else "no", step
+    )
+
+
+def _window_end(end: int) -> Knob:
+    def step(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+        space = bounds.space
+        ends = list(space.frames_in(settings.tools.during))
+        moved = ends[end] + int(np.sign(amount)) * max(len(space.times) // 50, 1)
+        ends[end] = int(np.clip(moved, *((0, ends[1]), (ends[0], len(space.times) - 1))[end]))
+        return settings.but(during=map(space.time_text, ends))
+
+    def text(settings: Settings, space: Space) -> str:
+        return frame_text(space.times, space.frames_in(settings.tools.during)[end])
+
+    return Knob(("From", "Until")[end], text, step)
+
+
+def _threshold_now(settings: Settings, space: Space) -> float:
+    return space.stepped(settings["thresholds"], settings["probability"])[settings["time"]]
+
+
+def _threshold_from_here(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    now = bounds.space.time_text(settings["time"])
+    value = np.clip(_threshold_now(settings, bounds.space) + np.sign(amount) / 20, 0.05, 1)
+    others = [text for text in settings["thresholds"] or () if not text.startswith(f"{now}=")]
+    return settings.but(thresholds=[*others, f"{now}={value:.2f}"])
+
+
+_RULES = (
+    _ladder("growth", "Growth", (None, *_RATES), "{:.0%}"),
+    _ladder("shrinkage", "Shrinkage", (None, *_RATES), "{:.0%}"),
+    Knob("Wind", lambda s, _: f"{s['wind'][0]:g} m/s" if s["wind"] else "auto", _wind_speed),
+    Knob(
+        "Wind from",
+        lambda s, _: _COMPASS[round(s["wind"][1] / 22.5) % 16] if s["wind"] else "auto",
+        _wind_from,
+    ),
+    _ladder("elasticity", "Elasticity", _TENTHS),
+    _ladder("resistance", "Resistance", _TENTHS),
+)
+KNOBS: dict[Tool, tuple[Knob, ...]] = {
+    "none": (),
+    "tune": (
+        *_RULES,
+        _ladder("restart", "Restart after", (*range(7), 8, 10, 12, 18, 24), "{:g} frames"),
+        Knob("Forecast beyond the end", lambda s, _: f"{s['ahead']} frames", _ahead),
+    ),
+    "paint": (
+        _ladder("brush", "Brush", (0.005, 0.01, 0.02, 0.03, 0.05, 0.08, 0.12, 0.2), "{:.1%}"),
+        _choice("erase", "It", {False: "paints", True: "erases"}),
+        *_RULES,
+    ),
+    "track": (_choice("ask", "At a break", {True: "ask", False: "go on"}), _starter("track")),
+    "periods": (
+        _choice("rhythm", "Map", {"data": "data", "power": "power ratio", "cells": "periodograms"}),
+        _ladder("period", "Period", (None, *_PERIODS), "{:.4g} days"),
+        _window_end(0),
+        _window_end(1),
+    ),
+    "predict": (
+        _ladder("probability", "Threshold", np.linspace(0.05, 1, 20).round(2).tolist()),
+        Knob("From this date on", lambda s, at: f"{_threshold_now(s, at):g}", _threshold_from_here),
+        _choice("eyes", "Show", {"compare": "against the truth", "sim": "probability"}),
+        _choice("model", "Model", {"nearby": "nearby samples", "paper": "the paper's"}),
+        _ladder("lead", "Ahead", (1, 3, 7, 14, 21, 28), "{:g} days"),
+        _starter("prediction"),
+    ),
+}
+
+
+def next_tool(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    """Skip the tools that the data has no use for."""
+    tool = cycle("tool")(settings, amount, bounds)
+    while tool["tool"] not in bounds.tools:
+        tool = cycle("tool")(tool, amount, bounds)
+    shows_alone = settings["eyes"] == "sim" and not bounds.has_sim
+    return tool.but(knob=0, pen=None, eyes="compare" if shows_alone else settings["eyes"])
+
+
+def next_knob(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    count = len(KNOBS[settings.tools.tool]) or 1
+    return settings.but(knob=(settings.hand.knob + int(np.sign(amount))) % count)
+
+
+def adjust(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    """With no tool in hand, this takes up the first."""
+    knobs = KNOBS[settings.tools.tool]
+    if not knobs:
+        return next_tool(settings, 1, bounds)
+    return knobs[settings.hand.knob % len(knobs)].step(settings, amount, bounds)

@@ -1,0 +1,98 @@
+"""The settings of the viewer's tools. What is painted, picked or dragged is a setting too."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from stereoview.options import numbers, option, same_as
+from stereoview.predicting import Prediction
+from stereoview.studies import Rhythm
+
+Tool = Literal["none", "tune", "paint", "track", "periods", "predict"]
+Origin = Literal["observed", "painted", "track", "prediction"]
+
+POINTING: tuple[Tool, ...] = ("paint", "track", "periods")
+MOST_DABS = 20_000
+
+
+def _listed(value: Any) -> list[str]:
+    """One text or row of values, or several, each as text with commas."""
+    is_one = isinstance(value, str) or (len(value) and isinstance(value[0], int | float))
+    return [
+        item if isinstance(item, str) else ",".join(map(str, item))
+        for item in ([value] if is_one else value)
+    ]
+
+
+def _picks(value: Any) -> tuple[str, ...] | None:
+    for pick in (picks := _listed(value)):
+        if pick.count(",") != 2:
+            raise ValueError("expected LON,LAT,TIME, as in -82.8,27.5,2018-09-14")
+        numbers("-82.8,27.5")(pick.rpartition(",")[0])
+    return tuple(picks) or None
+
+
+def _dabs(value: Any) -> tuple[str, ...] | None:
+    if len(dabs := _listed(value)) > MOST_DABS:
+        raise ValueError(f"expected at most {MOST_DABS:,} discs")
+    for dab in dabs:
+        numbers("-82.8,27.5,0.03")(dab)
+    return tuple(dabs) or None
+
+
+def _stretch(value: Any) -> str:
+    text = (
+        value if isinstance(value, str) else "..".join("" if e is None else str(e) for e in value)
+    )
+    if text.count("..") != 1:
+        raise ValueError("expected FIRST..LAST, as in 2005..2006-06; either may be left out")
+    return text
+
+
+@dataclass(frozen=True)
+class Tools:
+    tool: Tool = option(
+        "none",
+        "Tune the automaton, paint its start, track objects, find periods, or predict.",
+    )
+    origin: Origin = option("observed", "What the automaton starts from.")
+    origin_time: str | None = option(
+        None, "The date or frame of that start. By default, the first pick's, or the first.", str
+    )
+    painted: tuple[str, ...] | None = option(
+        None,
+        "LON,LAT,RADIUS: a disc of the painted shape, its radius a share of the map's longer side. "
+        "A negative one erases. It may be repeated.",
+        _dabs,
+    )
+    pick: tuple[str, ...] | None = option(
+        None, "LON,LAT,TIME: an object to track. It may be repeated.", _picks
+    )
+    ask: bool = option(False, "Stop a track at a break until it is picked again.")
+    area: tuple[float, float, float, float] | None = option(
+        None, "WEST,SOUTH,EAST,NORTH: where periods are sought.", numbers("-84,25,-81,29")
+    )
+    during: str | None = option(None, "FIRST..LAST: and when.", _stretch)
+    rhythm: Literal["data", "power", "cells"] = option(
+        "data", "Under that box: the data, the power ratio at `period`, or a periodogram per cell."
+    )
+    period: float | None = same_as(Rhythm, "period", "In days. By default, the likeliest.")
+    lead: float = same_as(Prediction, "lead")
+    model: Literal["nearby", "paper"] = same_as(Prediction, "model")
+    evidence: tuple[str, ...] | None = same_as(Prediction, "evidence")
+
+
+@dataclass(frozen=True)
+class Hand:
+    cursor: tuple[float, float] | None = option(
+        None, "LON,LAT: where a tool points.", numbers("-82.8,27.5")
+    )
+    pen: tuple[float, float] | None = option(
+        None, "LON,LAT: where the stroke or box in progress began.", numbers("-82.8,27.5")
+    )
+    brush: Annotated[float, Meta(ge=0.002, le=0.3)] = option(
+        0.03, "Its radius, as a share of the map's longer side."
+    )
+    erase: bool = option(False, "The brush takes paint away.")
+    knob: Annotated[int, Meta(ge=0)] = option(0, "Which of a tool's values the controls adjust.")
