@@ -69,6 +69,9 @@ def predict(
     options, flags = given(prediction, Prediction), given(reading, Reading)
     chosen, read = updated(Prediction(), options), updated(Reading(), flags)
     subject = Settings().but(level=level or DEFAULT_LEVEL, probability=probability or 0.5).subject
+    for name in flags:
+        if not set(options_of(Reading)[name].path) <= {"selection", "tables", "gridding"}:
+            raise SettingError(f"--{name.replace('_', '-')} applies to grids. Leave it out.")
     if test_from and not evaluate:
         raise SettingError("--test-from chooses what --evaluate tests. Add --evaluate.")
     if time and evaluate:

@@ -24,7 +24,8 @@ SAMPLES = survey(800, 200)
 def gulf(days):
     """From the samples' open water east to inland Florida, with values that cannot be read."""
     lon, lat = np.arange(-86, -81, 0.25), np.arange(25, 28, 0.25)
-    return make_field(values_from(None, (len(days), 12, 20)), day(days).values, lon, lat)
+    times = day(days).as_unit("s").values
+    return make_field(values_from(None, (len(days), 12, 20)), times, lon, lat)
 
 
 @pytest.mark.parametrize("model", ["nearby", "paper"])
@@ -134,6 +135,7 @@ def test_the_command_says_that_it_is_no_advisory(run, words):
         ("--evidence sst=absent.nc", "no file absent.nc"),
         ("--evaluate --test-from 2031", "nothing to test"),
         ("--evaluate --lead 900", "shorter lead"),
+        ("--at-depth 5", "applies to grids"),
         ("--test-from 2020", "Add --evaluate"),
     ],
 )

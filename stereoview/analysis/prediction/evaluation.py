@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from stereoview.analysis.measures import contingency_scores
 from stereoview.analysis.prediction.history import History, Places, month_of
 from stereoview.analysis.prediction.paper import count_known
 from stereoview.analysis.prediction.points import predict_points
@@ -89,22 +90,19 @@ def evaluate(
 def scores(events: np.ndarray, chance: np.ndarray, probability: float = 0.5) -> dict[str, float]:
     """The columns of the paper's table 2, then Brier, AUC and Heidke. NaN where undefined."""
     c, m, f, h = np.bincount(2 * (chance >= probability) + events, minlength=4).tolist()
-
-    def ratio(part: float, whole: float) -> float:
-        return part / whole if whole else np.nan
-
+    skill = contingency_scores(h, f, m, c)
     return {
         "false_positive": f,
         "confirmed_positive": h,
         "false_negative": m,
         "confirmed_negative": c,
         "sum": len(events),
-        "positive_detection": ratio(h + c, len(events)),
-        "positive_accuracy": ratio(h, h + m),
-        "negative_accuracy": ratio(c, c + f),
+        "positive_detection": skill["accuracy"],
+        "positive_accuracy": skill["positive_accuracy"],
+        "negative_accuracy": skill["negative_accuracy"],
         "brier": float(np.mean((chance - events) ** 2)),
         "auc": float(roc_auc_score(events, chance)) if h + m and f + c else np.nan,
-        "heidke": ratio(2 * (h * c - f * m), (h + m) * (m + c) + (h + f) * (f + c)),
+        "heidke": skill["heidke"],
     }
 
 

@@ -7,12 +7,15 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from stereoview.analysis.prediction.history import MOST_TRAINING_ROWS, History, Places, refits
 from stereoview.analysis.prediction.surroundings import Surroundings
-from stereoview.workers import Progress
+from stereoview.dates import DAY
+from stereoview.workers import Progress, spread
 
 _INVERSE_PENALTY, _TOLERANCE = 0.0015, 1e-3
+_FULL_PERSISTENCE_DAYS, _PERSISTENCE_LIFE_DAYS = 7, 60  # it says less about a later day
 _MOST_SAY, _HALF_SAY_CASES, _FEWEST_CASES = 0.85, 100, 5
 
 
@@ -27,24 +30,32 @@ class Learnt:
         known: np.ndarray,
         progress: Progress = None,
     ) -> None:
-        self._surroundings = surroundings
+        self._history, self._surroundings = history, surroundings
         self._fits: dict[int, _Fit] = {}
         sizes = [size for size, _ in refits(known) if size >= 2 * _FEWEST_CASES]
         if not sizes:
             return
         first = max(sizes[0] - MOST_TRAINING_ROWS, 0)
         features = np.vstack([*surroundings.features(history.own.rows(slice(first, sizes[-1])))]).T
-        for done, size in enumerate(sizes, 1):
+
+        def fit(size: int) -> _Fit | None:
             start = max(size - MOST_TRAINING_ROWS, 0)
             events = history.events[start:size]
-            if _cases(events) >= _FEWEST_CASES:
-                cases = features[start - first : size - first]
-                self._fits[size] = _Fit(cases, evidence[:, start:size], events)
-            if progress:
-                progress(done / len(sizes))
+            if _cases(events) < _FEWEST_CASES:
+                return None
+            return _Fit(features[start - first : size - first], evidence[:, start:size], events)
+
+        # A fit to each core: BLAS's own threads spin, which is slow on a busy machine.
+        with threadpool_limits(1, "blas"):
+            fits = zip(sizes, spread(fit, sizes, progress=progress), strict=True)
+            self._fits = {size: found for size, found in fits if found}
 
     def probability(self, places: Places, evidence: np.ndarray) -> np.ndarray:
-        odds = logit(self._surroundings.persistence(places).clip(0.01, 0.99))
+        usual = self._history.base_rate(places.known)
+        days = max(self._history.lead / DAY - _FULL_PERSISTENCE_DAYS, 0)
+        lasting = np.exp(-days / _PERSISTENCE_LIFE_DAYS)
+        share = usual + lasting * (self._surroundings.persistence(places) - usual)
+        odds = logit(share.clip(0.01, 0.99))
         runs = [
             (self._fits[size], rows) for size, rows in refits(places.known) if size in self._fits
         ]
