@@ -5,6 +5,7 @@ import numpy as np
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content, Role
 from stereoview.app.page import Page
+from stereoview.app.series_scene import is_series
 from stereoview.data.quantity import is_probability
 from stereoview.dates import duration_text, frame_text, is_dated, typical_step
 from stereoview.scene import colours
@@ -127,9 +128,9 @@ def _note(comparison: Comparison, content: Content, settings: Settings, role: Ro
     on_map = settings.subject.scene == "map"
     if content.tool.notice or (content.tool.trouble and settings.tools.tool == "none"):
         return content.tool.notice or content.tool.trouble
-    if content.tool.subtitle:
+    if content.tool.subtitle or is_series(content):
         return ""
-    if content.is_ahead and role != "truth":
+    if role == "sim" or (content.is_ahead and role == "both"):
         sides = {"sim"}
     elif "truth" in content.missing and (on_map or np.isnan(comparison.truth.extremes[0])):
         return "No observations at this time"
@@ -143,5 +144,7 @@ def _note(comparison: Comparison, content: Content, settings: Settings, role: Ro
     where = (
         "at this time" if on_map else "inside the cuts" if settings.subject.cut else "at any time"
     )
+    if role == "sim" and comparison.sim_is_probability:
+        return f"No probability reaches {content.sources['sim'].threshold:.2g} {where}"
     what = {"both": "Nothing", "sim": "Nothing simulated", "truth": "Nothing observed"}[role]
     return f"{what} reaches {_level_text(comparison, settings)} {where}"

@@ -67,8 +67,8 @@ def cube_layers(
         under.append(page.lines(far, colours.FALSE_ALARM, 2))
         over.append(page.lines(near, colours.FALSE_ALARM, 2))
         corners = corners_of(np.column_stack([whole[:, :2], [ends.mean()] * 2]))
-        rightmost = corners[view.pixels(corners)[:, 0].argmax()]
-        names += marks_of([Label("Forecast", rightmost, colours.FALSE_ALARM)], view, page)[1]
+        nearest = corners[np.linalg.norm(corners - view.position, axis=1).argmin()]
+        names += marks_of([Label("Forecast", nearest, colours.FALSE_ALARM)], view, page)[1]
     rim = region.tilted_outline()
     over.append(page.lines(np.stack([rim, np.roll(rim, 1, axis=0)], axis=1), _CUT))
     return [

@@ -209,8 +209,8 @@ class WindowListener(Listener):
         self._holding_panel = down and bool(wanted)
         if wanted or not down:
             return furniture.handling.release() or bool(wanted)
-        place = self._place_in_picture()
-        return bool(place and furniture.handling.press(place, time.monotonic()))
+        at = self._place_in_picture()
+        return bool(at and furniture.handling.press(at, time.monotonic()))
 
     def scrolled(self, amount: float) -> bool:
         if self._on_panel and self._furniture.panel_rect() and self._furniture.panel:

@@ -35,11 +35,12 @@ class Plot:
     curves: list[Curve]
     now: Any = None  # an x to mark
     top: float | None = None
+    bottom: float = 0
     logarithmic: bool = False  # along x
 
 
 def plot_drawables(plot: Plot, room: Rect, page: Page, size: float = 20) -> list[Drawable]:
-    """`size` is that of the labels. The y axis starts at zero."""
+    """`size` is that of the labels."""
     em = size * page.unit
     frame = Rect(
         room.x + 2.6 * em, room.y + 3.4 * em, room.width - 3.2 * em, room.height - 6.2 * em
@@ -59,12 +60,19 @@ def plot_drawables(plot: Plot, room: Rect, page: Page, size: float = 20) -> list
     xs = np.concatenate([np.asarray(curve.x) for curve in plot.curves])
     ys = np.concatenate([np.asarray(curve.y, float) for curve in plot.curves])
     top = plot.top or 1.1 * np.fmax.reduce(ys, initial=0) or 1
+    bottom = (
+        min(plot.bottom, np.fmin.reduce(ys, initial=top - 1e-9))
+        if plot.top is None
+        else plot.bottom
+    )
     along = _Axis(xs, plot.logarithmic, frame)
     grid = []
-    for value in round_numbers(0, top, max(int(frame.height / (2.2 * em)), 2)):
-        y = frame.bottom - frame.height * value / top
+    for value in round_numbers(bottom, top, max(int(frame.height / (2.2 * em)), 2)):
+        y = frame.bottom - frame.height * (value - bottom) / (top - bottom)
         grid.append(((frame.x, y), (frame.right, y)))
-        drawables.append(page.text(f"{value:.3g}", frame.x - em / 3, y, 0.9 * size, anchor="rm"))
+        drawables.append(
+            page.text(number_text(round(value, 12)), frame.x - em / 3, y, 0.9 * size, anchor="rm")
+        )
     marks = [((frame.x, frame.bottom), (frame.right, frame.bottom))]
     for value, label in along.ticks(max(int(frame.width / (4.5 * em)), 2)):
         x = float(along.pixels(value))
@@ -82,7 +90,8 @@ def plot_drawables(plot: Plot, room: Rect, page: Page, size: float = 20) -> list
     ):
         drawables.append(page.lines([((x, frame.y), (x, frame.bottom))], colours.SOFT_INK))
     for curve in reversed(plot.curves):
-        heights = frame.bottom - frame.height * np.clip(np.asarray(curve.y, float) / top, 0, 1)
+        shares = (np.asarray(curve.y, float) - bottom) / (top - bottom)
+        heights = frame.bottom - frame.height * shares.clip(0, 1)
         points = np.column_stack([along.pixels(np.asarray(curve.x)), heights])
         if curve.width:
             drawables.append(page.lines(joined(points), curve.colour, curve.width))

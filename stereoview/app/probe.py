@@ -12,6 +12,7 @@ from stereoview.data.quantity import number_text
 from stereoview.dates import frame_text
 from stereoview.scene.camera import View
 from stereoview.scene.region import region_of
+from stereoview.scene.ticks import place_text
 
 _STEPS_ALONG_RAY = 4000
 
@@ -81,12 +82,7 @@ def read_at(content: Content, view: View, x: float, y: float) -> Reading | None:
 
 def reading_lines(comparison: Comparison, reading: Reading) -> list[str]:
     (frame, row, column), space = reading.cell, comparison.space
-    x, y = (space.x[column] + 180) % 360 - 180, space.y[row]
-    place = (
-        f"{abs(x):.2f}°{'EW'[int(x < 0)]} {abs(y):.2f}°{'NS'[int(y < 0)]}"
-        if space.placed
-        else f"x {column}, y {row}"
-    )
+    place = place_text(space.x[column], space.y[row]) if space.placed else f"x {column}, y {row}"
     observed = "not observed" if np.isnan(reading.truth) else comparison.truth.text(reading.truth)
     source = (
         "Filled in"

@@ -11,6 +11,7 @@ from stereoview.app.cube_scene import cube_layers
 from stereoview.app.legend import legend
 from stereoview.app.map_scene import map_layers, map_view
 from stereoview.app.page import Page, page_of, ring
+from stereoview.app.series_scene import is_series, series_layers
 from stereoview.app.tools.column import column
 from stereoview.input.pointing import cursor_of, is_pointing
 from stereoview.scene import colours
@@ -118,7 +119,7 @@ def _picture(content: Content, settings: Settings, eye: Eye, moment: Moment) -> 
         speaker = "both" if plan.roles[0] == "both" or plan.sharing == "wipe" else role
         words = [
             *_backing(settings, page),
-            *legend(content, page),
+            *([] if is_series(content) else legend(content, page)),
             *captions(content, settings, speaker, page),
             *column(content.tool, asked, content.comparison.space, page),
             *words,
@@ -132,6 +133,8 @@ def _picture(content: Content, settings: Settings, eye: Eye, moment: Moment) -> 
 def _scene(
     content: Content, settings: Settings, role: Role, eye: Eye, page: Page, moment: Moment
 ) -> list[Layer]:
+    if is_series(content):
+        return series_layers(content, role, page)
     if settings.subject.scene == "map":
         cursor = _cursor(content, settings, eye.view, page) if moment.live else []
         return map_layers(content, role, eye.view, page) + cursor

@@ -52,7 +52,7 @@ def predict(
     points
         A table of places, with names and dates if it has them. Without it, a map.
     output
-        A .csv for points or scores, or a .nc for the map. Without --points, a .csv has the
+        A .csv for points or scores, or a .png or .nc for the map. Without --points, a .csv has the
         sites sampled in the last 60 days.
     level
         The event is a value at or above this. Default: 5000.
@@ -89,7 +89,9 @@ def predict(
         others = [evidence.file_of(sources[name])[0] for name in sources if name not in columns]
         inputs = find_files([*files, *others, *([points] if points else [])])
         if output:
-            check_output(output, (".csv",) if points or evaluate else (".nc", ".csv"), inputs)
+            check_output(
+                output, (".csv",) if points or evaluate else (".png", ".nc", ".csv"), inputs
+            )
         moment = period(time)[0] if time else None
         selection = {name: flags[name] for name in flags if name in options_of(Selection)}
         samples = load_samples(files, keep=map(evidence.stem_of, columns), **selection)
@@ -121,7 +123,11 @@ def predict(
 
             result = probability_map(samples, times=moment, reading=read, **options)
             show = report.map
-    if output:
+    if output and output.suffix.lower() == ".png":
+        from stereoview.app.prediction_sheet import save_prediction
+
+        save_prediction(result, samples, subject.probability, output)
+    elif output:
         (write_netcdf if output.suffix.lower() == ".nc" else write_csv)(result, output)
     if output and not (as_json or evaluate):
         print(output)

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from stereoview.data.axes import role_of
-from stereoview.data.part import Grid, Window, curved_grid, plain_grid
+from stereoview.data.part import Grid, Places, Window, curved_grid, plain_grid
 from stereoview.data.variables import Slab, Variable
 from stereoview.errors import DataError
 
@@ -34,6 +35,8 @@ def grid_of(
     crs = _crs(variable, beside, attrs)
     if not (lon and lat and lon.dims) and x and y and _are_degrees(x, y, crs):
         lon, lat = x, y
+    if staggered := _staggered(variable, beside):
+        return staggered
     if lon and lat:
         dims = [dim for dim in dict.fromkeys(lat.dims + lon.dims) if dim != frame_dim]
         if len(dims) == 2 and len(lon.dims) == len(lat.dims) == 1:
@@ -65,6 +68,32 @@ def grid_of(
     dims = [roles.get(a, roles.get(b, "")) for a, b in (("y", "lat"), ("x", "lon"))]
     dims = dims if all(dims) else spatial[-2:]
     return (dims[0], dims[1]), plain_grid((variable.sizes[dims[0]], variable.sizes[dims[1]]))
+
+
+def _staggered(variable: Variable, beside: list[Variable]) -> tuple[tuple[str, str], Grid] | None:
+    """ROMS keeps u and v half a cell along from its rho points, and often omits where that is."""
+    rho = {v.short_name: v for v in beside if v.short_name in ("lon_rho", "lat_rho")}
+    shifts = {"xi_u": (0, 1), "eta_v": (1, 0), "xi_psi": (1, 1)}
+    shift = next((shifts[dim] for dim in variable.dims[-2:] if dim in shifts), None)
+    if len(rho) < 2 or not shift:
+        return None
+    (rows, columns), (*_, height, width) = variable.dims[-2:], variable.shape
+    lon, lat = (
+        Slab(rho[name], (None, *rho[name].dims), {}, True) for name in ("lon_rho", "lat_rho")
+    )
+    places = partial(_halfway, _Places(lon, lat), shift, (height, width))
+    return (rows, columns), curved_grid((height, width), places)
+
+
+def _halfway(places: Places, shift: tuple[int, int], shape: tuple[int, int]) -> Any:
+    def moved(degrees: np.ndarray) -> np.ndarray:
+        for axis in np.flatnonzero(shift).tolist():
+            degrees = (
+                degrees + np.gradient(np.unwrap(degrees, period=360, axis=axis), axis=axis) / 2
+            )
+        return degrees[: shape[0], : shape[1]]
+
+    return tuple(map(moved, places()))
 
 
 @dataclass(frozen=True, eq=False)

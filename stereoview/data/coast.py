@@ -63,6 +63,7 @@ def coastline(box: Box, steps_across: int = 2000) -> np.ndarray:
     with np.errstate(divide="ignore", invalid="ignore"):
         crossings = np.sort([(box[:2] - start) / run, (box[2:] - start) / run], axis=0)
     shares = np.column_stack([crossings[0].max(1, initial=0), crossings[1].min(1, initial=1)])
-    # Antarctica's ring is closed along meridians that are no coast.
-    real = (shares[:, 0] < shares[:, 1]) & (segments[:, :, 1] > -90).all(axis=1)
+    # Rings are closed along the antimeridian and the pole, which are no coast.
+    on_seam = (np.abs(segments[:, :, 0] % 360 - 180) < 0.01).all(axis=1)
+    real = (shares[:, 0] < shares[:, 1]) & (segments[:, :, 1] > -90).all(axis=1) & ~on_seam
     return start[real, None] + shares[real, :, None] * run[real, None]

@@ -59,6 +59,8 @@ def regular_layout(grid: Grid, box: Box | None) -> tuple[Layout, np.ndarray, np.
     x, y = grid.x, grid.y
     if np.isnan(x).any() or np.isnan(y).any():
         raise DataError("Some of its rows or columns have no position. Mend its coordinates.")
+    if grid.kind != "plain" and any(len(np.unique(along)) <= len(along) // 2 for along in (x, y)):
+        raise DataError("Its longitudes or latitudes are mostly equal. Mend its coordinates.")
     if grid.kind == "plain":
         if box:
             raise SettingError("The data has no longitude and latitude, so box cannot apply.")

@@ -5,6 +5,8 @@ The new cells are small enough that a typical stored one, however it is turned, 
 of one, so peaks survive.
 """
 
+import json
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,10 +24,18 @@ _BAND_CELLS = 500_000
 
 def transformer(crs: Any) -> Any:
     """From a projection to degrees."""
+    return _transformer(json.dumps(crs, default=lambda value: value.tolist()))
+
+
+@lru_cache(8)
+def _transformer(described: str) -> Any:
     import pyproj
 
+    crs = json.loads(described)
     try:
-        source = pyproj.CRS.from_cf(crs) if isinstance(crs, dict) else pyproj.CRS(crs)
+        # Given no prime meridian, pyproj spends half a second looking up Greenwich.
+        greenwich = {} if "prime_meridian_name" in crs else {"longitude_of_prime_meridian": 0}
+        source = pyproj.CRS.from_cf(greenwich | crs) if isinstance(crs, dict) else pyproj.CRS(crs)
         return pyproj.Transformer.from_crs(source, "EPSG:4326", always_xy=True)
     except (pyproj.exceptions.ProjError, KeyError) as error:
         raise DataError(
@@ -145,11 +155,12 @@ def _index_along(positions: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 class _Curved:
     def __init__(self, grid: Grid) -> None:
-        from scipy.ndimage import binary_erosion
+        from scipy.ndimage import binary_erosion, maximum_filter
         from scipy.spatial import KDTree
 
         assert grid.places
-        points = _on_sphere(*grid.places()).astype(np.float32)
+        lon, lat = grid.places()
+        points = _on_sphere(lon, lat).astype(np.float32)
         known = ~np.isnan(points[..., 0])
         self._shape, self._points = grid.shape, points.reshape(-1, 3)
         self._sides = np.stack([_side(points, axis).reshape(-1, 3) for axis in (0, 1)], axis=1)
@@ -159,8 +170,22 @@ class _Curved:
         self._usable = np.flatnonzero(self._reach > 0)
         self._tree = KDTree(self._points[self._usable], balanced_tree=False, compact_nodes=False)
 
+        # The whole degrees that hold a cell, and those near enough for one to reach into.
+        marked = np.zeros((181, 360), bool)
+        marked[(lat[known] + 90).astype(int), np.floor(lon[known]).astype(int) % 360] = True
+        rows = int(np.degrees(np.max(self._reach[self._usable], initial=0))) + 1
+        columns = rows / np.cos(np.radians(min(np.abs(lat[known]).max() + rows, 89.9)))
+        size = 2 * rows + 1, 2 * min(int(columns) + 1, 180) + 1
+        self._near = maximum_filter(marked, size, mode=("nearest", "wrap"))
+
     def under(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        targets = _on_sphere(lon[None], lat[:, None]).reshape(-1, 3)
+        near = self._near[(lat + 90).astype(int)][:, np.floor(lon).astype(int) % 360]
+        rows, columns = np.nonzero(near)
+        sources = np.full(near.shape, -1)
+        sources[near] = self._cells_at(_on_sphere(lon[columns], lat[rows]))
+        return sources
+
+    def _cells_at(self, targets: np.ndarray) -> np.ndarray:
         farthest = np.max(self._reach[self._usable], initial=0)
         distances, found = self._tree.query(targets, distance_upper_bound=farthest, workers=-1)
         near = np.flatnonzero(found < len(self._usable))
@@ -177,7 +202,7 @@ class _Curved:
         covered[rim] = within.all(axis=1)
         sources = np.full(len(targets), -1)
         sources[near[covered]] = cells[covered]
-        return sources.reshape(len(lat), len(lon))
+        return sources
 
 
 def _side(points: np.ndarray, axis: int) -> np.ndarray:

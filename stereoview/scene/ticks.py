@@ -44,6 +44,11 @@ def degree_ticks(low: float, high: float, most: int, signs: str) -> list[tuple[f
     return ticks
 
 
+def place_text(lon: float, lat: float) -> str:
+    lon = (lon + 180) % 360 - 180
+    return f"{abs(lon):.2f}°{'EW'[int(lon < 0)]} {abs(lat):.2f}°{'NS'[int(lat < 0)]}"
+
+
 def index_ticks(low: float, high: float, most: int, whole: bool = True) -> list[tuple[float, str]]:
     return [(index, f"{index:g}") for index in round_numbers(low, high, most, whole).tolist()]
 

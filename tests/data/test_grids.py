@@ -183,8 +183,7 @@ def test_the_default_level_shows_something_but_not_everything(seed):
 
 def test_known_values_in_real_files(shared):
     readings = json.loads((shared / "readings.json").read_text())
-    for name in [name for name in readings if name.startswith("grids/")]:
-        known = readings[name]
+    for name, known in readings.items():
         field = stereoview.load(shared / name)
         found = reading_at(field, "{lon},{lat},{time}".format(**known))
         assert field.name == known["var"]

@@ -14,7 +14,8 @@ from stereoview.app.page import Key
 from stereoview.app.plot import Curve, Plot, joined
 from stereoview.app.running import Start
 from stereoview.app.tools.base import Result, Tool, edged
-from stereoview.data.field import DIMS, is_placed, on_grid_of
+from stereoview.data.axes import wrapped
+from stereoview.data.field import DIMS, cell_degrees, is_placed, on_grid_of
 from stereoview.data.spans import spans_of
 from stereoview.data.writing import write_csv
 from stereoview.dates import frame_text, is_dated, iso
@@ -146,17 +147,22 @@ def _chance_text(chance: float) -> str:
 
 def _on_grid(power: xr.DataArray, truth: xr.DataArray) -> xr.DataArray:
     """The map on the truth's cells, unblended, and dotted where it is not significant."""
-    if power.shape[1:] != truth.shape[1:] and is_placed(truth):
-        reach = max(np.diff(power[name]).max(initial=1e-3) for name in ("lon", "lat")) / 2
-        lon = truth.lon.values + 360 * round(float(power.lon.mean() - truth.lon.mean()) / 360)
-        power = power.swap_dims(x="lon", y="lat").reindex(
-            lon=lon, lat=truth.lat.values, method="nearest", tolerance=reach
+    values, doubtful = power.values, power.p_value.values[None] >= _SIGNIFICANCE
+    if is_placed(truth):  # samples are mapped on cells of their own
+        sizes, lon = cell_degrees(power), wrapped(truth.lon.values, float(power.lon.mean()))
+        columns, rows = (
+            np.clip(np.rint((wanted - own.values[0]) / size), -1, len(own)).astype(int)
+            for wanted, own, size in zip(
+                (lon, truth.lat.values), (power.lon, power.lat), sizes, strict=True
+            )
         )
-    still = on_grid_of(truth, power.values, truth.time.values[:1]).assign_attrs(power.attrs)
-    doubtful = power.p_value.values >= _SIGNIFICANCE
-    return still.assign_coords(support=(DIMS, 1 - np.float32(doubtful))).assign_attrs(
-        doubt="Not significant"
+        rim = (0, 0), (0, 1), (0, 1)  # the index -1 finds it too
+        values = np.pad(values, rim, constant_values=np.nan)[:, rows][:, :, columns]
+        doubtful = np.pad(doubtful, rim)[:, rows][:, :, columns]
+    still = on_grid_of(truth, values, truth.time.values[:1]).assign_attrs(
+        power.attrs, doubt="Not significant"
     )
+    return still.assign_coords(support=(DIMS, (~doubtful).astype(np.float32)))
 
 
 def _box(space: Space, area: Any, span: tuple[int, int], on_map: bool) -> list[Any]:

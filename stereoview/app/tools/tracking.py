@@ -46,6 +46,12 @@ class Tracking(Tool):
 
         return self._memo.get("tracks", (picks, ask, comparison.threshold("truth", settings)), run)
 
+    def shown(
+        self, comparison: Comparison, settings: Settings, progress: Progress
+    ) -> tuple[Comparison, Settings]:
+        """Objects are picked and followed in the observations, so both eyes show those."""
+        return comparison, settings if settings["origin"] == "track" else settings.but(eyes="truth")
+
     def start(self, comparison: Comparison, settings: Settings, progress: Progress) -> Start | None:
         if not settings.tools.pick:
             raise SettingError(
@@ -138,10 +144,9 @@ def _facts(rows: Any, units: Any) -> list[str]:
     def told(row: Any) -> str:
         if row.hidden:
             return f"Object {row.object}: hidden"
-        speed = f", {number_text(round(row.speed, 2))} {units['speed']}" * bool(
-            row.speed == row.speed
-        )
-        return f"Object {row.object}: {number_text(round(row.area, 1))} {units['area'].replace('2', '²')}{speed}"
+        area = f"{number_text(round(row.area, 1))} {units['area'].replace('2', '²')}"
+        speed = f", {number_text(round(row.speed, 2))} {units['speed']}"
+        return f"Object {row.object}: {area}" + speed * bool(np.isfinite(row.speed))
 
     return [*map(told, rows.nlargest(_MOST_TOLD, "area").itertuples())] or [
         "No object in this frame."

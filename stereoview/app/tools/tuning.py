@@ -29,7 +29,8 @@ class Tuning(Tool):
                 "This tool needs the automaton: leave out the other model, and give two frames "
                 "or more, or a number of frames ahead."
             )
-        skill = comparison.simulation(settings, start).skill(settings["time"])
+        run = comparison.simulation(settings, start)
+        skill = run.skill(min(settings["time"], len(comparison.truth.field) - 1))
         curves = beside_persistence(skill.lead, skill.brier, skill.persistence)
         scored = np.isfinite(skill.brier)
         words = ["Nothing observed to score this run against."]
@@ -46,8 +47,9 @@ class Tuning(Tool):
             )
             return [path]
 
-        lead = comparison.simulation(settings, start).lead[settings["time"]]
-        plot = Plot("Brier score (lower is better)", "frames ahead", curves, lead)
+        plot = Plot(
+            "Brier score (lower is better)", "frames ahead", curves, run.lead[settings["time"]]
+        )
         return Result(plot=plot, words=words, save=save)
 
 

@@ -1,0 +1,159 @@
+"""Large archives, with the limit on memory lowered so that a small folder counts as one."""
+
+import json
+
+import distributed
+import numpy as np
+import pytest
+import xarray as xr
+from shapes import lit, placed, words
+
+import stereoview
+from stereoview.cli import app
+from stereoview.data import formats
+from stereoview.data.coarsening import coarsening_for
+from stereoview.data.lazy import is_lazy
+from stereoview.data.load import read
+from stereoview.scene.tour import Data
+
+VALUES = np.random.default_rng(0).random((40, 60, 90), np.float32)
+VALUES[27, 31, 44] = 9
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("archive")
+    for day in placed(VALUES)[:, ::-1]:
+        day.expand_dims("time").to_netcdf(
+            folder / f"chl_{day.time.dt.strftime('%Y%m%d').item()}.nc"
+        )
+    return folder
+
+
+@pytest.fixture
+def archive(files, monkeypatch):
+    for module in ("stack", "archive", "field"):
+        monkeypatch.setattr(f"stereoview.data.{module}.MOST_CELLS_IN_MEMORY", 20_000)
+    monkeypatch.setattr("stereoview.data.quantity._GLIMPSE_CELLS", 20_000)
+    monkeypatch.setattr("stereoview.data.lazy._BLOCK_CELLS", 20_000)
+    monkeypatch.setattr("stereoview.data.coarsening._MOST_CELLS", 10_000)
+    monkeypatch.setattr("stereoview.data.coarsening._MOST_FRAMES", 20)
+    return files
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    paths, describe = set(), formats.describe
+    monkeypatch.setattr(formats, "describe", lambda p, s: paths.add(p) or describe(p, s))
+    return paths
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1"}
+    with distributed.LocalCluster(dashboard_address=None, **options) as cluster:
+        yield cluster.scheduler_address
+
+
+def test_an_archive_is_a_dask_array_of_the_same_values(archive):
+    field = stereoview.load(archive)
+    assert field.chunks[0][0] == 3
+    np.testing.assert_array_equal(field, VALUES)
+    np.testing.assert_array_equal(field.time, placed(VALUES).time)
+    np.testing.assert_array_equal(field[::-7, 5, [9, 2]], VALUES[::-7, 5][:, [9, 2]])
+
+
+def test_the_first_map_opens_only_a_few_files_and_has_every_cell(archive, opened, viewer):
+    lazy = viewer(read(archive, {})[0], level=0.5, time=12).snapshot()
+    assert len(opened) <= 7
+    np.testing.assert_array_equal(
+        lit(lazy), lit(viewer(placed(VALUES), level=0.5, time=12).snapshot())
+    )
+
+
+def test_a_part_that_fits_is_read_whole_from_its_own_files(archive, opened):
+    field = stereoview.load(archive, start="2020-01-05", end="2020-01-07")
+    assert not is_lazy(field)
+    assert len(opened) == 6
+    np.testing.assert_array_equal(field, VALUES[4:7])
+
+
+def test_a_users_own_lazy_array_stays_lazy(archive, viewer):
+    with xr.open_mfdataset(str(archive / "*.nc")) as dataset:
+        shown = viewer(dataset.chlor_a, time=27, size=(90, 60))
+        assert shown.probe(44.5, 59.5 - 31).truth == 9
+        assert is_lazy(dataset.chlor_a)
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        (None, "damaged"),
+        (placed(VALUES)[:1], "name implies"),
+        (placed(VALUES, west=0)[[9]], "grid"),
+    ],
+)
+def test_a_file_that_is_not_what_its_name_says_is_named_when_read(archive, tmp_path, other, cause):
+    for path in archive.iterdir():
+        (tmp_path / path.name).write_bytes(path.read_bytes())
+    odd = tmp_path / "chl_20200110.nc"
+    odd.write_bytes(odd.read_bytes()[:500]) if other is None else other.to_netcdf(odd)
+    field = stereoview.load(tmp_path)
+    with pytest.raises(stereoview.DataError, match=rf"chl_20200110\.nc.*{cause}"):
+        field.load()
+
+
+def test_the_cube_keeps_a_lone_peak_in_its_place_and_says_that_it_is_coarse(archive, viewer):
+    view = {"scene": "cube", "level": 1.5, "zoom": 1.2}
+    coarse = viewer(stereoview.load(archive), **view)
+    spots = [
+        np.argwhere(lit(v.snapshot())).mean(0) for v in (coarse, viewer(placed(VALUES), **view))
+    ]
+    assert np.abs(spots[0] - spots[1]).max() < 6
+    coarse.set(overlay=True, size=(1600, 900))
+    assert "Cube coarsened: the peaks of 4 × 4 cells and 2 frames" in words(coarse)
+
+
+def test_coarse_frames_never_span_a_break_in_the_record(archive):
+    days = np.r_[0:21, 100:119]
+    coarse = coarsening_for(days, (60, 90), True)
+    peaks = coarse.peaks(VALUES.__getitem__, (60, 90))
+    assert 21 in coarse.firsts
+    assert peaks[0, 0, 0] == VALUES[:2, : coarse.side, : coarse.side].max()
+    assert peaks.max() == 9
+
+
+def test_a_large_frame_shows_its_peak_from_afar_and_its_cells_close_up(viewer):
+    values = np.zeros((1, 1500, 2000), np.float32)
+    values[0, 750, 1000], values[0, 750, 1002] = 5, 5
+    shown = viewer(values, level=1, scale="linear")
+
+    def spots():
+        bright = shown.snapshot()[..., 1].max(axis=0) > 100
+        return np.count_nonzero(np.diff(bright.astype(int)) == 1)
+
+    assert spots() == 1
+    shown.set(zoom=50)
+    assert spots() == 2
+
+
+def test_a_cluster_gives_the_same_reductions(archive, scheduler, viewer, capsys):
+    here, there = (
+        stereoview.load(archive, average="month", scheduler=s) for s in (None, scheduler)
+    )
+    assert is_lazy(here)
+    assert not is_lazy(there)
+    np.testing.assert_array_equal(here, there)
+    cubes = [
+        viewer(stereoview.load(archive), scene="cube", level=0.99, scheduler=s)
+        for s in (None, scheduler)
+    ]
+    np.testing.assert_array_equal(*(cube.snapshot() for cube in cubes))
+    app(["info", str(archive), "--json", "--scheduler", scheduler], result_action="return_value")
+    found = json.loads(capsys.readouterr().out)
+    assert (found["max"], found["frames_read"]) == (9, 40)
+
+
+def test_a_tour_neither_stores_nor_brings_a_clusters_address(tmp_path):
+    data = Data(("a.nc",), reading={"scheduler": "tcp://127.0.0.1:1", "var": "v"})
+    assert data.relative_to(tmp_path).reading == data.found_from(tmp_path).reading == {"var": "v"}
