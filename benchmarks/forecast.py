@@ -1,6 +1,6 @@
 """The forecast's skill, its speed beside pysteps' STEPS, its scaling, and live tuning.
 
-python benchmarks/forecast.py [skill] [steps] [scaling] [tuning]
+python benchmarks/forecast.py [skill] [others] [steps] [scaling] [tuning]
 """
 
 import contextlib
@@ -26,6 +26,14 @@ DATA = Path(os.environ.get("STEREOVIEW_TEST_DATA", Path(__file__).parents[2] / "
 STORMS = [
     ("grids/radar_bom_brisbane", 0.5, 3, 0.5, 10),
     ("grids/stageiv_florence_hourly.nc", 5, 2, 3, 60),
+]
+OTHERS = [
+    ("grids/northsea_waves/ERA5*", {"var": "swh"}, 3),
+    ("grids/occci_oahu*", {}, 0.1),
+    ("forcing/gulf_hycom_sst*", {}, 28),
+    ("awkward/erddap_MWsstd1day.nc", {}, 22),
+    ("samples/habsos_SWFL*", {}, 1e5),
+    ("samples/creek_fire_viirs", {}, 30),
 ]
 MEMBERS, STEPS = 24, 12
 
@@ -62,6 +70,15 @@ def skill():
             valid = np.isfinite(event[frame] + event[frame - 1])
             rows.append([np.mean((guess - event[frame])[valid] ** 2) for guess in guesses])
         print(f"Gulf at {level}: forecast, persistence, climatology", np.mean(rows, 0).round(4))
+
+
+def others():
+    for name, options, level in OTHERS:
+        truth = stereoview.load(sorted(DATA.glob(name)), **options)
+        result = stereoview.score(truth, stereoview.simulate(truth, level=level))
+        print(
+            f"{name} at {level}: {result['brier']:.4f}, persistence {result['persistence_brier']:.4f}"
+        )
 
 
 def steps_of_pysteps(past, level, km, minutes):
@@ -148,6 +165,6 @@ def tuning():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (skill, steps, scaling, tuning)}
+    parts = {part.__name__: part for part in (skill, others, steps, scaling, tuning)}
     for name in sys.argv[1:] or parts:
         parts[name]()

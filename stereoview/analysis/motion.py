@@ -95,17 +95,18 @@ def steady_flow(flows: list[Flow]) -> Flow:
     It is trusted as far as each pair's motion foretold the next, so a steady one is kept whole and
     an erratic one tends to nothing. It neither gathers nor spreads, so that it conserves area.
     """
-    fading = _FADE ** np.arange(len(flows), dtype=np.float32)[::-1, None, None]
+    ages = np.arange(len(flows), dtype=np.float32)[::-1, None, None]
     velocities = np.array([flow.velocity for flow in flows])
-    weights = np.array([flow.weight for flow in flows]) * fading + np.float32(1e-20)
+    patterns = np.array([flow.weight for flow in flows])
+    weights = patterns * _FADE**ages + np.float32(1e-20)
     velocity = (velocities * weights[..., None]).sum(axis=0) / weights.sum(axis=0)[..., None]
-    earlier, later, both = velocities[:-1], velocities[1:], np.minimum(weights[:-1], weights[1:])
+    earlier, later = velocities[:-1], velocities[1:]
+    both = np.minimum(patterns[:-1], patterns[1:])
     energy = (both * (earlier**2 + later**2).sum(axis=-1)).sum() / 2
-    gain = float(np.average([flow.gain for flow in flows], weights=fading.ravel()))
+    gain = flows[-1].gain
     if energy > 1e-12:
-        trust = np.interp(
-            (both * (earlier * later).sum(axis=-1)).sum() / energy, (0.2, 0.8), (0, 1)
-        )
+        steadiness = (both * (earlier * later).sum(axis=-1)).sum() / energy
+        trust = np.interp(steadiness, (0.35 / np.sqrt(len(later)), 0.8), (0, 1))
     else:
         trust = np.interp(gain, (0.2, 0.5), (0, 1))
     velocity = _without_divergence(velocity) * trust

@@ -52,7 +52,8 @@ def score(
             raise SettingError(
                 "--sim takes the automaton's place. Leave out the automaton's flags."
             )
-        truth, sim = read_field(data), _read_model(data)
+        truth = read_field(data)
+        sim = _read_model(data, truth)
     else:
         truth, keywords = open_run(files, level, reading, automaton, surroundings)
         from stereoview.sim.automaton import simulate
@@ -72,13 +73,13 @@ def score(
         _print_scores(result)
 
 
-def _read_model(data: Any) -> Any:
-    from stereoview.data.load import load
+def _read_model(data: Any, truth: Any) -> Any:
+    from stereoview.data.matching.variable import read_model
 
-    kept = {name: data.reading[name] for name in ("start", "end", "box") if name in data.reading}
     with console.status("Reading the model"):
-        sim = load(data.model_files, data.sim_var, **kept)
-    return sim.assign_attrs(units=data.sim_units) if data.sim_units else sim
+        return read_model(
+            data.model_files, truth, data.reading, var=data.sim_var, units=data.sim_units
+        )
 
 
 def _print_scores(result: dict[str, Any]) -> None:

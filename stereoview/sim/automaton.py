@@ -72,6 +72,7 @@ def simulate(
     Cai et al. (2007), "Visual transformation for interactive spatio-temporal data mining".
     """
     setup = set_up(truth, level, parameters, options)
+    _warn_if_idle(setup)
     simulation = Simulation(*setup, _start_of(start, truth, setup.truth, 0), scheduler=scheduler)
     if start is None:
         _check_starts(simulation)
@@ -114,6 +115,7 @@ def forecast(
     setup = set_up(past, level, parameters, options | {"ahead": steps})
     last = len(setup.truth) - 1
     given = _start_of(start, past, setup.truth, last)
+    _warn_if_idle(setup)
     simulation = Simulation(*setup, given, first=last, scheduler=scheduler)
     if start is None:
         _check_starts(simulation)
@@ -146,6 +148,15 @@ def _start_of(start: Any, given: Any, truth: xr.DataArray, usual: int) -> tuple[
     when = int(when) if isinstance(when, np.integer) else when
     index = usual if when is None else frame_at(truth.time.values, when)
     return index, laid_out_like(given, shape)
+
+
+def _warn_if_idle(setup: Setup) -> None:
+    automaton, surroundings = setup.automaton, setup.surroundings
+    if surroundings.temperature is not None and not automaton.growth:
+        log.warning("Temperature only slows growth, and none is given. Add --growth.")
+    resists = automaton.resistance or surroundings.resistance_map is not None
+    if resists and not (automaton.growth or automaton.dilation > 0):
+        log.warning("Resistance only hinders spreading. Add --growth or --dilation.")
 
 
 def _check_starts(simulation: Simulation) -> None:

@@ -1,35 +1,32 @@
 """Find the automaton's parameters on one period, and test them on a later one."""
 
 import logging
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from stereoview.analysis.events import event_of, first_fair_lead
-from stereoview.analysis.measures import ratio
 from stereoview.analysis.scores import score
-from stereoview.dates import frame_at, is_dated, iso, period
-from stereoview.errors import DataError, SettingError
+from stereoview.dates import iso
 from stereoview.files import check_output
 from stereoview.options import updated
 from stereoview.parameters import Automaton, Scoring, with_stored
 from stereoview.sim.automaton import Setup, set_up
 from stereoview.sim.past import Past
-from stereoview.sim.search import Dial, Search, drift_dial, plain_dial, rate_dials
+from stereoview.sim.search import Dial, Search, drift_dial, plain_dial, rate_dial
 from stereoview.sim.simulation import Simulation
+from stereoview.sim.trial import Trial, trial_of
 from stereoview.stored import VERSION, toml_text, write_text
 from stereoview.workers import Progress, spread
 
 log = logging.getLogger(__name__)
 
-_TRAINING_SHARE = 2 / 3
-_TRIAL_CELLS = 2_000_000  # in the frames that each trial simulates
-_TRIAL_RUNS = (4, 24)
 _TRIAL_MEMBERS = 8
 _CLEAR_GAIN = 0.03  # what it takes to give up a parameter that the rules have found
-_WINDAGES = (0, 0.01, 0.02, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7, 1.0)
+_WINDAGES = (0.0, 0.01, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7, 1.0)
+# With no smoothing the members drop their fractions of a cell, and a drift would come out too fast.
+_LEAST_SMOOTHING = 0.02
 _REPORTED = ("frames", "brier", "csi", "heidke")
 
 
@@ -70,7 +67,7 @@ def fit(
         check_output(Path(output), (".toml",))
     setup = set_up(truth, level, parameters, options)
     setup = setup._replace(automaton=replace(setup.automaton, ahead=0))
-    trial = _trial_of(setup, until, updated(Scoring(), {"overlap": overlap}).overlap)
+    trial = trial_of(setup, until, updated(Scoring(), {"overlap": overlap}).overlap)
     members = min(setup.automaton.members, _TRIAL_MEMBERS)
     search = Search(
         lambda many: spread(trial, many, scheduler), replace(setup.automaton, members=members)
@@ -98,121 +95,48 @@ def fit(
     return result
 
 
-@dataclass(frozen=True)
-class _Trial:
-    """The Brier score of some parameters, over runs that end by frame `last`."""
-
-    setup: Setup  # its truth ends at `last`
-    past: Past
-    starts: list[int]
-    leads: range
-    last: int
-
-    def __call__(self, automaton: Automaton) -> float:
-        truth, level, _, surroundings = self.setup
-        simulation = Simulation(
-            truth, level, automaton, surroundings, past=self.past, first=self.starts[0]
-        )
-        return self._error(lambda start, lead: simulation.frame(start + lead))
-
-    def persistence(self) -> float:
-        return self._error(lambda start, lead: self.past.persisted(start))
-
-    def pairs(self) -> list[tuple[int, int]]:
-        return [(s, lead) for s in self.starts for lead in self.leads if s + lead <= self.last]
-
-    def _error(self, forecast: Any) -> float:
-        total = cells = 0.0
-        for start, lead in self.pairs():
-            errors = forecast(start, lead) - event_of(
-                self.past.frames[start + lead], self.past.level
-            )
-            errors = errors[~np.isnan(errors)]
-            total, cells = total + np.square(errors).sum(dtype=float), cells + errors.size
-        return ratio(total, cells)
-
-
-def _trial_of(setup: Setup, until: Any, overlap: bool) -> _Trial:
-    truth, restart = setup.truth, setup.automaton.restart
-    last = _last_frame(truth.time.values, until)
-    fair = 1 if overlap else first_fair_lead(truth)
-    if 0 < restart < fair:
-        raise SettingError(
-            f"restart cannot be {restart}: frames less than {fair} apart share samples, which "
-            f"flatters those leads. Give {fair} or more, or add --overlap."
-        )
-    past = Past(truth[: last + 1], setup.level)
-    first = next((n for n in range(last) if not np.isnan(past.frames[n]).all()), last)
-    starts = np.arange(first, last - fair + 1, restart or len(truth))
-    count = int(np.clip(_TRIAL_CELLS // (past.footprint.size * max(restart, 1)), *_TRIAL_RUNS))
-    if len(starts) > count:
-        starts = starts[np.linspace(0, len(starts) - 1, count).round().astype(int)]
-    leads = range(fair, (restart or last) + 1)
-    trial = _Trial(setup._replace(truth=past.truth), past, starts.tolist(), leads, last)
-    if last >= len(truth) - fair or np.isnan(trial.persistence()):
-        raise DataError(
-            f"The {len(truth)} frames, split after frame {last}, leave no observed start to fit on "
-            "or no later frame to test on. Give more frames, or another --until."
-        )
-    return trial
-
-
-def _last_frame(times: np.ndarray, until: Any) -> int:
-    if until is None:
-        return max(round(len(times) * _TRAINING_SHARE) - 1, 0)
-    text = str(until)
-    if text.lstrip("-").isdigit() and (int(text) < len(times) or not is_dated(times)):
-        return frame_at(times, int(text))
-    if not is_dated(times):
-        raise SettingError(f"until cannot be {until!r}: the frames have no dates. Give an index.")
-    return max(int(np.searchsorted(times, period(until)[1], "right")) - 1, 0)
-
-
-def _search_rules(search: Search, trial: _Trial, fixed: set[str], progress: Progress) -> Automaton:
+def _search_rules(search: Search, trial: Trial, fixed: set[str], progress: Progress) -> Automaton:
     """Without calibration, which would hide what the rules do."""
-    base, surroundings = search.best, trial.setup.surroundings
-    search.offer([base])
-    untouched = search.best, search.error
-    if "calibration" not in fixed:
-        base = replace(base, calibration="off")
-    rate, drift = _measured(trial)
-    dials: list[Dial] = []
-    guess = base
-    if not fixed & {"growth", "shrinkage"}:
-        dials += rate_dials()
-        guess = dials[0].write(guess, round(rate, 4))
-    elif free := {"growth", "shrinkage"} - fixed:
-        dials.append(plain_dial(name := free.pop(), 0.04, 0, 10 if name == "growth" else 1))
-    has_wind = base.wind or surroundings.wind_field
-    guesses = [guess]
-    if not (has_wind or surroundings.currents or "drift" in fixed):
-        dials += [drift_dial(axis, max(0.1 * float(np.hypot(*drift)), 0.4)) for axis in (0, 1)]
-        guesses = [replace(guess, drift=one) for one in ((0.0, 0.0), drift)]
-    has_walls = surroundings.obstacles is not None or trial.past.land(trial.last).any()
-    has_warmth = surroundings.temperature is not None
-    others = {
-        "smoothing": (base.calibration != "on", 0.5, 0, 100),
-        "windage": (has_wind, 0.02, 0, 2),
-        "elasticity": (has_walls, 0.5, 0, 1),
-        "optimum": (has_warmth, 4, -100, 100),
-        "tolerance": (has_warmth, 2, 0.1, 100),
-    }
-    dials += [
-        plain_dial(n, *rest) for n, (used, *rest) in others.items() if used and n not in fixed
-    ]
-    if has_wind and "windage" not in fixed:
-        guesses += [replace(guess, windage=share) for share in _WINDAGES]
-    search.error = np.inf
-    try:
-        search.offer(guesses)
-        for share in search.refine(dials):
-            if progress:
-                progress(0.9 * share)
-    except KeyboardInterrupt:
-        if untouched[1] < search.error:
-            search.best, search.error = untouched
-        raise
+    base = search.best if "calibration" in fixed else replace(search.best, calibration="off")
+    if smooths := "smoothing" not in fixed and base.calibration != "on":
+        base = replace(base, smoothing=2 * _LEAST_SMOOTHING)
+    dials, guesses = _plan(base, trial, fixed)
+    search.offer(guesses)
+    for share in search.refine(
+        dials + [plain_dial("smoothing", 0.5, _LEAST_SMOOTHING, 100)] * smooths
+    ):
+        if progress:
+            progress(0.9 * share)
+    if smooths and search.best.smoothing <= 2 * _LEAST_SMOOTHING:
+        search.offer([replace(search.best, smoothing=0.0)])
     return search.best
+
+
+def _plan(base: Automaton, trial: Trial, fixed: set[str]) -> tuple[list[Dial], list[Automaton]]:
+    """The dials that are free and have an effect, and some settings of them to begin from."""
+    surroundings, (rate, drift) = trial.setup.surroundings, trial.measured()
+    dials, guesses = [], [base]
+    if not fixed & {"growth", "shrinkage"}:
+        dials.append(rate_dial())
+        guesses = [dials[0].write(base, round(rate, 4))]
+    elif "growth" not in fixed:
+        dials.append(plain_dial("growth", 0.04, 0, 10))
+    elif "shrinkage" not in fixed:
+        dials.append(plain_dial("shrinkage", 0.04, 0, 1))
+    has_wind = base.wind or surroundings.wind_field
+    if has_wind and "windage" not in fixed:
+        dials.append(plain_dial("windage", 0.02, 0, 2))
+        guesses = [replace(guesses[0], windage=share) for share in _WINDAGES]
+    elif not (has_wind or surroundings.currents or "drift" in fixed):
+        dials += [drift_dial(axis, max(0.1 * float(np.hypot(*drift)), 0.4)) for axis in (0, 1)]
+        guesses = [replace(guesses[0], drift=one) for one in ((0.0, 0.0), drift)]
+    others: dict[str, tuple[float, float, float]] = {}
+    if surroundings.obstacles is not None or trial.past.land(trial.last).any():
+        others["elasticity"] = 0.25, 0, 1
+    if surroundings.temperature is not None:
+        others |= {"optimum": (4, -100, 100), "tolerance": (2, 0.1, 100)}
+    dials += [plain_dial(name, *ends) for name, ends in others.items() if name not in fixed]
+    return dials, guesses
 
 
 def _search_calibration(search: Search, given: Automaton, fixed: set[str]) -> None:
@@ -225,36 +149,18 @@ def _search_calibration(search: Search, given: Automaton, fixed: set[str]) -> No
             search.offer([candidate], _CLEAR_GAIN)
 
 
-def _measured(trial: _Trial) -> tuple[float, tuple[float, float]]:
-    """A first guess: the usual change in area, and the usual motion east and north."""
-    past, areas, velocities = trial.past, [], list[np.ndarray]()
-    for start in trial.starts:
-        before, after = past.margin(start), past.margin(start + 1)
-        both = ~np.isnan(before + after)
-        areas.append([np.count_nonzero(both & (side >= 0)) for side in (before, after)])
-        if flow := past.flow(min(start + 2, trial.last)):
-            velocities.append(np.average(flow.velocity.reshape(-1, 2), 0, flow.weight.ravel()))
-    rates = [after / before - 1 for before, after in areas if before]
-    north, east = np.median(velocities or [np.zeros(2)], axis=0).tolist()
-    return float(np.clip(np.median(rates) if rates else 0, -1, 10)), (
-        round(east, 2),
-        round(north, 2),
-    )
-
-
-def _test(setup: Setup, trial: _Trial, overlap: bool, scheduler: str | None) -> dict[str, Any]:
+def _test(setup: Setup, trial: Trial, overlap: bool, scheduler: str | None) -> dict[str, Any]:
     """Runs start afresh from the last frame of the fit. The defaults are scored too."""
     truth, level, automaton, surroundings = setup
     past, scores = Past(truth, level), []
+    plain = truth.copy(deep=False)
+    plain.attrs = {key: value for key, value in truth.attrs.items() if key != "event_level"}
     usual = Automaton(automaton.seed, automaton.restart)
     for chosen, around in ((automaton, surroundings), (usual, None)):
         simulation = Simulation(
             truth, level, chosen, around, past=past, first=trial.last, scheduler=scheduler
         )
         field = simulation.field().assign_attrs(event_level=level)
-        plain = truth.drop_attrs(deep=False).assign_attrs(
-            {key: value for key, value in truth.attrs.items() if key != "event_level"}
-        )
         scores.append(score(plain, field, overlap=overlap))
     ours, times = scores[0], truth.time.values
     names = (*_REPORTED, *(f"persistence_{name}" for name in _REPORTED[1:]))

@@ -10,6 +10,7 @@ from stereoview.sim.advection import advect, no_fractions
 from stereoview.sim.transport import carry_freely, translate
 
 _MOST_REPEATS = 4  # of the printed collision, at an elasticity of 1
+_GOLDEN = (5**0.5 - 1) / 2
 _SLACK = 1e-6  # keeps 0.15 * 20 from counting as 2 whole cells
 
 
@@ -23,6 +24,7 @@ class Arena:
     empty: np.ndarray  # the world with no life in it
     clearance: np.ndarray | None  # moves to the nearest obstacle, where there is one
     resistance: np.ndarray | float
+    is_exact: bool  # or else each member starts with a fraction of a cell of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,9 @@ class Member:
         # Members lean in opposite pairs, so that their spread does not move their middle.
         pair = np.random.default_rng([automaton.seed, arena.start, 1, number // 2])
         self._lean = pair.standard_normal(2) * (-1) ** number * (number ^ 1 < automaton.members)
-        self._stray = 0.5 + (pair.random(2) - 0.5) * (-1) ** number
+        # Their fractions of a cell lie evenly, so that a few members give the right mean.
+        turn = np.random.default_rng([automaton.seed, arena.start, 2]).random(2)
+        self._stray = (turn + number * np.array([1 / automaton.members, _GOLDEN])) % 1
         self._carried, self._dilated = np.zeros(2), 0.0
         self._fractions: np.ndarray | None = None
         self.world = arena.empty.copy()
@@ -78,13 +82,11 @@ class Member:
         rules.dilate(self.world, rounds, self._open)
 
     def _shift(self, step: Step, arena: Arena, elasticity: float) -> bool:
-        self._carried += step.moves
-        self._stray += self._lean * step.widening
+        self._carried += step.moves * arena.is_exact
+        self._stray += step.moves * (not arena.is_exact) + self._lean * step.widening
         whole, strayed = _whole(self._carried), np.floor(self._stray)
         self._carried, self._stray = self._carried - whole, self._stray - strayed
-        whole += strayed
-        whole *= min(2 * sum(self.world.shape) / max(np.abs(whole).max(), 1), 1)
-        rows, columns = whole.astype(int).tolist()
+        rows, columns = (whole + strayed).astype(int).tolist()
         if not (rows or columns):
             return False
         if arena.clearance is None:

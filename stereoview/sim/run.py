@@ -103,7 +103,8 @@ class Run:
         key = "clearance", np.packbits(walls).tobytes()
         clearance = past.store.get(key, lambda: _clearance(walls)) if walls.any() else None
         resistance = 1 - (1 - automaton.resistance) * (1 - self._forcing.resistance)
-        return Arena(automaton, start, chance, empty, clearance, resistance)
+        is_exact = not (self._calibrated or automaton.smoothing)
+        return Arena(automaton, start, chance, empty, clearance, resistance, is_exact)
 
     def _lesson(self, lead: int) -> Lesson | None:
         follows_motion = not self._forced and self._past.flow(self._start)
@@ -121,6 +122,8 @@ class Run:
             moves = self._forcing.moves(frame, automaton) + length * np.flip(
                 automaton.drift or (0, 0)
             )
+            # Any further, and all would have left the grid or come to rest.
+            moves *= min(2 * sum(past.shape) / max(np.abs(moves).max(), 1), 1)
             if moves.ndim > 1:
                 pieces = int(np.clip(np.abs(moves).max() / _LONGEST_PIECE + 1, 1, _MOST_PIECES))
                 moves = followed((moves / pieces).astype(np.float32), 1)

@@ -43,21 +43,13 @@ def drift_dial(axis: int, step: float) -> Dial:
     return Dial(lambda automaton: (automaton.drift or (0, 0))[axis], write, step, -1e4, 1e4)
 
 
-def rate_dials() -> list[Dial]:
-    """Growth less shrinkage, which changes the area; and what both share, which roughens it."""
-
-    def parts(automaton: Automaton) -> tuple[float, float]:
-        growth, shrinkage = automaton.growth or 0.0, automaton.shrinkage or 0.0
-        return growth - shrinkage, min(growth, shrinkage)
-
-    def write(automaton: Automaton, net: float, shared: float) -> Automaton:
-        growth, shrinkage = min(max(net, 0) + shared, 10), min(max(-net, 0) + shared, 1)
-        return replace(automaton, growth=round(growth, 4), shrinkage=round(shrinkage, 4))
-
-    return [
-        Dial(lambda a: parts(a)[0], lambda a, net: write(a, net, parts(a)[1]), 0.04, -1, 10),
-        Dial(lambda a: parts(a)[1], lambda a, shared: write(a, parts(a)[0], shared), 0.1, 0, 1),
-    ]
+def rate_dial() -> Dial:
+    """Growth less shrinkage. What both share only roughens the outline, and cannot be told."""
+    return Dial(
+        lambda automaton: (automaton.growth or 0) - (automaton.shrinkage or 0),
+        lambda automaton, net: replace(automaton, growth=max(0.0, net), shrinkage=max(0.0, -net)),
+        *(0.04, -1, 10),
+    )
 
 
 class Search:
