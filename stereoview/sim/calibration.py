@@ -13,7 +13,7 @@ from stereoview.sim.predictors import BLURS, log_odds, predictors, sources
 MEMBERS_SPREAD = 0.25  # the members' part of the spread; blurring their share gives the rest
 _TAUGHT_LEADS = (1, 2, 3, 4, 6, 9, 12)  # the others borrow from the one below
 _SPREAD_POWER = 0.8  # how the spread grows beyond a taught lead
-_MOST_CELLS = (75_000, 300_000)  # to learn on: the second if the spread is too fine for the first
+_MOST_CELLS = (20_000, 75_000, 300_000)  # to learn on: the first in which the spread shows
 _LEAST_CHANCE = 0.001  # anything nearer to a certainty counts as one
 
 
