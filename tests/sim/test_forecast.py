@@ -65,6 +65,16 @@ def test_the_season_is_learnt_from_earlier_years():
     assert ahead[1, :6].min() > 0.5 and ahead[1, 6:].max() < 0.2 and ahead[[0, 2]].max() < 0.3
 
 
+def test_later_years_change_nothing_that_the_season_teaches():
+    months = np.arange("2000-01", "2006-01", dtype="datetime64[M]").astype("datetime64[s]")
+    values, other = np.random.default_rng(0).random((2, len(months), 8, 8), "f4")
+    other[:40] = values[:40]
+    one, two = (Simulation(make_field(v, months), 0.5, Automaton()) for v in (values, other))
+    for frame in (40, 41, 42):
+        np.testing.assert_array_equal(one.frame(frame), two.frame(frame))
+    assert (one.frame(43) != two.frame(43)).any()
+
+
 def test_one_thread_gives_what_two_do(tmp_path):
     np.save(tmp_path / "truth.npy", showers(8, 32))
     code = (
