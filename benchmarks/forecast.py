@@ -76,9 +76,8 @@ def others():
     for name, options, level in OTHERS:
         truth = stereoview.load(sorted(DATA.glob(name)), **options)
         result = stereoview.score(truth, stereoview.simulate(truth, level=level))
-        print(
-            f"{name} at {level}: {result['brier']:.4f}, persistence {result['persistence_brier']:.4f}"
-        )
+        ours, held = result["brier"], result["persistence_brier"]
+        print(f"{name} at {level}: {ours:.4f}, persistence {held:.4f}")
 
 
 def steps_of_pysteps(past, level, km, minutes):
