@@ -43,6 +43,8 @@ class Option:
             value = self.parse(value) if self.parse and value is not None else value
             if self.parse and value is not None and not _is_plain(value):
                 return value
+            if isinstance(value, str) and self.type not in (str, str | None):
+                value = re.sub(r"^\+?(-?)(?=\.\d)", r"\g<1>0", value)  # .5 is no number in JSON
             value = msgspec.convert(value, self.type, strict=False)
             if isinstance(value, float) and not math.isfinite(value):
                 raise ValueError("expected a finite number")

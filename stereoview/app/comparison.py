@@ -58,7 +58,7 @@ class Comparison:
         self.runner = (
             Runner(field, surroundings or Surroundings()) if isinstance(sim, str) else None
         )
-        self.start = None if start is None else Start(*start_of(start, truth, field, 0))
+        self.start = Start(*given) if (given := start_of(start, truth, field, 0)) else None
         self._observed, self._base = len(field), cast(Comparison | None, None)
         self._still: np.ndarray | None = None
         self._memo = Memo()

@@ -37,7 +37,7 @@ _SECTIONS = {
     "Output": ("mode", "glasses", "balance", "depth", "swap", "flat", "blank", "antialias"),
     "Automaton": (
         *("growth", "shrinkage", "wind", "windage", "elasticity", "resistance", "dilation"),
-        *("restart", "ahead", "members", "seed"),
+        *("restart", "ahead", "calibration", "members", "seed"),
     ),
 }
 # Sliders' ends, where the setting's own limits are absent or far too wide.

@@ -1,5 +1,6 @@
 """The command line: one thin module per command. Heavy imports wait until a command runs."""
 
+import os
 import sys
 from collections.abc import Callable
 
@@ -51,5 +52,8 @@ def main() -> None:
         app(sys.argv[1:])
     except StereoviewError as error:
         sys.exit(f"Error: {error}")
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except MemoryError:
         sys.exit("Error: the data does not fit in memory. Narrow it with --start, --end or --box.")

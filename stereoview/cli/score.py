@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 from stereoview.cli.flags import AutomatonFlags, Files, ModelFlags, ReadingFlags, flags_of, given
 from stereoview.cli.opening import data_of, read_field
-from stereoview.cli.results import AsJson, console, print_json, print_table, progress_bar
+from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.cli.surroundings import Level, SurroundingsFlags, open_run
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
@@ -41,12 +41,12 @@ def score(
     Parameters
     ----------
     output
-        A CSV file for the scores by lead.
+        A .png file for plots of the scores, or a .csv file for those by lead.
     """
     options, data = given(scoring, Scoring), data_of(files, model, None, reading)
     around = surroundings.paths if surroundings else []
     if output:
-        check_output(output, (".csv",), find_files([*data.paths, *around]))
+        check_output(output, (".png", ".csv"), find_files([*data.paths, *around]))
     if data.model_files:
         if around or given(automaton, Automaton):
             raise SettingError(
@@ -65,21 +65,19 @@ def score(
 
     with progress_bar("Scoring") as progress:
         result = scores.score(truth, sim, level=level, progress=progress, **options)  # type: ignore[arg-type]
-    if output:
+    if output and output.suffix.lower() == ".png":
+        from stereoview.app.score_sheet import save_score_sheet
+        from stereoview.data.quantity import Quantity
+
+        observed, name = Quantity(truth), sim.name if data.model_files else "the automaton"
+        heading = f"{observed.title} of {observed.text(result['level'])} or more: scores of {name}"
+        save_score_sheet(result, heading, output)
+    elif output:
         write_csv(result["by_lead"], output)
     if json:
         print_json(result)
     else:
         _print_scores(result)
-
-
-def _read_model(data: Any, truth: Any) -> Any:
-    from stereoview.data.matching.variable import read_model
-
-    with console.status("Reading the model"):
-        return read_model(
-            data.model_files, truth, data.reading, var=data.sim_var, units=data.sim_units
-        )
 
 
 def _print_scores(result: dict[str, Any]) -> None:

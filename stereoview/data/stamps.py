@@ -24,7 +24,10 @@ _ATTRIBUTES = (
 
 _MONTHS = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
 _YEAR, _SEP = r"(?<!\d)(?P<year>(?:18|19|20|21)\d\d)", r"[-_. /]"
-_CLOCK = r"[-_. t]?(?P<hour>\d\d)(?:[-_.:h]?(?P<minute>\d\d)(?:[-_.:]?(?P<second>\d\d))?)?"
+_CLOCK = (
+    r"[-_. t]?(?!\d{4}[-_.]\d\d[-_.]\d\d)"  # which would be a second date
+    r"(?P<hour>\d\d)(?:[-_.:h]?(?P<minute>\d\d)(?:[-_.:]?(?P<second>\d\d))?)?"
+)
 _NAMED = rf"(?<![a-z])(?P<named>{'|'.join(_MONTHS)})[a-z]{{0,6}}"
 _DAY = rf"{_YEAR}{_SEP}?(?P<month>\d\d){_SEP}?(?P<day>\d\d)"
 _SPELLINGS = [

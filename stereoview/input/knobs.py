@@ -126,11 +126,12 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
     "tune": (
         *_RULES,
         _ladder("restart", "Restart after", (*range(7), 8, 10, 12, 18, 24), "{:g} frames"),
+        _choice("calibration", "Calibration", {name: name for name in ("auto", "on", "off")}),
         Knob("Forecast beyond the end", lambda s, _: f"{s['ahead']} frames", _ahead),
     ),
     "paint": (
         _ladder("brush", "Brush", (0.005, 0.01, 0.02, 0.03, 0.05, 0.08, 0.12, 0.2), "{:.1%}"),
-        _choice("erase", "It", {False: "paints", True: "erases"}),
+        _choice("erase", "Stroke", {False: "paint", True: "erase"}),
         *_RULES,
     ),
     "track": (_choice("ask", "At a break", {True: "ask", False: "go on"}), _starter("track")),

@@ -7,15 +7,15 @@ import numpy as np
 import xarray as xr
 
 from stereoview.analysis.events import threshold_of
-from stereoview.data.field import as_field, laid_out_like
+from stereoview.data.field import as_field
 from stereoview.data.lazy import is_lazy
 from stereoview.data.quantity import Quantity
-from stereoview.dates import frame_at, is_dated, iso
+from stereoview.dates import iso
 from stereoview.errors import DataError, SettingError
 from stereoview.options import updated
 from stereoview.parameters import MOST_STEPS, Automaton, with_stored
 from stereoview.sim.simulation import Simulation
-from stereoview.sim.surroundings import Surroundings, surroundings_of
+from stereoview.sim.surroundings import Surroundings, start_of, surroundings_of
 from stereoview.workers import Progress
 
 log = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ def simulate(
     """
     setup = set_up(truth, level, parameters, options)
     _warn_if_idle(setup)
-    simulation = Simulation(*setup, _start_of(start, truth, setup.truth, 0), scheduler=scheduler)
+    simulation = Simulation(*setup, start_of(start, truth, setup.truth, 0), scheduler=scheduler)
     if start is None:
         _check_starts(simulation)
     return simulation.field(progress)
@@ -114,7 +114,7 @@ def forecast(
         )
     setup = set_up(past, level, parameters, options | {"ahead": steps})
     last = len(setup.truth) - 1
-    given = _start_of(start, past, setup.truth, last)
+    given = start_of(start, past, setup.truth, last)
     _warn_if_idle(setup)
     simulation = Simulation(*setup, given, first=last, scheduler=scheduler)
     if start is None:
@@ -135,19 +135,6 @@ def set_up(truth: Any, level: Any, parameters: Any, options: dict[str, Any]) -> 
         low, high = map(quantity.text, quantity.extremes)
         log.warning("Nothing reaches the level %g: the data runs from %s to %s.", level, low, high)
     return Setup(field, level, automaton, surroundings)
-
-
-def _start_of(start: Any, given: Any, truth: xr.DataArray, usual: int) -> tuple[int, Any] | None:
-    if start is None:
-        return None
-    when, shape = start if isinstance(start, tuple) and len(start) == 2 else (None, start)
-    if isinstance(shape, xr.DataArray):
-        shape = as_field(shape)[-1:]
-        if when is None and is_dated(shape.time.values) and is_dated(truth.time.values):
-            when = iso(shape.time.values[0])
-    when = int(when) if isinstance(when, np.integer) else when
-    index = usual if when is None else frame_at(truth.time.values, when)
-    return index, laid_out_like(given, shape)
 
 
 def _warn_if_idle(setup: Setup) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from stereoview.analysis.events import nearest_known
-from stereoview.data.field import as_field
+from stereoview.data.field import as_field, on_grid_of
 from stereoview.data.lazy import frames_of
 from stereoview.data.matching import matched
 from stereoview.dates import is_dated, iso, span_text, typical_step
@@ -14,12 +14,6 @@ from stereoview.errors import DataError, StereoviewError
 from stereoview.sim.past import Past
 
 _LEAST_COVERED = 0.5  # of the observed cells
-
-
-def on_grid_of(truth: xr.DataArray, values: Any, times: np.ndarray) -> xr.DataArray:
-    """A field with the truth's grid, and other times."""
-    grid = truth.drop_vars([name for name, c in truth.coords.items() if "time" in c.dims]).coords
-    return xr.DataArray(values, grid, truth.dims).assign_coords(time=times)
 
 
 def matched_to(name: str, field: xr.DataArray, truth: xr.DataArray, times: np.ndarray) -> Any:

@@ -8,14 +8,14 @@ import xarray as xr
 
 from stereoview.analysis.events import event_of
 from stereoview.data import lazy
-from stereoview.data.field import check_size
-from stereoview.dates import DAY, is_dated, typical_step
+from stereoview.data.field import check_size, on_grid_of
+from stereoview.dates import extended
 from stereoview.errors import DataError, SettingError
 from stereoview.parameters import Automaton
 from stereoview.sim.forcing import Forcing
 from stereoview.sim.keeping import Store, kept
 from stereoview.sim.past import Past
-from stereoview.sim.placing import on_grid_of, one_map
+from stereoview.sim.placing import one_map
 from stereoview.sim.run import Run
 from stereoview.sim.surroundings import Surroundings
 from stereoview.sim.threads import on_this_thread
@@ -188,27 +188,6 @@ class Simulation:
                 paused.pop(other, None)
             paused[start] = run
         return maps
-
-
-def extended(times: np.ndarray, count: int) -> np.ndarray:
-    """`times` and `count` more, at their latest pace. Months keep to the calendar.
-
-    Examples
-    --------
-    >>> str(extended(np.array(["2020-12-15", "2021-01-15"], "datetime64[s]"), 2)[-1])
-    '2021-03-15T00:00:00'
-    """
-    step, ahead = typical_step(times[-25:]), np.arange(1, count + 1)
-    later = times[-1] + ahead * step
-    if is_dated(times) and (np.diff(times[-25:]) % (7 * DAY)).astype(int).any():
-        months = round(step / DAY / 30.44)
-        if months and abs(step / DAY - 30.44 * months) <= 2.5:
-            month = times[-1].astype("datetime64[M]")
-            firsts = month + months * ahead
-            later = firsts + (times[-1] - month)
-            later = np.where(later < firsts + 1, later, (firsts + 1) - DAY)
-    whole = not is_dated(times) and step == int(step)
-    return np.concatenate([times, later.astype(times.dtype) if whole or is_dated(times) else later])
 
 
 def _given_start(index: int, shape: Any, truth: xr.DataArray) -> tuple[int, np.ndarray]:

@@ -84,8 +84,10 @@ def _part(name: str, part: Any, truth: Any) -> Any:
     )
 
 
-def start_of(start: Any, given: Any, truth: xr.DataArray, usual: int) -> tuple[int, Any]:
+def start_of(start: Any, given: Any, truth: xr.DataArray, usual: int) -> tuple[int, Any] | None:
     """The frame and the map of a `start`. `given` is the truth as the user gave it."""
+    if start is None:
+        return None
     when, shape = start if isinstance(start, tuple) and len(start) == 2 else (None, start)
     if isinstance(shape, xr.DataArray):
         shape = as_field(shape)[-1:]

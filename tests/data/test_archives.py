@@ -89,7 +89,7 @@ def test_a_users_own_lazy_array_stays_lazy(archive, viewer):
     ("other", "cause"),
     [
         (None, "damaged"),
-        (placed(VALUES)[:1], "name implies"),
+        (placed(VALUES)[:1, ::-1], "name implies"),
         (placed(VALUES, west=0)[[9]], "grid"),
     ],
 )

@@ -108,9 +108,13 @@ def timed(hours, **attrs):
         (timed([12, 36], cell_methods="time: mean"), timed([1, 23, 25, 49]), [12, 12, 36, np.nan]),
         (timed(range(0, 1440, 24)), timed([350, 1080]), [360, 1080]),
         (timed([350, 1080]), timed([0, 720, 744, 1440]), [350, 350, 1080, np.nan]),
-        (timed(range(1, 7), cell_methods="time: sum"), timed([3, 6], cell_methods="time: sum"), [6, 15]),
+        (
+            timed(range(1, 7), cell_methods="time: sum"),
+            timed([3, 6], cell_methods="time: sum"),
+            [6, 15],
+        ),
     ],
-)  # fmt: skip
+)
 def test_moments_are_matched_with_moments_and_periods_with_periods(model, truth, expected):
     np.testing.assert_allclose(matched(model, truth)[:, 0, 0], expected, 1e-6)
 

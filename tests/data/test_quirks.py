@@ -88,13 +88,25 @@ def test_files_that_are_each_stored_their_own_way_join(tmp_path):
         ([0.5, 1.5], {"units": "months since 2003-1"}, ["2003-01-16T12", "2003-02-15"]),
         ([0, 1], {"units": "Months since 2003-01-31"}, ["2003-01-31", "2003-02-28"]),
         ([0, 2], {"units": "years since 1990-01-01"}, ["1990-01-01", "1992-01-01"]),
-        ([58, 59], {"units": "days since 2004-1-1", "calendar": "noleap"}, ["2004-02-28", "2004-03-01"]),
-        ([15, 45], {"units": "days since 2001-1-1", "calendar": "360_day"}, ["2001-01-16", "2001-02-16"]),
-        ([0, 6], {"units": "hours since 2020-01-01 00:00 -06:00"}, ["2020-01-01T06", "2020-01-01T12"]),
+        (
+            [58, 59],
+            {"units": "days since 2004-1-1", "calendar": "noleap"},
+            ["2004-02-28", "2004-03-01"],
+        ),
+        (
+            [15, 45],
+            {"units": "days since 2001-1-1", "calendar": "360_day"},
+            ["2001-01-16", "2001-02-16"],
+        ),
+        (
+            [0, 6],
+            {"units": "hours since 2020-01-01 00:00 -06:00"},
+            ["2020-01-01T06", "2020-01-01T12"],
+        ),
         ([1 / 24 - 1e-9, 1], {"units": "days since 2020-01-01"}, ["2020-01-01T01", "2020-01-02"]),
         ([20200131.5, 20200201], {"units": "day as %Y%m%d.%f"}, ["2020-01-31T12", "2020-02-01"]),
     ],
-)  # fmt: skip
+)
 def test_time_axes_give_real_dates(tmp_path, numbers, attrs, expected):
     field = stereoview.load(stored(tmp_path / "a.nc", VALUES[:2], time=(numbers, attrs)))
     np.testing.assert_array_equal(field.time, np.array(expected, "datetime64[s]"))
@@ -114,10 +126,16 @@ def test_the_30th_of_february_stays_in_its_month_and_order_across_files(tmp_path
     [
         ({"time_coverage_start": "2007-05-23T18:30:02.8Z"}, "2007-05-23T18:30:02"),
         ({"time_coverage_start": "20070523T183000Z"}, "2007-05-23T18:30"),
-        ({"BeginDate": "1999-12-31", "BeginTime": "01:30:00Z", "EndDate": "2000-01-01"}, "1999-12-31"),
-        ({"time_coverage_start": "2016-08-27T22:10Z", "time_coverage_end": "2016-08-29T01:00Z"}, "2016-08-28"),
+        (
+            {"BeginDate": "1999-12-31", "BeginTime": "01:30:00Z", "EndDate": "2000-01-01"},
+            "1999-12-31",
+        ),
+        (
+            {"time_coverage_start": "2016-08-27T22:10Z", "time_coverage_end": "2016-08-29T01:00Z"},
+            "2016-08-28",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_time_in_the_attributes_is_found(tmp_path, attrs, expected):
     field = stereoview.load(stored(tmp_path / "a.nc", VALUES[0], file_attrs=attrs))
     assert field.time.values[0] == np.datetime64(expected)

@@ -61,7 +61,7 @@ def frame_matching(model: xr.DataArray, truth: xr.DataArray) -> FrameMatching:
         )
     how, factor = f"{found.how}; it covers {covered:,} of {len(wanted):,} frames", 1.0
     if is_total(model) and is_total(truth) and is_dated(own) and min(len(own), len(wanted)) > 1:
-        factor = typical_step(wanted) / typical_step(own)
+        factor = float(typical_step(wanted) / typical_step(own))
         factor = 1 if 0.9 < factor < 1.1 else factor
         how += f"; amounts are scaled by {factor:.4g} to the observed step" * (factor != 1)
     is_plain = found.stop is None and found.share is None
