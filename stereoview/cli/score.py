@@ -53,7 +53,7 @@ def score(
                 "--sim takes the automaton's place. Leave out the automaton's flags."
             )
         truth = read_field(data)
-        sim = _read_model(data, truth)
+        sim = read_sim(data, truth)
     else:
         truth, keywords = open_run(files, level, reading, automaton, surroundings)
         from stereoview.sim.automaton import simulate
