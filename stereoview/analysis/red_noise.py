@@ -17,8 +17,6 @@ _RED_SHARES = (0, 0.04, 0.12, 0.3, 0.55, 0.8, 0.93, 0.985, 0.999)
 # Each model: which memory, the red share of the variance, and whether thin bins are noisier.
 _MODELS = np.array(list(product(range(len(_MEMORIES)), _RED_SHARES, (0, 1)))).T
 _BINS_PER_CYCLE, _LEAST_BINS = 6, 72
-# Means over bins are smoother than any of the models, which therefore put the noise a little low.
-_CAUTION = 1.15
 _NEIGHBOURS = np.r_[-13:-1, 2:14]  # in cycles over the span
 
 
@@ -107,7 +105,10 @@ def _chance_unbinned(series: Series, frequency: float) -> float:
     if len(series.days) < 6 or not series.values.std():
         return 1.0
     fit = Fit(series, waves(series.days, frequency))
-    chance = fit.chance() ** (1 / _CAUTION)
+    # Means over bins are smoother than any of the models, which therefore put the noise too low:
+    # by a quarter for a random walk at six bins a cycle, and by less for shorter memories.
+    persistence = fit.noise.red * np.median(fit.noise.decay)
+    chance = float(fit.chance() ** (1 / max(1 + 0.27 * persistence, 1.1)))
     near = frequency + _NEIGHBOURS / series.span
     near = near[(near > frequency / 2) & (near < 2 * frequency)]
     if len(near) < 3 or chance > 0.2:
