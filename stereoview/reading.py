@@ -20,10 +20,12 @@ def _measure(
 
     def parse(value: Any) -> float:
         if hasattr(value, "total_seconds"):
-            value = f"{value.total_seconds() / 60}min"
+            value = f"{value.total_seconds() / 86400:.12f}d"
         match = re.fullmatch(r"(\d*\.?\d+(?:e-?\d+)?)\s*(\D*?)(?:ree|ute)?s?", str(value).lower())
         if not match or (match[2] or plain) not in units or not (float(match[1]) or may_be_zero):
             raise ValueError(f"expected an amount above zero, as in {examples}")
+        if float(match[1]) > 1e5:
+            raise ValueError(f"expected a smaller amount, as in {examples}")
         return float(match[1]) * (units[match[2] or plain] / units[plain])
 
     return parse

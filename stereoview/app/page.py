@@ -94,7 +94,7 @@ def page_of(settings: Settings) -> Page:
 
 
 def ring(middle: np.ndarray, radius: float) -> np.ndarray:
-    turns = np.linspace(0, 2 * np.pi, 41)
+    turns = np.linspace(0, 2 * np.pi, int(np.clip(radius, 24, 96)) + 1)
     points = middle + radius * np.column_stack([np.cos(turns), np.sin(turns)])
     return np.stack([points[:-1], points[1:]], axis=1)
 

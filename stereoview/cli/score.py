@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from stereoview.cli.flags import AutomatonFlags, Files, ModelFlags, ReadingFlags, flags_of, given
-from stereoview.cli.opening import data_of, read_field
+from stereoview.cli.opening import data_of, read_field, read_sim
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.cli.surroundings import Level, SurroundingsFlags, open_run
 from stereoview.data.sources import find_files

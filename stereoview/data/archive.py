@@ -10,6 +10,7 @@ from stereoview.data.lazy import MOST_CELLS_IN_MEMORY
 from stereoview.data.part import Part
 from stereoview.data.sources import in_name_order
 from stereoview.data.stamps import dates_in_names
+from stereoview.data.units import same_units
 from stereoview.dates import iso, typical_step
 from stereoview.errors import DataError, SettingError
 from stereoview.reading import Selection
@@ -52,8 +53,9 @@ def _dated(parts: list[Part], selection: Selection) -> list[Part]:
     paths = [part.path for part in parts if part.path and part.count == 1]
     names = dates_in_names(paths, selection.tables.dates) if len(paths) == len(parts) else None
     if names is not None:
+        notes = {"time_from": "file names"}
         return [
-            replace(part, times=names[[index]], attrs=part.attrs | {"time_from": "file names"})
+            replace(part, times=names[[index]], attrs=part.attrs | notes)
             for index, part in enumerate(parts)
         ]
     undated = [part for part in parts if not _is_dated(part)]
@@ -113,9 +115,11 @@ class _Checked:
 
 def _difference(part: Part, expected: Part, slack: np.timedelta64) -> str:
     if not part.grid.matches(expected.grid):
-        return "is on another grid than the other files"
-    if (units := part.attrs.get("units")) != expected.attrs.get("units"):
-        return f"is in {units}, and the other files in {expected.attrs.get('units')}"
+        return "is on another grid than the other files, or stores it another way round"
+    if not same_units(part.attrs, expected.attrs):
+        return (
+            f"is in {part.attrs.get('units')}, and the other files in {expected.attrs.get('units')}"
+        )
     if part.count != expected.count:
         return f"holds {part.count} frames, and the other files {expected.count}"
     if part.times is None or expected.times is None:

@@ -12,7 +12,8 @@ _NAMES = {
     "time": r"x?times?\d*|t|date|day|valid_time|ocean_time|time_counter",
     "x": r"x|xgrid|easting|projection_x_coordinate|grid_longitude",
     "y": r"y|ygrid|northing|projection_y_coordinate|grid_latitude",
-    "level": r"depth[tuvw]?|z(_[lit])?|[zp]?lev(el)?s?|layer|altitude|height|s_(rho|w)|bottom_top",
+    "level": r"depth[tuvw]?|z(_[lit])?|[zp]?lev(el)?s?|layer|altitude|height|s_(rho|w)|bottom_top"
+    r"|pres(sure(_level)?)?|isobaric\w*",
 }
 _ROLES = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _NAMES.items()))
 _CF_AXES = {"X": "x", "Y": "y", "Z": "level", "T": "time"}
@@ -37,8 +38,14 @@ def role_of(name: Hashable, attrs: Mapping[Any, Any]) -> str | None:
 
 def surface_index(levels: np.ndarray, attrs: Mapping[Any, Any]) -> int:
     """The level nearest the ground or the sea's surface."""
+    told = f"{attrs.get('standard_name', '')} {attrs.get('long_name', '')}".lower()
     is_pressure = re.fullmatch(r"h?pa|mb(ar)?|millibars?", str(attrs.get("units", "")).lower())
-    return int(levels.argmax() if is_pressure else np.abs(levels).argmin())
+    # A weather model's own levels count down from the top of the air.
+    is_aloft = re.search(r"atmosphere|hybrid|model.level", told) and not re.search(
+        r"ocean|height", told
+    )
+    counts_down = is_pressure or (is_aloft and str(attrs.get("positive")).lower() != "up")
+    return int(levels.argmax() if counts_down else np.abs(levels).argmin())
 
 
 def wrapped(lon: Any, middle: float) -> Any:

@@ -31,6 +31,9 @@ def dates_of(stored: np.ndarray, attrs: Mapping[str, Any]) -> np.ndarray | None:
     step, since, origin = units.lower().partition(" since ")
     if not since:
         return stored
+    origin = re.sub(r"^0+-", "0001-", origin.strip())  # a climatology's year 0 is in no calendar
+    if step.startswith("nano"):
+        step, stored = "microseconds", stored / 1000
     calendar = str(attrs.get("calendar") or "standard").lower()
     calendar = {"360": "360_day", "no_leap": "noleap"}.get(calendar, calendar)
     try:

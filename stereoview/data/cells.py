@@ -23,7 +23,9 @@ def grid_of(
     def coordinate(role: str) -> Variable | None:
         found = [v for v in beside if v.role == role and v.kind in "iuf"]
         fitting = [v for v in found if v.fits(variable)]
-        surest = [v for v in fitting if len(v.dims) > 1 or v.dims == (v.short_name,)]
+        # A model may also give nominal degrees along each axis, which hold only near the equator.
+        surest = [v for v in fitting if len(v.dims) > 1]
+        surest += [v for v in fitting if v.dims == (v.short_name,)]
         # NASA's swaths name one dimension of their coordinates otherwise.
         last_two = variable.shape[-2:]
         twins = [replace(v, dims=variable.dims[-2:]) for v in found if v.shape == last_two]
@@ -103,7 +105,11 @@ class _Places:
 
     def __call__(self) -> tuple[np.ndarray, np.ndarray]:
         lon, lat = (read(*[slice(None)] * 3)[0] for read in (self.lon, self.lat))
-        lost = ~((np.abs(lat) <= 90.001) & (np.abs(lon) <= 720))
+        lost = ~((np.abs(lat) <= 90.001) & (np.abs(lon) <= 1440))
+        # NEMO leaves 0 or -1 in the blocks of land that it did not compute.
+        for code in (0, -1):
+            coded = (lon == code) & (lat == code)
+            lost |= coded if np.count_nonzero(coded) > 1 else False
         return np.where(lost, np.nan, lon), np.where(lost, np.nan, lat)
 
 

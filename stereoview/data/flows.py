@@ -83,8 +83,15 @@ def part_of(description: str) -> str | None:
 def flows_among(described: Mapping[str, str]) -> list[Flow]:
     """The pairs among some names, given the words that describe each; components come first."""
     parts: dict[tuple[Kind | None, str], str] = {}
-    # Those that need no turning, then the plainest name: u10 before u100.
-    for name in sorted(described, key=lambda name: ("ward" not in described[name], len(name))):
+
+    def rank(name: str) -> tuple[bool | int, ...]:
+        """The surface before a mean over depth, no need of turning, and then u10 before u100."""
+        is_deep = re.search(
+            r"barotrop|[uv]bar|bottom|vertically|depth.(av|mean)", described[name].lower()
+        )
+        return bool(is_deep), "ward" not in described[name], len(name)
+
+    for name in sorted(described, key=rank):
         if part := part_of(described[name]):
             parts.setdefault((kind_of(spelt(described[name])), part), name)
     flows = []

@@ -24,6 +24,7 @@ from stereoview.data.flows import (
     speeds,
     spelt,
 )
+from stereoview.data.formats import describe
 from stereoview.data.lazy import Reader, derived, frames_of, is_lazy
 from stereoview.data.load import load
 from stereoview.data.sources import Paths, find_sources
@@ -100,7 +101,10 @@ def _grid_flow(
     one, other = frames_of(first), _reader_on(first, second)
     scale = _scale(first, selection, files[0])
     if flow.is_polar:
-        is_from = comes_from(described[flow.second], flow.kind)
+        goes_to = re.search(
+            r"(?i)oceanographic|(blow|flow)(s|ing)? to", str(second.attrs.get("comment"))
+        )
+        is_from = comes_from(described[flow.second], flow.kind) and not goes_to
         turn = 180 / np.pi if str(second.attrs.get("units")).startswith("rad") else 1
 
         def read(at: np.ndarray) -> np.ndarray:
@@ -132,7 +136,7 @@ def _grid_flow(
 
 def _described(file: Path, kind: Kind | None) -> dict[str, str]:
     """Each variable's standard name, or else its name and long name."""
-    likeliest = load(file)
+    likeliest = describe(file, Selection())
     names = [str(likeliest.name), *str(likeliest.attrs.get("other_variables", "")).split()]
     described = {name: name for name in names}
     # A model writes dozens of variables. The rest are opened only if the usual names fail.
@@ -140,7 +144,9 @@ def _described(file: Path, kind: Kind | None) -> dict[str, str]:
         if not part_of(name) and kind and any(f.kind == kind for f in flows_among(described)):
             break
         try:
-            attrs = (likeliest if name == likeliest.name else load(file, name)).attrs
+            attrs = (
+                likeliest if name == likeliest.name else describe(file, Selection(var=name))
+            ).attrs
         except DataError:
             continue  # bounds, coefficients and the like, which are no maps
         standard = str(attrs.get("standard_name", ""))

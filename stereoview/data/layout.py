@@ -66,7 +66,7 @@ def regular_layout(grid: Grid, box: Box | None) -> tuple[Layout, np.ndarray, np.
             raise SettingError("The data has no longitude and latitude, so box cannot apply.")
         whole = slice(0, len(y)), slice(0, len(x))
         return Layout(*whole, (y.argsort(kind="stable"), x.argsort(kind="stable"))), x, y
-    if np.abs(y).max() > 90.001 or np.abs(x).max() > 720:
+    if np.abs(y).max() > 90.001 or np.abs(x).max() > 1440:
         raise DataError(
             f"Latitude runs from {y.min():g} to {y.max():g} and longitude from {x.min():g} to "
             f"{x.max():g}, which are not degrees. If they are projected, name the projection "

@@ -17,7 +17,7 @@ def fixed_indices(
     axes: dict[str, Variable],
     selection: Selection,
     needs_frames: bool,
-) -> tuple[dict[str, int], dict[str, str]]:
+) -> tuple[dict[str, int], dict[str, Any]]:
     """The one index to read along each further dimension, and a note of the level."""
     asked = dict(re.split(r"\s*=+\s*", f"{text.lower()}=")[:2] for text in selection.where or ())
     if unknown := set(asked) - {dim.lower() for dim in dims}:
@@ -37,7 +37,7 @@ def fixed_indices(
             fixed[dim] = [label.lower() for label in labels].index(asked[dim.lower()])
         elif role_of(dim, attrs) == "level" and values.dtype.kind in "iuf":
             # ROMS counts its levels from the sea floor.
-            values = values - values[-1] if not axis and dim.startswith("s_") else values
+            values = values - values[-1] if dim.startswith("s_") and values.max() > 0 else values
             fixed[dim], depth = _level_index(dim, values, attrs, depth), None
             notes["vertical"] = f"{dim} {labels[fixed[dim]]} {attrs.get('units', '')}".strip()
         elif len(values) == 1:

@@ -1,16 +1,18 @@
 """Average a field, take its anomaly, or fill its gaps. Frames are worked out as they are used."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
+from stereoview.data.directions import blending
 from stereoview.data.field import DIMS
 from stereoview.data.lazy import Frames, frames_of, observed, values_from
 from stereoview.data.quantity import Quantity
-from stereoview.data.spans import SECOND, mean_of, totals_over
-from stereoview.dates import duration_text, is_dated, iso, period, typical_step
+from stereoview.data.spans import SECOND, mean_of, middles_of, totals_over
+from stereoview.dates import DAY, duration_text, is_dated, iso, period, typical_step
 from stereoview.errors import DataError, SettingError
 from stereoview.reading import Preparing, Selection
 
@@ -59,20 +61,24 @@ def _averaged(
 
     Months are counted from January, and other periods from the first day.
     """
-    times = data.time.values
+    times = middles_of(data)  # an hour's rain that is stamped at midnight fell the day before
     origin = first.astype("datetime64[Y]" if unit == "M" else "datetime64[D]")
     step = np.timedelta64(count, unit)  # type: ignore[call-overload]
     periods, firsts = np.unique((times.astype(f"M8[{unit}]") - origin) // step, return_index=True)
-    stops, source = np.r_[firsts[1:], len(times)], frames_of(data)
+    stops = np.r_[firsts[1:], len(times)]
 
-    def read(frames: np.ndarray) -> np.ndarray:
+    def read(source: np.ndarray | Frames, frames: np.ndarray) -> np.ndarray:
         runs = (np.arange(firsts[frame], stops[frame]) for frame in frames.tolist())
         return np.stack([mean_of(*totals_over(source, run)) for run in runs])
 
     means = data.drop_vars(["lead", "support"], errors="ignore").isel(time=slice(len(periods)))
-    means = means.copy(deep=False, data=values_from(read, means.shape))
+    means = means.copy(
+        deep=False,
+        data=values_from(blending(data, lambda source: partial(read, source)), means.shape),
+    )
     means.attrs = {key: value for key, value in data.attrs.items() if "gridding_" not in key}
-    means.attrs |= {"stamped": "start", "cell_methods": "time: mean"}
+    days = step.astype("timedelta64[s]") / DAY
+    means.attrs |= {"stamped": "start", "cell_methods": "time: mean", "period_days": days}
     return means.assign_coords(time=(origin + periods * step).astype(times.dtype)), stops - 1
 
 

@@ -30,6 +30,12 @@ def is_founding_quantity(words: str) -> bool:
     return bool(re.search(r"chl|cells|cell_?count|karenia", words.lower()))
 
 
+def words_of(field: xr.DataArray) -> str:
+    """All that a field is called, in lower case."""
+    told = (field.attrs.get(key, "") for key in ("long_name", "standard_name"))
+    return " ".join(map(str, (field.name, *told))).lower()
+
+
 def is_probability(field: xr.DataArray) -> bool:
     return "event_level" in field.attrs
 
@@ -122,8 +128,7 @@ class Quantity:
 
     @cached_property
     def is_logarithmic(self) -> bool:
-        attrs, values = self.field.attrs, self.above_floor
-        words = f"{self.field.name} {attrs.get('long_name', '')} {attrs.get('standard_name', '')}"
+        words, values = words_of(self.field), self.above_floor
         if not values.size or values[0] < 0 or is_probability(self.field):
             return False
         if self.classes or (is_founding_quantity(words) and not re.search(r"anom|^log", words)):

@@ -166,7 +166,7 @@ class _Curved:
         self._sides = np.stack([_side(points, axis).reshape(-1, 3) for axis in (0, 1)], axis=1)
         diagonals = [self._sides[:, 0] + sign * self._sides[:, 1] for sign in (1, -1)]
         self._reach = 0.75 * np.maximum(*np.linalg.norm(diagonals, axis=-1))
-        self._inner = binary_erosion(known).ravel()
+        self._inner, self._known = binary_erosion(known).ravel(), np.pad(known, 1)
         self._usable = np.flatnonzero(self._reach > 0)
         self._tree = KDTree(self._points[self._usable], balanced_tree=False, compact_nodes=False)
 
@@ -198,8 +198,8 @@ class _Curved:
             ..., 0
         ]
         places = np.column_stack(np.unravel_index(cells[rim], self._shape)) + offsets
-        within = (np.abs(offsets) < 1) & (places >= -0.5) & (places <= np.array(self._shape) - 0.5)
-        covered[rim] = within.all(axis=1)
+        holders = np.rint(places).astype(int).clip(-1, self._shape) + 1
+        covered[rim] = (np.abs(offsets) < 1).all(axis=1) & self._known[tuple(holders.T)]
         sources = np.full(len(targets), -1)
         sources[near[covered]] = cells[covered]
         return sources

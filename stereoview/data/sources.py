@@ -76,6 +76,7 @@ def _in_folder(folder: Path) -> list[Path]:
             if name[0] not in ".~" and not _NOTES.match(name):
                 path = Path(top, name)
                 kind = "zarr" if name in stores else _FORMATS.get(path.suffix.lower())
+                kind = "netcdf" if name.startswith("wrfout") else kind  # which has no suffix
                 found.setdefault(kind, []).append(path)
         if Path(top) == folder and set(found) - {None, "text", "picture"}:
             break

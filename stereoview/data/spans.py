@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 from stereoview.data.lazy import Frames, blocks
+from stereoview.data.quantity import words_of
 from stereoview.dates import DAY, is_dated, typical_step
 
 SECOND = np.timedelta64(1, "s")
@@ -13,8 +14,19 @@ SECOND = np.timedelta64(1, "s")
 
 def is_total(field: xr.DataArray) -> bool:
     """Whether it holds amounts over each step, such as an hour's rain."""
-    told = f"{field.attrs.get('cell_methods')} {field.attrs.get('standard_name')}"
-    return bool(re.search(r"time: ?sum|precipitation_amount|rainfall_amount", told))
+    if re.search(
+        r"time: ?sum|^accum",
+        f"{field.attrs.get('GRIB_stepType')} {field.attrs.get('cell_methods')}",
+    ):
+        return True
+    is_depth = re.fullmatch(r"[cm]?m|in(ch(es)?)?|kg[ /]m[-^*]*2", str(field.attrs.get("units")))
+    is_mean = re.search(r"time: ?mean", str(field.attrs.get("cell_methods")))
+    return bool(is_depth and re.search(r"precip(?!itable)|rain", words_of(field)) and not is_mean)
+
+
+def span_days(field: xr.DataArray) -> float:
+    """How long a frame stands for: as its file states, or else the step between frames."""
+    return field.attrs.get("period_days") or typical_step(field.time.values) / DAY
 
 
 def spans_of(field: xr.DataArray) -> tuple[np.ndarray, np.ndarray] | None:
@@ -24,24 +36,31 @@ def spans_of(field: xr.DataArray) -> tuple[np.ndarray, np.ndarray] | None:
         return None
     if window := attrs.get("gridding_window"):
         return times - round(window * 86400) * SECOND + SECOND, times + SECOND
-    step, stamped = typical_step(times), attrs.get("stamped", "end" if is_total(field) else "")
+    days, stamped = span_days(field), attrs.get("stamped", "end" if is_total(field) else "")
+    is_stated = bool(stamped or re.search(r"time: ?mean", str(attrs.get("cell_methods"))))
     # Monthly and yearly means are stamped at the start, middle or end, as each producer likes.
-    for unit, shortest, longest in (("M", 28, 31), ("Y", 360, 366)):
-        starts = (times - SECOND * (attrs.get("stamped") == "end")).astype(f"datetime64[{unit}]")
-        is_weekly = len(times) > 2 and (np.diff(times) == 28 * DAY).all()
-        if (
-            shortest <= step / DAY <= longest
-            and np.diff(starts).astype(int).all()
-            and not is_weekly
-        ):
+    is_weekly = len(times) > 2 and (np.diff(times) == 28 * DAY).all()
+    for unit, holds in (
+        ("M", 27.5 < days < 31.5 and not is_weekly),
+        ("Y", 359 < days < 367 and is_stated),
+    ):
+        starts = times.astype(f"datetime64[{unit}]")
+        if holds and np.diff(starts).astype(int).all():
             return starts.astype(times.dtype), (starts + 1).astype(times.dtype)
-    if not stamped and not re.search(r"time: ?mean", str(attrs.get("cell_methods"))):
+    if not is_stated:
         return None
-    if step == DAY and "stamped" not in attrs:
+    length = round(days * 86400) * SECOND
+    if days == 1 and "stamped" not in attrs:
         starts = times.astype("datetime64[D]").astype(times.dtype)
     else:
-        starts = times - {"start": 0 * step, "end": step - SECOND}.get(stamped, step / 2)
-    return starts, starts + step
+        starts = times - {"start": 0 * length, "end": length - SECOND}.get(stamped, length // 2)
+    return starts, starts + length
+
+
+def middles_of(field: xr.DataArray) -> np.ndarray:
+    """The moment that best stands for each frame. Gridded samples are as of their own time."""
+    spans = None if "gridding_window" in field.attrs else spans_of(field)
+    return field.time.values if spans is None else spans[0] + (spans[1] - spans[0]) // 2
 
 
 def totals_over(frames: np.ndarray | Frames, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

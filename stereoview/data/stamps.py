@@ -29,43 +29,44 @@ _CLOCK = (
     r"(?P<hour>\d\d)(?:[-_.:h]?(?P<minute>\d\d)(?:[-_.:]?(?P<second>\d\d))?)?"
 )
 _NAMED = rf"(?<![a-z])(?P<named>{'|'.join(_MONTHS)})[a-z]{{0,6}}"
-_DAY = rf"{_YEAR}{_SEP}?(?P<month>\d\d){_SEP}?(?P<day>\d\d)"
+_DAY = rf"{_YEAR}(?P<sep>{_SEP}?)(?P<month>\d\d)(?P=sep)(?P<day>\d\d)"
 _SPELLINGS = [
-    re.compile(spelling + r"(?!\d)")
+    re.compile(spelling + r"(?!\d|k?m(?![a-z])|deg|day)")  # not a resolution, as in 04km
     for spelling in (
         rf"{_YEAR}(?P<ordinal>\d{{3}})(?:(?P=year)\d{{3}}|(?<=3[3-6]\d)20\d\d00\d)",  # a composite
         _DAY + _CLOCK,
         _DAY,
         rf"{_YEAR}{_SEP}(?P<month>\d\d?){_SEP}(?P<day>\d\d?)",
         rf"{_YEAR}(?P<ordinal>\d{{3}}){_CLOCK}",
-        rf"{_YEAR}(?:{_SEP}?d|{_SEP}?doy|\.)?(?P<ordinal>\d{{3}})",
+        rf"{_YEAR}(?:{_SEP}?d|{_SEP}?doy|[._])?(?P<ordinal>\d{{3}})",
         rf"(?<!\d)(?P<day>\d\d?){_SEP}?{_NAMED}{_SEP}?{_YEAR}",
         rf"{_YEAR}{_SEP}?{_NAMED}{_SEP}?(?P<day>\d\d?)",
         rf"{_NAMED}{_SEP}?(?P<day>\d\d?),?{_SEP}{_YEAR}",
         rf"{_YEAR}{_SEP}?{_NAMED}",
         rf"{_NAMED}{_SEP}?{_YEAR}",
         rf"{_YEAR}(?:{_SEP}|m|(?=\d\d))(?P<month>\d\d?)",
+        rf"(?<![\dv.])(?P<month>\d\d)[-_]{_YEAR}",
     )
 ]
-_YEAR_LAST = re.compile(r"(?<!\d)\d\d?[-_.]\d\d?[-_.](?:19|20)\d\d(?!\d)")
+_YEAR_LAST = re.compile(r"(?<![\dv])(?:(?:0?[1-9]|[1-3]\d)[-_.]){2}(?:19|20)\d\d(?![-_.]?\d)")
 _YEAR_ALONE = re.compile(_YEAR + r"(?!\d)")
 
 
-def stamp_in(attrs: Mapping[Any, Any]) -> tuple[np.ndarray | None, bool]:
-    """The one time that attributes give, and whether it starts a period of a day or more."""
+def stamp_in(attrs: Mapping[Any, Any]) -> tuple[np.ndarray | None, int]:
+    """The one time that attributes give, and the whole days that it starts, if any."""
     plain = {re.sub(r"[^a-z]", "", str(key).lower()): value for key, value in attrs.items()}
     for date, clock, last in _ATTRIBUTES:
         start = _moment(f"{plain[date]} {plain.get(clock, '')}") if date in plain else None
         if start is None:
             continue
         end = _moment(str(plain.get(last, "")))
-        is_period = end is not None and bool(end - start >= 20 * _HOUR)
+        days = 0 if end is None else int((end - start + 11 * _HOUR) // (24 * _HOUR))
         # A satellite's day of data begins with whichever orbit comes near midnight.
         midnight = (start + 12 * _HOUR).astype("datetime64[D]")
-        if is_period and abs(start - midnight) <= 4 * _HOUR:
+        if days > 0 and abs(start - midnight) <= 4 * _HOUR:
             start = midnight
-        return np.array([start], "datetime64[s]"), is_period
-    return None, False
+        return np.array([start], "datetime64[s]"), max(days, 0)
+    return None, 0
 
 
 def _moment(text: str) -> np.datetime64 | None:
@@ -94,12 +95,16 @@ def dates_in_names(paths: Sequence[Path], order: str = "auto") -> np.ndarray | N
     spellings = _SPELLINGS + [_YEAR_ALONE] * (len(paths) > 1)
     in_folders = ["/".join(path.with_suffix("").parts[-3:]).lower() for path in paths]
     for texts in (names, in_folders)[: len(paths)]:
-        for spelling in spellings:
-            # A name may also hold the date of its processing, which is the same in every file.
-            for place in range(len(spelling.findall(texts[0]))):
-                found = _read_all(texts, spelling, place)
-                if found and len(set(found)) == len(found):
-                    return np.array(found, "datetime64[s]")
+        # The date of its processing comes later in a name, or is the same in every file.
+        candidates = [
+            (match.start(), rank, place)
+            for rank, spelling in enumerate(spellings)
+            for place, match in enumerate(spelling.finditer(texts[0]))
+        ]
+        for _, rank, place in sorted(candidates):
+            found = _read_all(texts, spellings[rank], place)
+            if found and len(set(found)) == len(found):
+                return np.array(found, "datetime64[s]")
     return None
 
 
@@ -111,7 +116,7 @@ def _read_all(texts: list[str], spelling: re.Pattern[str], place: int) -> list[d
 
 
 def _date(parts: dict[str, str | None]) -> datetime:
-    named = parts.pop("named", None)
+    named, _ = parts.pop("named", None), parts.pop("sep", None)
     numbers = {"month": _MONTHS.index(named) + 1 if named else 1, "day": 1}
     numbers |= {name: int(text) for name, text in parts.items() if text}
     ordinal = numbers.pop("ordinal", 1)

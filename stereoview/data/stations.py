@@ -82,6 +82,7 @@ def _vectors(record: Record, flow: Flow, selection: Selection) -> pd.DataFrame:
         degrees, *others = list(record.columns.values())[1:]
         for other in others:
             degrees = np.where(degrees <= 360, degrees, other)
+        degrees = degrees * (10 if re.search(r"(?i)10'?s? ?deg|tens of deg", flow.second) else 1)
         east, north = components(speed(flow.first), degrees, comes_from(flow.second, flow.kind))
     else:
         east, north = speed(flow.first), speed(flow.second)

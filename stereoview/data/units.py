@@ -7,10 +7,11 @@ from functools import cache
 from typing import Any
 
 _RESPELT = (
-    (r"(?i)^(°|º|deg(rees?)?)?[ _]?(c|celsius|centigrade)$", "degC"),
-    (r"(?i)^(°|º|deg(rees?)?)[ _]?(f|fahrenheit)$|^fahrenheit$", "degF"),
-    (r"(?i)^(°|º|deg(rees?)?)?[ _]?(k|kelvin)$", "K"),
-    (r"(?i)^(psu|pss(-78)?|ppt)$", "1e-3"),
+    (r"(?i)^(°|º|deg(rees?)?)?[ _.]*(c|celsius|centigrade)$", "degC"),
+    (r"(?i)^(°|º|deg(rees?)?)[ _.]*(f|fahrenheit)$|^fahrenheit$", "degF"),
+    (r"(?i)^(°|º|deg(rees?)?)?[ _.]*(k|kelvin)$", "K"),
+    (r"(?i)^(psu|pss(-78)?|ppt|0\.001)$", "1e-3"),
+    (r"^mb$", "mbar"),
     (r"(?i)^fraction$", "1"),
     (r"(?i)\b(cells?|count)\b", "count"),
     (r"(?i) ?\bchl(orophyll)?[ _-]?a?\b", ""),
@@ -48,7 +49,9 @@ def conversion(own: str, wanted: str, about: str = "") -> tuple[float, float] | 
     ((1.0, -273.15), (1.0, 0.0), None)
     """
     own, wanted = _respelt(own), _respelt(wanted)
-    if own == wanted:
+    # CF has called one salinity 1e-3, and later 1.
+    is_salinity = "sal" in about or "1e-3" in (own, wanted)
+    if own == wanted or (is_salinity and {own, wanted} <= {"1", "1e-3", "g/kg", "g kg-1"}):
         return 1.0, 0.0
     with warnings.catch_warnings(action="ignore"):  # about plotting, which is not used
         from cf_xarray.units import units  # reads CF's spellings, and is slow to import

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from shapes import discs, placed
 
+from stereoview.app.staging import Moment, staged
 from stereoview.input.actions import ACTIONS
 from stereoview.render.context import others_set_aside
 
@@ -47,14 +48,16 @@ def test_ten_thousand_random_actions_leak_nothing_and_raise_nothing(viewer, tmp_
     shown = viewer(
         placed(truth), "automaton", size=(96, 54), overlay=True, antialias=True, members=2
     )
-    session, random, marks = shown._open_parts()[0], np.random.default_rng(0), []
+    (session, maker), random, marks = shown._open_parts(), np.random.default_rng(0), []
     for step, action in enumerate(random.choice(ACTIONS, 10_000), 1):
         amount = random.choice([-1, 1]) * (
             random.random() if action.rate and not action.whole else 1
         )
         session.perform(action, amount, step / 4)
         session.advance(step / 4, True)
-        shown.snapshot(draft=step % 3 == 0)
+        # As a window draws it, with a tool's trouble shown and not raised.
+        moment = Moment(draft=step % 3 == 0, live=True)
+        shown._offscreen.pixels(staged(maker.make(session.settings), session.settings, moment))
         if step % 1000 == 0:
             marks.append((gl_objects(shown), resident_megabytes()))
     objects, memory = np.transpose(marks)

@@ -70,8 +70,24 @@ def test_mouse(desk):
         assert do("cut", f"keydown shift {drag(1, 0, 90)} keyup shift") == ["time=..75.00%"]
         assert do("balance", f"keydown ctrl {drag(1, -90, 0)} keyup ctrl") == pytest.approx(-0.25)
         assert do("scene", "click --repeat 2 --delay 20 1") == "map"
-        first_row = f"mousemove --window {desk.windows()[0]} 320 45"
-        assert do("play", f"click 3 sleep 0.5 {first_row} click 1") is True
+        its_row = f"mousemove --window {desk.windows()[0]} 320 39"
+        assert do("play", f"click 3 sleep 0.5 {its_row} click 1") is True
+
+
+def test_keys_and_the_mouse_work_a_tool(desk):
+    with desk.showing(overlay=False):
+        assert changes(desk, "tool", lambda: desk.xdotool("key 4"))[1] == "track"
+        middle = f"mousemove --window {desk.windows()[0]} 320 180"
+        (pick,) = changes(desk, "pick", lambda: desk.xdotool(f"{middle} sleep 0.3 click 1"))[1]
+        assert [*map(float, pick.split(","))] == pytest.approx([23.5, 23.5, 20], abs=0.2)
+        until(lambda: np.sum(np.subtract(*desk.screen().T[:2], dtype=int) > 100) > 300)
+        assert changes(desk, "ask", lambda: desk.xdotool("key apostrophe"))[1] is False
+        desk.xdotool("key shift+p")
+        until(lambda: list(desk.folder.glob("stereoview-*-tracks.csv")))
+        assert changes(desk, "pick", lambda: desk.xdotool("key BackSpace"))[1] is None
+        desk.xdotool("key 4 sleep 0.3 mousedown 1 mousemove_relative 75 75 sleep 0.3 mouseup 1")
+        until(lambda: desk["area"] == pytest.approx([23.5, 13.5, 33.5, 23.5], abs=0.2))
+        assert desk["pan"] == [0, 0]
 
 
 def test_dual_shows_each_eye_in_its_own_window_and_screenshots_hold_both(desk, viewer):
@@ -96,6 +112,26 @@ def test_the_help_card_opens_and_closes(desk):
         until(lambda: (desk.screen() != before).any(axis=2).sum() > 50_000)
         desk.xdotool("key Escape")
         until(lambda: np.array_equal(desk.screen(), before))
+
+
+@pytest.mark.rig
+def test_a_gamepad_works_a_tool(desk):
+    need("umockdev-run")
+
+    def chord(setting, modifier, control):
+        desk.ask(f"pad.send({modifier!r}, 1)")
+        time.sleep(0.3)
+        after = changes(desk, setting, lambda: desk.ask(f"pad.send({control!r}, 1)"))[1]
+        desk.ask(f"pad.send({control!r}, 0), pad.send({modifier!r}, 0)")
+        time.sleep(0.3)
+        return after
+
+    with desk.showing(gamepad.command_prefix(desk.folder)):
+        assert chord("tool", "lb", "y") == "track"
+        assert chord("pick", "lb", "rb") == ["23.5,23.5,20"]
+        assert chord("knob", "rb", "right-stick-click") == 1
+        assert chord("pick", "lb", "left-stick-click") is None
+        assert changes(desk, "cursor", lambda: desk.ask("pad.send('left-x', 1)"))[1][0] > 23.5
 
 
 @pytest.mark.rig

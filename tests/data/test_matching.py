@@ -106,6 +106,8 @@ def timed(hours, **attrs):
         (timed([0, 6, 12, 48, 54]), timed([1, 8, 30, 50, 70]), [1, 8, np.nan, 50, np.nan]),
         (timed(range(0, 54, 6)), timed([12, 36, 60], cell_methods="time: mean"), [9, 33, np.nan]),
         (timed([12, 36], cell_methods="time: mean"), timed([1, 23, 25, 49]), [12, 12, 36, np.nan]),
+        (timed(range(0, 240, 24)), timed([0, 120], stamped="start", period_days=1), [0, 120]),
+        (timed(range(0, 1440, 24)), timed([0], stamped="start", period_days=31), [360]),
         (timed(range(0, 1440, 24)), timed([350, 1080]), [360, 1080]),
         (timed([350, 1080]), timed([0, 720, 744, 1440]), [350, 350, 1080, np.nan]),
         (
@@ -117,6 +119,18 @@ def timed(hours, **attrs):
 )
 def test_moments_are_matched_with_moments_and_periods_with_periods(model, truth, expected):
     np.testing.assert_allclose(matched(model, truth)[:, 0, 0], expected, 1e-6)
+
+
+def test_an_hours_rain_is_added_up_to_a_days():
+    about = {"name": "tp", "long_name": "Total precipitation"}
+    model = timed(range(1, 49), units="m", **about).copy(data=np.full((48, 8, 10), 0.001, "f4"))
+    np.testing.assert_allclose(matched(model, timed([0, 24], units="mm", **about)), 24, 1e-5)
+
+
+def test_directions_are_blended_as_arrows():
+    model = timed([0, 2], name="wave_direction", units="degree")
+    model = model.copy(data=np.float32([350, 20])[:, None, None] + 0 * model.values)
+    np.testing.assert_allclose(matched(model, timed([1], units="degree")), 5, atol=1e-3)
 
 
 def test_a_360_day_model_is_matched_by_month():
@@ -132,6 +146,8 @@ def test_a_360_day_model_is_matched_by_month():
     [
         ("K", "Celsius", "sst", 26.85),
         ("cells/mL", "cells/L", "n", 3e5),
+        ("K", "deg. C", "sst_anomaly", 300),
+        ("1", "psu", "so", 300),
         ("m", "kg m-2", "rain", 3e5),
     ],
 )

@@ -52,6 +52,8 @@ def value_at(field, lon, lat, frame=0):
         ([5, -32767], "i2", {}, [5, np.nan]),
         ([5, 255], "u1", {}, [5, 255]),
         ([5, -9999], "f4", {}, [5, np.nan]),
+        ([5, 9999, -99.9], "f4", {}, [5, np.nan, np.nan]),
+        ([9000, 9999], "f4", {}, [9000, 9999]),
         ([-998, -999], "f4", {}, [-998, -999]),  # a sea floor
         ([1, -999.9], "f4", {"missing_value": -999.9}, [1, np.nan]),
         ([1, -1, -2], "f4", {"missing_value": [-1.0, -2.0]}, [1, np.nan, np.nan]),
@@ -87,6 +89,8 @@ def test_files_that_are_each_stored_their_own_way_join(tmp_path):
         ([0, 14], {"units": "months since 2003-01-01"}, ["2003-01-01", "2004-03-01"]),
         ([0.5, 1.5], {"units": "months since 2003-1"}, ["2003-01-16T12", "2003-02-15"]),
         ([0, 1], {"units": "Months since 2003-01-31"}, ["2003-01-31", "2003-02-28"]),
+        ([0, 1], {"units": "months since 0000-01-01"}, ["0001-01-01", "0001-02-01"]),
+        ([0, 36e11], {"units": "nanoseconds since 2020-01-01"}, ["2020-01-01", "2020-01-01T01"]),
         ([0, 2], {"units": "years since 1990-01-01"}, ["1990-01-01", "1992-01-01"]),
         (
             [58, 59],
@@ -153,6 +157,10 @@ def test_a_time_in_the_attributes_is_found(tmp_path, attrs, expected):
         "rain %d %b %Y",
         "rain_%B_%d_%Y",
         "%d-%m-%Y",
+        "MOD13A2.A%Y%j.h10v06.061.2020326%j000",
+        "sst_%Y%m%d_04km",
+        "chirps-v2.0.%Y.%m.%d",
+        "chl_%Y_%j",
         "%Y/%m/%d",
     ],
 )
@@ -165,6 +173,14 @@ def test_a_time_in_the_files_names_is_found(tmp_path, spelling):
     field = stereoview.load(tmp_path)
     np.testing.assert_array_equal(field.time, dates)
     np.testing.assert_array_equal(field, VALUES[:3])
+
+
+@pytest.mark.parametrize("spelling", ["sst_%Y%m_25km", "chl_%m_%Y", "X%Y.%m", "%b%Y"])
+def test_a_month_in_the_files_names_is_found(tmp_path, spelling):
+    dates = pd.to_datetime(["2015-12-01", "2016-01-01"])
+    for date in dates:
+        stored(tmp_path / f"{date:{spelling}}.nc", VALUES[0])
+    np.testing.assert_array_equal(stereoview.load(tmp_path).time, dates)
 
 
 def test_names_that_could_be_day_or_month_first_name_the_flag(tmp_path):
@@ -220,6 +236,16 @@ def test_a_depth_or_a_member_can_be_chosen(tmp_path):
         ("m", {"standard_name": "sea_binary_mask"}, 0, "zos", True),
         ("mask", {"long_name": "Land-sea mask: 1 = sea ; 0 = land"}, 0, "zos", True),
         ("mask", {"flag_values": [1, 2], "flag_meanings": "water land"}, 2, "sst", True),
+        ("mask", {"comment": "ocean=1 land=0"}, 0, "zos", True),
+        ("mask", {"comment": "sea: 1 land: 0"}, 0, "zos", True),
+        ("land_mask", {"comment": "1 = water"}, 0, "sst", True),
+        (
+            "mask",
+            {"flag_masks": [1, 2], "flag_meanings": "water land", "comment": "1=land"},
+            2,
+            "sst",
+            True,
+        ),
         ("LANDMASK", {}, 1, "sst", True),
         ("LANDMASK", {}, 1, "rain", False),
         ("cloud_mask", {}, 1, "sst", False),
@@ -318,6 +344,48 @@ def test_a_large_projected_grid_is_placed_as_exactly_as_a_small_one(tmp_path):
     field = stereoview.load(saved(file, tmp_path / "a.nc"), crs="EPSG:3067")
     columns = (pyproj.Proj(3067)(*np.meshgrid(field.lon, field.lat))[0] - x[0]) / 250
     assert np.nanmax(np.abs(field.values[0] - columns)) < 0.52
+
+
+def test_a_models_true_places_outrank_its_nominal_axes_and_its_skipped_blocks_are_no_place(
+    tmp_path,
+):
+    lat, lon = np.indices((20, 30)) * 0.1
+    lon, lat = lon - 84 + 0.1 * lat, lat + 25
+    values, skipped = lon.copy(), (slice(5, 10), slice(5, 10))
+    lon[skipped] = lat[skipped] = values[skipped] = -1
+    nominal = {"yh": ("yh", np.arange(20.0), {"units": "degrees_north"})}
+    nominal["xh"] = "xh", np.arange(30.0), {"units": "degrees_east"}
+    places = {"geolon": (("yh", "xh"), lon), "geolat": (("yh", "xh"), lat)}
+    file = xr.Dataset({"tos": (("yh", "xh"), values)}, nominal | places)
+    field = stereoview.load(saved(file, tmp_path / "a.nc"))
+    assert field.lon.max() < -80
+    assert np.nanmax(np.abs(field - field.lon)) < 0.08
+
+
+@pytest.mark.parametrize(
+    ("dim", "levels", "attrs", "surface"),
+    [
+        ("s_rho", [1, 2, 3], {}, 2),
+        ("s_rho", [-0.8, -0.5, -0.2], {}, 2),
+        ("lev", [3, 500, 992], {"long_name": "hybrid level", "positive": "down"}, 2),
+        ("lev", [3, 500, 992], {"long_name": "ocean depth", "positive": "down"}, 0),
+        ("level", [1000, 850, 500], {"units": "hPa"}, 0),
+        ("PRESSURE", [2.5, 10, 20], {"units": "dbar"}, 0),
+    ],
+)
+def test_the_surface_of_each_kind_of_vertical_axis(tmp_path, dim, levels, attrs, surface):
+    axis = xr.DataArray(levels, dims=dim, name=dim, attrs=attrs)
+    data = xr.concat([placed(VALUES) * 0 + index for index in range(3)], axis)
+    assert (stereoview.load(saved(data, tmp_path / "a.nc")) == surface).all()
+
+
+def test_a_months_mean_stamped_at_its_end_stays_in_its_month(tmp_path):
+    edges = pd.date_range("2020", periods=4, freq="MS")
+    file = placed(VALUES[:3]).assign_coords(time=edges[1:]).to_dataset()
+    file["ends"] = ("time", "two"), np.c_[edges[:-1], edges[1:]]
+    file.time.attrs["bounds"], file.time.encoding["units"] = "ends", "days since 2020-01-01"
+    february = stereoview.load(saved(file, tmp_path / "a.nc"), start="2020-02", end="2020-02")
+    np.testing.assert_array_equal(february, VALUES[[1]])
 
 
 def test_a_station_is_one_cell_through_time(tmp_path):

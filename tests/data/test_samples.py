@@ -188,3 +188,23 @@ def test_samples_in_memory_grid_as_their_file_does(tmp_path):
 def test_a_single_year_is_gridded_in_the_same_rhythm_as_the_whole(shared):
     year = stereoview.load(shared / "samples/habsos_SWFL_2017-2020.csv", start=2018, end=2018)
     assert (year.sel(time=slice("2018-08", "2018-11")) >= 1e5).any(("y", "x")).all()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date,Lat,N/S,Lon,E/W,Count\n2018-09-14,27.1,S,82.5,W,1\n",
+        "Year,DOY,Lat,Lon,Count\n2018,257,-27.1,-82.5,1\n",
+        '"Date","Lat","Lon","Count"\n"1","2018-09-14",-27.1,-82.5,1\n',
+        "yyyy-mm-ddThh:mm:ss.sss,Longitude,Latitude,Count\n2018-09-14T00:00:00.000,-82.5,-27.1,1\n",
+    ],
+)
+def test_layouts_of_ships_logs_and_of_r(tmp_path, text):
+    samples = stereoview.load_samples(written(tmp_path, text))
+    assert samples.values.tolist() == [[pd.Timestamp("2018-09-14"), -82.5, -27.1, 1]]
+
+
+def test_species_are_told_by_their_names_under_any_heading(tmp_path):
+    rows = (f"2018-09-14,27,-83,{name},1\n" for name in ("Karenia brevis", "Pyrodinium bahamense"))
+    with pytest.raises(stereoview.DataError, match='--where "Art=Karenia brevis"'):
+        stereoview.load(written(tmp_path, "Date,Lat,Lon,Art,Count\n" + "".join(rows)))

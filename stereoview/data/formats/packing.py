@@ -15,7 +15,8 @@ STORAGE_ATTRS = {
 _DEFAULT_FILLS = {"i2": -32767, "u2": 65535, "i4": -2147483647, "u4": 4294967295}
 _DEFAULT_FILLS |= {"i8": -9223372036854775806, "u8": 18446744073709551614}
 _HUGE = 0.99e20  # no measurement is; 1e20, 1e30 and 3.4e38 are all fill values
-_CODES = np.array([-99999, -32768, -32767, -9999.9, -9999, -999.9, -999], np.float32)
+_NINES = (999.9, 9999, 9999.9, 99999, 999999, 9.99e8, 9.999e9, 1e10, 32767, 32768)
+_CODES = np.array([-99, -99.9, -99.99, -999, *_NINES, *np.negative(_NINES)], np.float32)
 
 
 def unpacked(stored: np.ndarray, attrs: Mapping[str, Any], is_axis: bool = False) -> np.ndarray:
@@ -88,8 +89,9 @@ def _without_codes(values: np.ndarray, undeclared: bool) -> np.ndarray:
     least, most = np.fmin.reduce(values, None), np.fmax.reduce(values, None)
     if max(-least, most) >= _HUGE:
         values[np.abs(values) >= _HUGE] = np.nan
-        least = np.fmin.reduce(values, None)
-    # A sea floor may well lie 999 m down, but then other cells come close to that.
-    if undeclared and least in _CODES and not ((values > least) & (values < least / 2)).any():
-        values[values == least] = np.nan
+        least, most = np.fmin.reduce(values, None), np.fmax.reduce(values, None)
+    for end in (least, most) if undeclared else ():
+        # A sea floor may well lie 999 m down, but then other cells come close to that.
+        if end in _CODES and not ((values / end > 0.5) & (values != end)).any():
+            values[values == end] = np.nan
     return values

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from stereoview.data.calendars import dates_of
 from stereoview.data.formats.packing import unpacked
 from stereoview.data.formats.picture import lightness
 from stereoview.data.part import Grid, Part, curved_grid, plain_grid
@@ -36,6 +37,10 @@ def describe(path: Path, selection: Selection) -> Part:
         colours = [colour.name for colour in file.colorinterp]
         is_picture = colours[:3] == ["red", "green", "blue"] and selection.var is None
         times = dates_in_names([Path(f"{name}.tif") for name in names]) if file.count > 1 else None
+        if "NETCDF_DIM_time" in file.tags(1):  # as gdal_translate keeps a NetCDF file's times
+            steps = np.array([file.tags(band)["NETCDF_DIM_time"] for band in file.indexes], float)
+            told_of_time = {k[5:]: v for k, v in file.tags().items() if k.startswith("time#")}
+            times = dates_of(steps, told_of_time)
         bands = [*file.indexes] if times is not None else [_band(names, selection.var)]
         tags = _tags(file.tags() | file.tags(bands[0]))
         attrs = {

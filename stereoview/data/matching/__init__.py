@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from stereoview.data.directions import blending
 from stereoview.data.field import DIMS, as_field
-from stereoview.data.lazy import MOST_CELLS_IN_MEMORY, frames_of, is_lazy, observed, values_from
+from stereoview.data.lazy import MOST_CELLS_IN_MEMORY, is_lazy, observed, values_from
 from stereoview.data.matching.cells import cell_matching
 from stereoview.data.matching.frames import frame_matching
-from stereoview.data.quantity import is_probability
+from stereoview.data.quantity import is_probability, words_of
 from stereoview.data.units import conversion
 from stereoview.errors import DataError
 
@@ -27,15 +28,17 @@ def matched(model: Any, truth: xr.DataArray, units: bool = True) -> xr.DataArray
     converts = units and not is_probability(model) and not is_probability(truth)
     factor, offset, how = _units(model, truth) if converts else (1, 0, "not converted")
     factor *= frames.factor
-    source = frames_of(model)
+    blended = blending(model, lambda source: lambda at: cells.apply(frames.read(source, at)))
 
     def read(indices: np.ndarray) -> np.ndarray:
-        values = cells.apply(frames.read(source, indices))
+        values = blended(indices)
         return values if (factor, offset) == (1, 0) else values * np.float32(factor) + offset
 
     unchanged = cells.is_same and frames.is_same and (factor, offset) == (1, 0)
     values = model.variable if unchanged else xr.Variable(DIMS, values_from(read, truth.shape))
-    attrs = {key: value for key, value in model.attrs.items() if key != "stamped"}
+    attrs = {
+        key: value for key, value in model.attrs.items() if key not in ("stamped", "period_days")
+    }
     attrs |= {"matched_cells": cells.how, "matched_frames": frames.how, "matched_units": how}
     if converts and truth.attrs.get("units"):
         attrs["units"] = truth.attrs["units"]
@@ -62,10 +65,7 @@ def _units(model: xr.DataArray, truth: xr.DataArray) -> tuple[float, float, str]
                 else ("observations state", own, "--units"),
             )
         return 1, 0, "not stated, and taken to be the same"
-    about = " ".join(
-        f"{f.name} {f.attrs.get('long_name')} {f.attrs.get('standard_name')}"
-        for f in (model, truth)
-    )
+    about = f"{words_of(model)} {words_of(truth)}"
     found = conversion(own, wanted, about)
     if found is None:
         raise DataError(
@@ -73,5 +73,11 @@ def _units(model: xr.DataArray, truth: xr.DataArray) -> tuple[float, float, str]
             "converted to the other. Choose another variable with --sim-var, or state the "
             "simulation's true units with --sim-units (in Python, load's units)."
         )
+    if "anomal" in about:  # a difference of one kelvin is one of a degree Celsius
+        found = found[0], 0
     steps = [f"times {found[0]:g}"] * (found[0] != 1) + [f"{found[1]:+g}"] * (found[1] != 0)
-    return *found, f"from {own} to {wanted}: {', '.join(steps)}" if steps else "the same"
+    return (
+        found[0],
+        found[1],
+        f"from {own} to {wanted}: {', '.join(steps)}" if steps else "the same",
+    )

@@ -7,7 +7,7 @@ import xarray as xr
 
 from stereoview.data.lazy import Frames
 from stereoview.data.quantity import is_probability
-from stereoview.data.spans import is_total, mean_of, spans_of, totals_over
+from stereoview.data.spans import is_total, mean_of, middles_of, span_days, spans_of, totals_over
 from stereoview.dates import DAY, duration_text, is_dated, span_text, typical_step
 from stereoview.errors import DataError
 
@@ -60,8 +60,9 @@ def frame_matching(model: xr.DataArray, truth: xr.DataArray) -> FrameMatching:
             f"({span_text(wanted)}). Give a run over the same dates."
         )
     how, factor = f"{found.how}; it covers {covered:,} of {len(wanted):,} frames", 1.0
-    if is_total(model) and is_total(truth) and is_dated(own) and min(len(own), len(wanted)) > 1:
-        factor = float(typical_step(wanted) / typical_step(own))
+    known = all(len(field) > 1 or "period_days" in field.attrs for field in (model, truth))
+    if is_total(model) and is_total(truth) and is_dated(own) and is_dated(wanted) and known:
+        factor = float(span_days(truth) / span_days(model))
         factor = 1 if 0.9 < factor < 1.1 else factor
         how += f"; amounts are scaled by {factor:.4g} to the observed step" * (factor != 1)
     is_plain = found.stop is None and found.share is None
@@ -74,7 +75,7 @@ def _by_date(model: xr.DataArray, truth: xr.DataArray) -> FrameMatching:
     step, own_spans, spans = typical_step(own), spans_of(model), spans_of(truth)
     blends = not is_probability(model)  # a probability is of one frame, at one lead
     if blends and spans and len(own) > 1 and 1.5 * step <= np.median(spans[1] - spans[0]):
-        first, stop = (np.searchsorted(_middles(own, own_spans), edge) for edge in spans)
+        first, stop = (np.searchsorted(middles_of(model), edge) for edge in spans)
         enough = 2 * (stop - first) * step >= spans[1] - spans[0]
         period = duration_text(np.median(spans[1] - spans[0]))
         how = f"its frames, every {duration_text(step)}, are averaged over each observed {period}"
@@ -90,7 +91,7 @@ def _by_date(model: xr.DataArray, truth: xr.DataArray) -> FrameMatching:
         days = own.astype("datetime64[D]")  # stamped at midnight or at noon, as each producer likes
         own_spans, spans = (days, days + 1), None
     if own_spans:
-        moments = _middles(wanted, None if "gridding_window" in truth.attrs else spans)
+        moments = middles_of(truth) if spans else wanted
         holder = np.searchsorted(own_spans[1], moments, "right").clip(max=len(own) - 1)
         inside = (own_spans[0][holder] <= moments) & (moments < own_spans[1][holder])
         period = duration_text(np.median(own_spans[1] - own_spans[0]).astype("timedelta64[s]"))
@@ -99,6 +100,8 @@ def _by_date(model: xr.DataArray, truth: xr.DataArray) -> FrameMatching:
     after = np.minimum(before + 1, len(own) - 1)
     nearest = np.where(np.abs(own[after] - wanted) < np.abs(own[before] - wanted), after, before)
     is_near = 2 * np.abs(own[nearest] - wanted) < min(step, typical_step(wanted))
+    if spans and len(own) == 1:
+        is_near |= (spans[0] <= own[0]) & (own[0] < spans[1])
     gaps = own[after] - own[before]
     between = blends & within & ~exact & (gaps <= _LONGEST_GAP * step)
     first = np.where(between, before, np.where(is_near, nearest, -1))
@@ -108,7 +111,3 @@ def _by_date(model: xr.DataArray, truth: xr.DataArray) -> FrameMatching:
     return FrameMatching(
         f"interpolated between frames {duration_text(step)} apart", first, None, share
     )
-
-
-def _middles(times: np.ndarray, spans: tuple[np.ndarray, np.ndarray] | None) -> np.ndarray:
-    return times if spans is None else spans[0] + (spans[1] - spans[0]) // 2

@@ -83,8 +83,10 @@ class Table:
         cells = (tidy(row[index]) for row in self._preview if index < len(row))
         return [cell for cell in cells if cell.lower() not in BLANKS]
 
-    def mentions(self, word: str) -> bool:
-        return word in " ".join([*self.names, self._start]).lower()
+    def mentions(self, words: str) -> bool:
+        """Whether its start holds one of some words, which have bars between them."""
+        start = " ".join([*self.names, self._start]).lower()
+        return any(word in start for word in words.split("|"))
 
     def read(self, indices: Iterable[int], *, blanks: tuple[str, ...] = ("", "NA")) -> Cells:
         """Some columns of every row, the empty rows included."""

@@ -181,7 +181,16 @@ def _species_columns(table: Table) -> list[int]:
     found = [role(table.names, "genus"), role(table.names, "species")]
     if found == [None, None]:
         found = [first(table.names, r"^name$")]
+    if found == [None] and table.mentions(GENERA):  # whatever its heading, a column of taxa
+        found = [next((i for i in range(len(table.names)) if _are_taxa(table.preview(i))), None)]
     return [index for index in found if index is not None]
+
+
+def _are_taxa(texts: list[str]) -> bool:
+    taxa = [
+        re.match(rf"(?i)(\w\. ?|pseudo-?)?({GENERA})\b[ _.\w()-]{{0,30}}$", text) for text in texts
+    ]
+    return 3 * sum(map(bool, taxa)) > len(taxa)
 
 
 def loosely_named(table: Table, wanted: str) -> int | None:

@@ -118,6 +118,8 @@ def _under(
     if stream.tell() > start and not any(cells):
         cells, more = _record(stream, separator)
         height += more
+    if len(cells) == len(names) + 1 and cells[0] == "1" and cells[-1]:  # R numbers its rows
+        names, units = ("", *names), ("", *units)
     if not any(map(_DATUM.match, cells)) and cells != names and any(map(_UNIT.search, cells)):
         stated = [re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell) for cell in cells]
         start, line, units = stream.tell(), line + height, (*stated, *units)[: len(names)]

@@ -17,6 +17,7 @@ from stereoview.data.tabular.tally import Tally
 from stereoview.reading import Tables
 
 _SIDES = {"lon": "EW", "lat": "NS"}
+_HEMISPHERES = {"lon": "east ?(or )?west", "lat": "north ?(or )?south"}
 _NEGATIVE = {"lon": r"\b(w|west)\b", "lat": r"\b(s|south)\b"}
 _POSITIVE = r"\b(e|east|n|north|negative|d m s)\b"
 
@@ -29,6 +30,12 @@ def date_columns(names: Names, tables: Tables) -> tuple[int, ...]:
     dates = matches(names, ROLES["date"][:3])
     parts = [role(names, part) for part in ("year", "month", "day")]
     split = () if None in parts[:2] else tuple(part for part in parts if part is not None)
+    if (
+        parts[0] is not None
+        and not (dates or split)
+        and (day := role(names, "ordinal")) is not None
+    ):
+        return parts[0], day
     return dates[:1] or (split if split[2:] else matches(names, ROLES["date"])[:1] or split)
 
 
@@ -96,6 +103,8 @@ class Layout:
         """Columns of minutes, seconds and hemispheres, beside one of whole degrees."""
         names = self.table.names
         parts = {_part_of(names[i]): i for i in matches(names, ROLES[axis]) if _part_of(names[i])}
+        sides = first(names, rf"^{' ?'.join(_SIDES[axis].lower())}$|^{_HEMISPHERES[axis]}$")
+        parts |= {} if sides is None else {"hem": sides}
         if parts and re.search(r"[.,]\d*[1-9]", " ".join(self.table.preview(self.places[axis]))):
             return {part: index for part, index in parts.items() if part not in ("min", "sec")}
         return parts
@@ -104,6 +113,12 @@ class Layout:
         if len(self.dates) == 1:
             return cells[self.dates[0]]
         parts = [pc.replace_substring_regex(cells[i], r"\s|\.0$", "") for i in self.dates]
+        if self.dates[1] == role(self.table.names, "ordinal"):
+            years, days = (to_numbers(part) for part in parts)
+            dates = (years - 1970).astype("M8[Y]") + (days * 86400 - 86400).round().astype("m8[s]")
+            return pa.array(dates, mask=np.isnat(dates) | ~((days >= 1) & (days < 367))).cast(
+                pa.string()
+            )
         return pc.binary_join_element_wise(*parts, pa.scalar("-"))
 
     def times(self, cells: Cells, order: str, tally: Tally) -> np.ndarray:

@@ -21,7 +21,7 @@ _ZONE = r"( (utc|gmt|local|lst|[a-z]{1,2}[sd]t|hh.*|h|z))*"
 ROLES = {
     "date": (
         rf"^{_NOT_TAKEN}({_TAKEN})?(date ?time|time ?stamp)",
-        rf"^({_TAKEN})?date?$",
+        rf"^({_TAKEN})?date?$|^yyyy mm dd",
         rf"^{_NOT_TAKEN}.*(\bdate|date\b|\bdat\b)",
         rf"^{_NOT_TAKEN}({_TAKEN})?time\b(?! zone)|^(fecha|data|when|sampled|collected)( on| at)?$",
         r"^(day|datum)$",
@@ -29,6 +29,7 @@ ROLES = {
     "year": (r"^(year|yr|yyyy)$",),
     "month": (r"^(month|mon|mo)$",),
     "day": (r"^(day|dy|dd)$",),
+    "ordinal": (r"^(doy|day of (the )?year|year ?day|yday|julian day|jday)$",),
     "clock": (
         rf"^({_TAKEN})?(time?|zeit|uhrzeit|hora|heure)( time| of day| collected| sampled)?{_ZONE}$",
         rf"^((utc|gmt|local) time|hour|hr|hh){_ZONE}$",
@@ -46,7 +47,7 @@ ROLES = {
     ),
     "genus": (r"^genus$",),
     "species": (
-        r"^(species|taxon|taxa|organism|scientific ?name|spp?)( name)?$",
+        r"^((genus )?species|taxon|taxa|organism|scientific ?name|spp?|espece|especie)( name)?$",
         r"^(parameter|analyte|characteristic|variable)( name)?$",
         r"^(species|taxon) (code|id)$|^(hab|algal?|target|phytoplankton) (species|taxon)$",
     ),
