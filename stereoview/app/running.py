@@ -9,7 +9,8 @@ import xarray as xr
 from stereoview.app.memo import Memo
 from stereoview.app.sides import Values
 from stereoview.data.coarsening import Coarsening
-from stereoview.data.field import as_field
+from stereoview.data.field import is_placed
+from stereoview.data.lazy import remembering
 from stereoview.parameters import Automaton
 from stereoview.sim.surroundings import Surroundings
 from stereoview.workers import Progress
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from stereoview.sim.simulation import Simulation
 
 _MOST_CELLS = 600_000
-_THINNED_CELLS = 100_000
+_THINNED_CELLS = 70_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,10 @@ class Runner:
 
     def _thinned_world(self) -> tuple[xr.DataArray, Surroundings]:
         parts = {name: self._thinned(part) for name, part in vars(self._surroundings).items()}
-        return as_field(self._thinned(self._truth)), Surroundings(**parts)
+        truth = remembering(self._thinned(self._truth))
+        if not is_placed(truth):
+            truth = truth.assign_coords(y=range(truth.shape[1]), x=range(truth.shape[2]))
+        return truth, Surroundings(**parts)
 
     def _thinned(self, part: Any) -> Any:
         """Every few cells of whatever is on the truth's grid. Peaks would swell the event."""

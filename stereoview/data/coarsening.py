@@ -10,7 +10,7 @@ from stereoview.data.lazy import blocks
 from stereoview.dates import typical_step
 from stereoview.workers import Progress, spread
 
-_MOST_CELLS = 24_000_000
+_MOST_CELLS = 16_000_000
 _MOST_FRAME_CELLS = 500_000
 _MOST_FRAMES = 400
 

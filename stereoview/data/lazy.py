@@ -42,11 +42,12 @@ class _OnDemand(BackendArray):
 
     def _part(self, key: tuple[Any, ...]) -> np.ndarray:
         frames, within = np.arange(self.shape[0])[key[0]], (slice(None), *key[1:])
-        if not frames.ndim:
-            return self._read(frames[None])[within][0]
-        runs = blocks(len(frames), self.shape[1] * self.shape[2])
-        if len(runs) == 1 and len(frames):
-            return self._read(frames)[within]
+        runs = blocks(frames.size, self.shape[1] * self.shape[2])
+        if len(runs) == 1 and frames.size:
+            whole = self._read(frames.ravel())
+            # A view of a few cells would keep all the others in memory.
+            part = whole[within].copy() if whole[within].size < whole.size else whole[within]
+            return part if frames.ndim else part[0]
         one = np.broadcast_to(0, (1, *self.shape[1:]))[within]
         values = np.empty((len(frames), *one.shape[1:]), self.dtype)
         for run in filter(len, runs):
@@ -98,6 +99,12 @@ def derived(field: xr.DataArray, read: Reader) -> xr.DataArray:
     """`field` with the values that `read` gives, as lazy as it was."""
     result = field.copy(deep=False, data=values_from(read, field.shape))
     return result if is_lazy(field) else result.load()
+
+
+def remembering(field: xr.DataArray) -> xr.DataArray:
+    """`field`, whose latest frames are read once for all the views that are taken of it."""
+    frames = frames_of(field)
+    return derived(field, lambda at: np.stack([frames[i] for i in at])) if is_lazy(field) else field
 
 
 def observed(field: xr.DataArray) -> xr.DataArray:

@@ -94,11 +94,14 @@ class Quantity:
         """The frames that defaults come from, and their indices: all, or a few of an archive's."""
         if not is_lazy(self.field):
             return self.field.values, np.arange(len(self.field))
-        count = np.clip(_GLIMPSE_CELLS // self.field[0].size, 1, _MOST_GLIMPSED)
+        # A prepared frame is made from many.
+        cost = self.field[0].size * (30 if "prepared" in self.field.attrs else 1)
+        count = np.clip(_GLIMPSE_CELLS // cost, 1, _MOST_GLIMPSED)
         # Steps of the golden ratio fall in step with no season.
         places = (0.5 + np.arange(count) * (5**0.5 - 1) / 2) % 1
         indices = np.unique((places * len(self.field)).astype(int))
-        return np.stack([self.frames[index] for index in indices]), indices
+        values = [self.frames[index] for index in indices]
+        return np.stack(values) if values[1:] else values[0][None], indices
 
     @property
     def is_glimpsed(self) -> bool:

@@ -68,9 +68,8 @@ def totals_over(frames: np.ndarray | Frames, indices: np.ndarray) -> tuple[np.nd
     total, count = np.zeros(frames.shape[1:]), np.zeros(frames.shape[1:], np.int32)
     for run in filter(len, blocks(len(indices), total.size)):
         for frame in frames[indices[run]]:
-            seen = ~np.isnan(frame)
-            np.add(total, frame, out=total, where=seen)
-            count += seen
+            total += np.fmax(frame, 0) + np.fmin(frame, 0)  # 0 for NaN, and faster than a mask
+            count += frame == frame
     return total, count
 
 

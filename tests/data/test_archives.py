@@ -71,6 +71,18 @@ def test_the_first_map_opens_only_a_few_files_and_has_every_cell(archive, opened
     )
 
 
+def test_the_automaton_on_a_thinner_grid_reads_only_its_past(archive, opened, viewer, monkeypatch):
+    monkeypatch.setattr("stereoview.app.running._MOST_CELLS", 2000)
+    monkeypatch.setattr("stereoview.app.running._THINNED_CELLS", 300)
+    viewer(read(archive, {})[0], "automaton", level=0.5, time=4).snapshot()
+    assert len(opened) <= 11
+
+
+def test_a_few_cells_do_not_keep_their_whole_frame_in_memory(archive):
+    corner = read(archive, {})[0][3, :2, :2].values
+    assert (corner.base if corner.base is not None else corner).size == 4
+
+
 def test_a_part_that_fits_is_read_whole_from_its_own_files(archive, opened):
     field = stereoview.load(archive, start="2020-01-05", end="2020-01-07")
     assert not is_lazy(field)
