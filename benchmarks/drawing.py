@@ -74,7 +74,7 @@ def race(*steps: Callable[[int], np.ndarray]) -> tuple[float, float, float]:
 def measure(case: str) -> dict[str, tuple[float, float, float]]:
     left, right = volumes(case)
     vtk = peer.VtkStereo(left, right, SIZE)
-    plain = {"overlay": False, "antialias": False, "surfaces": "gl"}
+    plain = {"overlay": False, "antialias": False}
     scene = {"scene": "cube", "mode": "sbs", "size": SIZE, "level": peer.LEVEL, "elevation": 30}
     steps = {
         "turn": (lambda i: 35 + 5 * i, lambda x: {"azimuth": x}, vtk.look),

@@ -2,12 +2,14 @@ layout(location = 0) in vec3 position;
 layout(location = 1) in vec4 traits;  // the normal times 127, then the tag
 
 uniform mat4 matrix;
+uniform vec3 turn[2];  // the camera's right and up
 
 // Triangles are too small for perspective to show in them, and correcting for it is slow.
-noperspective out vec3 normal;
+noperspective out vec2 normal;  // a place in the table of light
 
 #ifdef TAGGED
-noperspective out vec3 marks;  // missing, shared, and the position across the stripes
+uniform vec3 stripes;
+noperspective out vec3 marks;  // places in the table of colours: the share, the gap, the stripe
 #endif
 
 #ifdef CUT
@@ -19,10 +21,12 @@ invariant gl_Position;
 
 void main() {
     gl_Position = matrix * vec4(position, 1);
-    normal = traits.xyz;
+    normal = vec2(dot(traits.xyz, turn[0]), dot(traits.xyz, turn[1])) + NORMAL_STEPS / 2;
 #ifdef TAGGED
     int tag = int(traits.w);
-    marks = vec3((tag & MISSING) != 0, float(tag & SHARED) / SHARED, dot(position, vec3(34, 34, 52)));
+    marks.x = float(tag & SHARED) / SHARED * (SHARED_STEPS - 1) + 0.5;
+    marks.y = float(tag & MISSING) * (MISSING_STEPS - 1) + 0.5;
+    marks.z = dot(position, stripes) * STRIPE_STEPS;
 #endif
 #ifdef CUT
     for (int side = 0; side < 7; side++) {

@@ -13,12 +13,13 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-pool = ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, thread_name_prefix="stereoview")
+CORES: int = numba.config.NUMBA_NUM_THREADS
+pool = ThreadPoolExecutor(CORES, thread_name_prefix="stereoview")
 
 
 def _replace_pool() -> None:
     # A forked child inherits the pool's books but none of its threads, and would wait forever.
-    ThreadPoolExecutor.__init__(pool, numba.config.NUMBA_NUM_THREADS, "stereoview")
+    ThreadPoolExecutor.__init__(pool, CORES, "stereoview")
 
 
 if hasattr(os, "register_at_fork"):

@@ -1,23 +1,28 @@
 """The cube's solids: each side's iso-surface, and the faces that close it at the cuts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial, reduce
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from stereoview.app.detail import draft_stride
 from stereoview.app.memo import Memo
 from stereoview.app.sides import Side
 from stereoview.scene import colours
-from stereoview.scene.drawables import Colour, Face, Paint, Sheet, Solid
+from stereoview.scene.drawables import Colour, Face, Solid
 from stereoview.scene.mesh import MISSING, SHARED, Mesh
-from stereoview.scene.mesher import Volume, closed
-from stereoview.scene.painting import NOTHING, cells_of, margins_of, share_nearby
-from stereoview.scene.region import region_of
+from stereoview.scene.mesher import Surface, Volume, closed
+from stereoview.scene.painting import margins_of, share_nearby, without_gaps
+from stereoview.scene.region import Region, region_of
 from stereoview.scene.sections import Section, axis_section, tilted_section
 from stereoview.workers import Progress
 
 if TYPE_CHECKING:
     from stereoview.app.content import Content, Role
+
+Made = TypeVar("Made")
 
 _OTHER: dict[Side, Side] = {"truth": "sim", "sim": "truth"}
 
@@ -30,7 +35,7 @@ class _Body:
 
 
 class Bodies:
-    def __init__(self, content: "Content", memo: Memo, progress: Progress) -> None:
+    def __init__(self, content: "Content", memo: Memo, draft: bool, progress: Progress) -> None:
         comparison, subject = content.comparison, content.settings.subject
         self._space, self._sources, self._plan = (
             comparison.cube_space,
@@ -46,13 +51,29 @@ class Bodies:
             subject.overlay,
             *((s.values.identity, s.threshold, s.scale) for s in self._sources.values()),
         )
+        self._on_cpu, self._axes = (
+            content.settings.output.surfaces == "cpu",
+            self._space.axes_with_gaps,
+        )
+        self._picks: list[np.ndarray] = []  # the samples that a draft keeps along x, y and z
+        stride = draft_stride(self._space) if draft else 1
+        if stride > 1:
+            self._picks = [np.unique(np.r_[0 : len(a) : stride, len(a) - 1]) for a in self._axes]
+            self._axes = tuple(a[picks] for a, picks in zip(self._axes, self._picks, strict=True))
 
-    def values(self, side: Side) -> np.ndarray:
-        """With two missing frames in each break in the record."""
+    def _kept(self, slot: tuple[object, ...], inputs: object, make: Callable[[], Made]) -> Made:
+        return self._memo.get((*slot, bool(self._picks)), inputs, make)
+
+    def whole(self, side: Side) -> np.ndarray:
+        """A side's values, with two missing frames in each break in the record."""
         source = self._sources[side].values
         return self._memo.get(
-            ("values", side), source.identity, lambda: self._whole(source.frames(self._progress))
+            ("whole", side), source.identity, lambda: self._whole(source.frames(self._progress))
         )
+
+    def values(self, side: Side) -> np.ndarray:
+        identity = self._sources[side].values.identity
+        return self._kept(("values", side), identity, lambda: self._thinned(self.whole(side)))
 
     def solids(self, role: "Role") -> dict[Side, Solid | None]:
         """The solids of one picture, the opaque one first; None where nothing is left to draw."""
@@ -70,11 +91,11 @@ class Bodies:
                 if as_event
                 else source.scale.stretched(values)
             )
-            return Volume(meshed, self._space.axes_with_gaps)
+            return Volume(meshed, self._axes)
 
         inputs = source.values.identity, source.threshold if as_event else source.scale
         level = 0.0 if as_event else float(source.scale.stretched([source.threshold])[0])
-        return _Body(values, self._memo.get(("volume", side, as_event), inputs, volume), level)
+        return _Body(values, self._kept(("volume", side, as_event), inputs, volume), level)
 
     def _whole(self, values: np.ndarray) -> np.ndarray:
         if 1 in values.shape:
@@ -83,69 +104,111 @@ class Bodies:
         gaps = self._space.gaps
         return np.insert(values, gaps.repeat(2), np.nan, axis=0) if gaps.size else values
 
+    def _thinned(self, values: np.ndarray) -> np.ndarray:
+        return values[np.ix_(*self._picks[::-1])] if self._picks else values
+
     def _solid(self, side: Side, paired: bool) -> Solid | None:
-        body = self._body(side)
+        body, region = self._body(side), self._region
         slot = side, paired, self._plan.as_events
         inputs = self._inputs[: 2 if side == "truth" and not paired else None]
-        mesh, marks = self._memo.get(
-            ("mesh", *slot), inputs, lambda: self._mesh(body, side, paired)
+        surface, marks = self._kept(
+            ("surface", *slot), inputs, lambda: self._surface(body, side, paired)
         )
-        region, box = self._region, self._region.box
-        if (box[0] > box[1]).any():
+        if (region.box[0] > region.box[1]).any():
             return None
 
-        def faces() -> tuple[Face, ...]:
-            sections = [axis_section(body.volume, body.level, region, plane) for plane in range(6)]
-            if region.tilted is not None:
-                whole = self._memo.get(("closed", *slot), inputs, lambda: _closed_mesh(body))
-                sections.append(tilted_section(body.volume, whole, region))
-            return tuple(self._face(section, side, paired) for section in sections if section)
+        def face(plane: int) -> Face | None:
+            if plane < 6:
+                section = axis_section(body.volume, body.level, plane, region.box.flat[plane])
+            else:
+                whole = self._kept(("closed", *slot), inputs, lambda: _closed_mesh(body))
+                section = tilted_section(body.volume, whole, region)
+            return section and self._face(section, side, paired)
 
-        cuts = inputs, self._plan.glasses, region.planes.tolist()
-        closing = self._memo.get(("faces", *slot), cuts, faces)
-        if not (closing or mesh.any_vertex(box, region.holds)):
+        # The other planes only trim a side's face, so moving one cut remakes one face.
+        places = [*region.box.flat, *([region.planes.tolist()] * (region.tilted is not None))]
+        faces = [
+            self._kept(
+                ("face", plane, *slot), (inputs, self._plan.glasses, place), partial(face, plane)
+            )
+            for plane, place in enumerate(places)
+        ]
+        closing = tuple(face for face in faces if face and _reaches_into(face, region))
+        if not (
+            closing
+            or surface.any_vertex(surface.within(region.box), lambda at, _: region.holds(at))
+        ):
             return None
-        return Solid(mesh, region, closing, *_colours(side, paired), marks)
+        if not self._on_cpu:
+            surface.mesh  # noqa: B018 (made here, in the background, and not as it is drawn)
+        return Solid(surface, region, closing, *_colours(side, paired), marks)
 
-    def _mesh(self, body: _Body, side: Side, paired: bool) -> tuple[Mesh, bool]:
+    def _gaps(self, sides: tuple[Side, ...]) -> np.ndarray | None:
+        """Tags for where one of some sides is missing or was filled in; None for nowhere."""
+
+        def tags() -> np.ndarray | None:
+            gappy = [self.values(side) for side in sides if np.isnan(self.values(side).min())]
+            masks = [*map(np.isnan, gappy)]
+            if self._filled is not None:
+                beyond = (0, len(self._space.times) - len(self._filled)), (0, 0), (0, 0)
+                filled = self._whole(np.pad(self._filled.values, beyond).astype(np.float16))
+                masks.append(self._thinned(filled) != 0)
+            return (
+                reduce(np.logical_or, masks).view(np.uint8) * np.uint8(MISSING) if masks else None
+            )
+
+        return self._kept(("gaps", sides), [self._sources[s].values.identity for s in sides], tags)
+
+    def _surface(self, body: _Body, side: Side, paired: bool) -> tuple[Surface, bool]:
         tags = None
         # The mesher itself marks the gaps in a volume of measured values.
         marked = side == "sim" or self._plan.as_events or self._filled is not None
-        if paired or (self._overlay and marked):
-            tags = np.isnan(body.values)
-            if self._filled is not None:
-                beyond = (0, len(self._space.times) - len(self._filled)), (0, 0), (0, 0)
-                tags |= self._whole(np.pad(self._filled.values, beyond).astype(np.float16)) != 0
-            if paired or side == "sim":
-                other = self._body(_OTHER[side]).values
-                tags |= np.isnan(other)
-            tags = tags.view(np.uint8) * np.uint8(MISSING)
-            if paired:
-                theirs = other >= self._sources[_OTHER[side]].threshold
-                own = body.values >= self._sources[side].threshold
-                tags |= share_nearby(theirs, own, SHARED) & np.uint8(SHARED)
-        mesh = body.volume.mesh(body.level, tags)
-        return mesh, self._overlay and bool((mesh.traits[:, 3] & MISSING).any())
+        if self._overlay and (paired or marked):
+            tags = self._gaps(("truth", "sim") if paired or side == "sim" else (side,))
+        among = np.isinf(body.volume.low) | (tags is not None)
+        if paired:
+            theirs = self.values(_OTHER[side]) >= self._sources[_OTHER[side]].threshold
+            own = body.values >= self._sources[side].threshold
+            shares = share_nearby(theirs, own, SHARED) & np.uint8(SHARED)
+            tags = shares if tags is None else shares | tags
+        surface = Surface(body.volume, body.level, tags)
+        return surface, self._overlay and surface.any_vertex(
+            among, lambda _, traits: traits[:, 3] & MISSING
+        )
 
     def _face(self, section: Section, side: Side, paired: bool) -> Face:
-        def cells(of: Side) -> np.ndarray:
-            own, scale = self._body(of), self._sources[of].scale
-            margin = section.sample(own.volume.values) - np.float32(own.level)
-            return cells_of(scale.position(section.sample(own.values)), margin)
+        def margin(of: Side) -> np.ndarray:
+            return section.sample(self._body(of).volume.values) - np.float32(self._body(of).level)
 
-        first = cells(side)
-        in_event = (first[..., 1] >= 0) & (first[..., 2] > 0)
-        first[..., 1:] = 1  # the outline alone decides the face's shape
-        second = cells(_OTHER[side]) if paired or (side == "sim" and self._overlay) else NOTHING
-        if second is not NOTHING:
+        shade = self._sources[side].scale.position(section.sample(self.values(side)))
+        planes = without_gaps(~np.isnan(shade), shade)
+        if paired or (side == "sim" and self._overlay):
+            seen = ~np.isnan(section.sample(self.values(_OTHER[side])))
             # Only the face's own cells are marked, or a gap beside it would bleed in.
-            second[..., 2] = margins_of(~(self._overlay & in_event & (second[..., 2] < 0)))
+            marked = self._overlay & ~seen & (margin(side) >= 0) & ~np.isnan(shade)
+            if paired or marked.any():
+                planes += [*without_gaps(seen, margin(_OTHER[side])), margins_of(~marked)]
         own, shared = _colours(side, paired)
         palette = colours.flat_palette(own, own, shared, shared)
         if not paired and not self._plan.as_events:
             palette = self._palette
-        sheet = Sheet(Paint(first, second, palette), section.cells, section.box, section.frame)
-        return Face(sheet, section.side, section.outline)
+        samples = np.stack(planes, axis=-1, dtype=np.float32)
+        return Face(
+            section.side,
+            section.frame,
+            section.outline,
+            section.segments,
+            section.cells,
+            samples,
+            palette[1::2],
+        )
+
+
+def _reaches_into(face: Face, region: Region) -> bool:
+    """Whether some of the face is left by the region's other planes."""
+    others = np.delete(region.planes, face.side, axis=0)
+    heights = (face.segments.reshape(-1, 2) @ face.frame[:2] + face.frame[2]) @ others[:, :3].T
+    return bool((heights + others[:, 3] >= -1e-7).any(axis=0).all())
 
 
 def _closed_mesh(body: _Body) -> Mesh:

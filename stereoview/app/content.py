@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from stereoview.app.comparison import Comparison
-from stereoview.app.detail import Detail, detail_for
+from stereoview.app.detail import Detail, detail_for, draft_stride
 from stereoview.app.memo import Memo
 from stereoview.app.sides import Side, Source
 from stereoview.app.tools import Toolbox
@@ -93,19 +93,23 @@ class ContentMaker:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._memo, self._toolbox = comparison, Memo(), Toolbox()
 
-    def inputs(self, settings: Settings) -> object:
+    def inputs(self, settings: Settings, draft: bool = False) -> object:
         output, detail = settings.output, detail_for(self._comparison.space, settings)
         plan, shared = plan_of(self._comparison, settings), output.mode == "mono" or output.flat
         # A tool may bring a simulation where there was none, and so another plan.
         layout = settings.tools.tool == "predict" and (output.mode, shared, np.sign(output.balance))
-        return settings.subject, settings.automaton, settings.tools, plan, detail, layout
+        cube = settings["scene"] == "cube" and (output.surfaces, self._thins(draft))
+        return settings.subject, settings.automaton, settings.tools, plan, detail, layout, cube
 
-    def make(self, settings: Settings, progress: Progress = None) -> Content:
-        return self._memo.get(
-            "content", self.inputs(settings), lambda: self._make(settings, progress)
-        )
+    def _thins(self, draft: bool) -> bool:
+        return draft and draft_stride(self._comparison.cube_space) > 1
 
-    def _make(self, settings: Settings, progress: Progress) -> Content:
+    def make(self, settings: Settings, progress: Progress = None, draft: bool = False) -> Content:
+        """A draft of a large cube is made from every few samples."""
+        slot, inputs = ("content", self._thins(draft)), self.inputs(settings, draft)
+        return self._memo.get(slot, inputs, lambda: self._make(settings, draft, progress))
+
+    def _make(self, settings: Settings, draft: bool, progress: Progress) -> Content:
         whole = self._comparison.at(settings)
         comparison, settings, start, result = self._toolbox.use(whole, settings, progress)
         plan = plan_of(comparison, settings)
@@ -114,7 +118,7 @@ class ContentMaker:
         if settings.subject.points and comparison.points:
             content = replace(content, points=self._points(comparison, settings))
         if settings.subject.scene == "cube":
-            content = self._with_solids(content, progress)
+            content = self._with_solids(content, draft, progress)
             if not settings.subject.overlay:
                 return content
         return _with_paints(content, detail_for(comparison.space, settings))
@@ -133,15 +137,15 @@ class ContentMaker:
             "points", (space, subject.level, subject.cut, subject.tilt), within_cuts
         )
 
-    def _with_solids(self, content: Content, progress: Progress) -> Content:
+    def _with_solids(self, content: Content, draft: bool, progress: Progress) -> Content:
         from stereoview.app.bodies import Bodies  # loads numba, which a map does without
 
-        bodies = Bodies(content, self._memo, progress)
+        bodies = Bodies(content, self._memo, draft, progress)
         made = {role: bodies.solids(role) for role in set(content.plan.roles)}
         return replace(
             content,
             solids={role: tuple(filter(None, own.values())) for role, own in made.items()},
-            cubes={side: bodies.values(side) for own in made.values() for side in own},
+            cubes={side: bodies.whole(side) for own in made.values() for side in own},
             empty=frozenset(side for own in made.values() for side in own if not own[side]),
         )
 

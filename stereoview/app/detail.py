@@ -1,4 +1,4 @@
-"""The part of a large frame that a map shows, at no more cells than it has pixels."""
+"""How much detail to draw: the part of a large frame that a map shows, and a draft's cells."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
 
 _MOST_WHOLE_CELLS, _MOST_WHOLE_SIDE = 1_500_000, 4096
+_MOST_DRAFT_CELLS = 2_200_000
 _FLOOR_SIDE = 1000
 _BLOCK = 128  # the part moves in steps of this many cells, so a small pan needs no new one
 
@@ -31,6 +32,11 @@ class Detail:
         edges, counts = space.cell_edges, np.array([len(space.x), len(space.y)])
         high = self.high + -np.subtract(self.high, self.low) % self.side
         return edges[0] + np.array([self.low, high]) / counts * np.ptp(edges, axis=0)
+
+
+def draft_stride(space: Space) -> int:
+    """How many samples along each axis of the cube become one while it is dragged."""
+    return int(np.ceil(np.cbrt(len(space.x) * len(space.y) * len(space.times) / _MOST_DRAFT_CELLS)))
 
 
 def detail_for(space: Space, settings: Settings) -> Detail:

@@ -139,7 +139,13 @@ def _scene(
         cursor = _cursor(content, settings, eye.view, page) if moment.live else []
         return map_layers(content, role, eye.view, page) + cursor
     detail = 0.5 if moment.draft else 2 if settings.output.antialias else 1
-    return cube_layers(content, role, Solids(content.solids[role], detail), eye.view, page)
+    return cube_layers(
+        content,
+        role,
+        Solids(content.solids[role], detail, content.settings.output.surfaces == "cpu"),
+        eye.view,
+        page,
+    )
 
 
 def _wiped(

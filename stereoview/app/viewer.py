@@ -157,14 +157,19 @@ class Viewer:
         self._parts = None
         self._offscreen.close()
 
-    def _content(self, settings: Settings, progress: Progress = None) -> Content:
-        content = self._open_parts()[1].make(settings, progress)
+    def _content(
+        self, settings: Settings, progress: Progress = None, draft: bool = False
+    ) -> Content:
+        maker = self._open_parts()[1]
+        if settings.subject.scene == "cube":
+            settings = self._offscreen.open()[1].settled(settings)
+        content = maker.make(settings, progress, draft)
         if content.tool.trouble:  # a window shows this, and stays open
             raise SettingError(content.tool.trouble)
         return content
 
     def _frame(self, settings: Settings, moment: Moment) -> Frame:
-        return staged(self._content(settings), settings, moment)
+        return staged(self._content(settings, draft=moment.draft), settings, moment)
 
     def _pixels(self, settings: Settings, moment: Moment) -> np.ndarray:
         self._open_parts()

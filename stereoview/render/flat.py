@@ -12,10 +12,8 @@ from stereoview.scene.drawables import Colour, Dots, Lines, Patch, Sheet, Text
 from stereoview.scene.fonts import text_image
 
 
-def draw_sheet(store: Store, sheet: Sheet, view: View, planes: np.ndarray | None = None) -> None:
-    paint, land, to_scene = sheet.paint, sheet.land, np.eye(4)
-    if sheet.frame is not None:
-        to_scene[[0, 1, 3], :3] = sheet.frame
+def draw_sheet(store: Store, sheet: Sheet, view: View) -> None:
+    paint, land = sheet.paint, sheet.land
     ashore = land and {
         "land": store.upload(land.share, Texture),
         "land_box": land.box,
@@ -24,9 +22,8 @@ def draw_sheet(store: Store, sheet: Sheet, view: View, planes: np.ndarray | None
     }
     doubt = {} if paint.doubt is None else {"doubt": store.upload(paint.doubt, Texture)}
     store.program("sheet", LAND=bool(land), DOUBT=bool(doubt)).use(
-        matrix=to_scene @ view.matrix,
+        matrix=view.matrix,
         box=sheet.box,
-        planes=np.zeros((7, 4)) if planes is None else planes @ to_scene.T,
         first=store.upload(paint.first, Texture),
         second=store.upload(paint.second, Texture),
         palette=store.upload(paint.palette, Texture),

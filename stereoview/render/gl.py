@@ -11,8 +11,12 @@ from OpenGL.GL.shaders import compileProgram, compileShader
 
 from stereoview.errors import DisplayError
 from stereoview.resources import data_dir
+from stereoview.scene import shading
 from stereoview.scene.mesh import MISSING, SHARED
 
+_CONSTANTS = {"MISSING": MISSING, "SHARED": SHARED} | {
+    name: value for name, value in vars(shading).items() if name.isupper() and np.isscalar(value)
+}
 _SETTERS = {
     GL.GL_FLOAT: (1, GL.glUniform1fv),
     GL.GL_FLOAT_VEC2: (2, GL.glUniform2fv),
@@ -25,6 +29,7 @@ _SETTERS = {
 _FORMATS = {
     (1, 1): (GL.GL_R8, GL.GL_RED, GL.GL_UNSIGNED_BYTE),
     (1, 4): (GL.GL_RGBA8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE),
+    (4, 1): (GL.GL_R32F, GL.GL_RED, GL.GL_FLOAT),
     (4, 3): (GL.GL_RGB32F, GL.GL_RGB, GL.GL_FLOAT),
 }
 
@@ -39,7 +44,7 @@ def switch(capability: int, on: bool) -> None:
 
 class Program:
     def __init__(self, vertex: str, fragment: str, flags: tuple[str, ...]) -> None:
-        defines = {"MISSING": MISSING, "SHARED": SHARED} | dict.fromkeys(flags, 1)
+        defines = _CONSTANTS | dict.fromkeys(flags, 1)
         head = "#version 330 core\n" + "".join(f"#define {k} {v}\n" for k, v in defines.items())
         stages = {GL.GL_VERTEX_SHADER: f"{vertex}.vert", GL.GL_FRAGMENT_SHADER: f"{fragment}.frag"}
         sources = {
@@ -100,6 +105,20 @@ class Texture:
             GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_LINEAR)
         for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
             GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_CLAMP_TO_EDGE)
+
+    def replace(self, pixels: np.ndarray) -> None:
+        """Overwrite the corner at its origin with (H, W) packed RGBA pixels."""
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
+        GL.glTexSubImage2D(
+            GL.GL_TEXTURE_2D,
+            0,
+            0,
+            0,
+            *pixels.shape[::-1],
+            GL.GL_RGBA,
+            GL.GL_UNSIGNED_BYTE,
+            pixels.view(np.uint8),
+        )
 
     def delete(self) -> None:
         GL.glDeleteTextures([self.id])
@@ -197,6 +216,7 @@ class Store:
         self._programs: dict[tuple[Any, ...], Program] = {}
         self._targets: dict[object, Target] = {}
         self._uploads: dict[int, tuple[weakref.ref[Any], Any]] = {}
+        self._textures: dict[object, tuple[tuple[int, int], Texture]] = {}
         self._no_vertices = Geometry()
 
     def program(self, vertex: str, fragment: str | None = None, **flags: bool) -> Program:
@@ -214,6 +234,14 @@ class Store:
         if use not in self._targets:
             self._targets[use] = Target(size, srgb)
         return self._targets[use]
+
+    def texture(self, use: object, size: tuple[int, int]) -> Texture:
+        """Blank RGBA, to be filled again and again."""
+        if self._textures.get(use, (None,))[0] != size:
+            if use in self._textures:
+                self._textures[use][1].delete()
+            self._textures[use] = size, Texture(None, size)
+        return self._textures[use][1]
 
     def upload(self, source: Any, make: Callable[[Any], Uploaded]) -> Uploaded:
         if id(source) in self._uploads and self._uploads[id(source)][0]() is not source:

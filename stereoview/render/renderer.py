@@ -1,13 +1,14 @@
 """Draw each eye's picture, then compose the two into the output."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from OpenGL import GL
 
-from stereoview.render import flat
+from stereoview.render import flat, rasters
 from stereoview.render.gl import Store, Target, switch, unit_colour
-from stereoview.scene.camera import Rect, View, corners_of
+from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import (
     Dots,
     Layer,
@@ -21,6 +22,7 @@ from stereoview.scene.drawables import (
     Widgets,
 )
 from stereoview.scene.layouts import Frame, Pane
+from stereoview.scene.settings import Settings
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "software", "swiftshader", "basic render")
 _MOST_SAMPLES_A_SIDE = 8192
@@ -34,8 +36,17 @@ class Renderer:
         self._store = Store()
         self._eyes: list[Target] = []
         self._imgui: Any = None
+        self._rasters: dict[Solids, rasters.Raster] = {}
         self.driver = GL.glGetString(GL.GL_RENDERER).decode()
         self.is_software = any(name in self.driver.lower() for name in _SOFTWARE)
+
+    def settled(self, settings: Settings) -> Settings:
+        """With `surfaces` chosen for this driver."""
+        if settings.output.surfaces != "auto":
+            return settings
+        return replace(
+            settings, output=replace(settings.output, surfaces="cpu" if self.is_software else "gl")
+        )
 
     def draw(self, frame: Frame) -> Target:
         return self._lay_out(frame, self._draw_eyes(frame))
@@ -44,6 +55,8 @@ class Renderer:
         """Returns, for each pane, the eye that it merely copies, or None."""
         self._store.sweep()
         copies = [pane.copy_of(frame.pictures[0].size) for pane in frame.panes]
+        # The other cores draw both eyes' surfaces while OpenGL draws what lies under them.
+        self._rasters = rasters.started(frame.pictures)
         srgb = None in copies  # only composing needs it, and Mesa copies such textures slowly
         self._eyes = [self.draw_picture(frame.pictures[0], 0, srgb)] * 2
         if frame.pictures[1] is not frame.pictures[0]:
@@ -84,6 +97,8 @@ class Renderer:
 
     def pixels(self, frame: Frame) -> np.ndarray:
         """The frame as (height, width, 3) bytes, top row first."""
+        if (bare := rasters.bare_pixels(frame)) is not None:
+            return bare
         copies, (width, height) = self._draw_eyes(frame), frame.size
         # Panes that copy an eye are read straight from it into their place.
         parts = [
@@ -148,12 +163,16 @@ class Renderer:
     def _draw_solids(self, group: Solids, layer: Layer, target: Target) -> None:
         from stereoview.render.solids import draw_solids  # loads numba, which a map does without
 
+        if group.on_cpu:
+            raster = self._rasters.pop(group, None) or rasters.Raster(group, layer, 1)
+            raster.draw(self._store, target)
+            return
         if group.detail == 1 or group.detail * max(target.size) > _MOST_SAMPLES_A_SIDE:
             draw_solids(self._store, group.solids, layer.view, target, self.is_software)
             return
         width, height = (max(round(side * group.detail), 1) for side in target.size)
         scratch = self._store.target(("solids", group.detail > 1), (width, height))
-        reach = _reach(group, layer.view, layer.clip)
+        reach = rasters.reach(group, layer)
         scratch.bind()
         margin = Rect(reach.x - 2, reach.y - 2, reach.width + 4, reach.height + 4)
         _scissor(Rect(*np.multiply(margin, group.detail)), scratch.size)
@@ -164,15 +183,6 @@ class Renderer:
         _scissor(reach, target.size)
         self._store.program("patch", PREMULTIPLIED=True).use(box=_WHOLE, image=scratch.texture)
         self._store.draw_quad()
-
-
-def _reach(group: Solids, view: View, clip: Rect | None) -> Rect:
-    """The pixels that solids can touch."""
-    clip = clip or Rect(0, 0, *view.size)
-    pixels = view.pixels(np.concatenate([corners_of(solid.region.box) for solid in group.solids]))
-    low = np.maximum(np.floor(pixels.min(axis=0)) - 2, clip[:2])
-    high = np.minimum(np.ceil(pixels.max(axis=0)) + 2, (clip.right, clip.bottom))
-    return Rect(*low, *np.maximum(high - low, 0))
 
 
 def _copy(source: Target, target: Target, rect: Rect) -> None:

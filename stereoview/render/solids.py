@@ -1,22 +1,18 @@
 """Draw lit iso-surfaces with OpenGL: cut by the shader, and closed by their faces."""
 
 from concurrent.futures import Future
-from dataclasses import replace
 
 import numpy as np
 from OpenGL import GL
 
 from stereoview.kernels import pool
-from stereoview.render.flat import draw_sheet
-from stereoview.render.gl import Geometry, Store, Target, switch, unit_colour
-from stereoview.scene import colours
+from stereoview.render.gl import Geometry, Store, Target, Texture, switch, unit_colour
+from stereoview.scene import shading
 from stereoview.scene.camera import View, corners_of
 from stereoview.scene.drawables import Face, Solid
 from stereoview.scene.mesh import Mesh
 from stereoview.scene.sieve import sieve
 
-# As the camera sees them: the key light, the fill, and the normal that mirrors the key.
-_LIGHTS = np.array([[-0.36, 0.5, 0.79], [0.8, -0.15, 0.58], [-0.19, 0.265, 0.945]])
 # Enough batches to keep every core busy, and few enough that each is worth its overhead.
 _INDICES_PER_BATCH, _MOST_BATCHES = 150_000, 10
 
@@ -50,9 +46,8 @@ def _clip(*sides: int) -> None:
 
 def _plane_of(face: Face, planes: np.ndarray) -> np.ndarray:
     """The region's plane, moved onto the face, which lies a hair from it."""
-    assert face.sheet.frame is not None
     normal = planes[face.side, :3]
-    return np.append(normal, -normal @ face.sheet.frame[2])
+    return np.append(normal, -normal @ face.frame[2])
 
 
 def _write_colour(on: bool) -> None:
@@ -62,14 +57,13 @@ def _write_colour(on: bool) -> None:
 class _Painter:
     def __init__(self, store: Store, view: View, target: Target, software: bool) -> None:
         self._store, self._view, self._target, self._software = store, view, target, software
-        self._lights = _LIGHTS @ view.to_eye[:3, :3].T
         self._sieved: dict[Mesh, list[Future[np.ndarray]]] = {}
         self._stencil_bits = (1 << bit for bit in range(8))
 
     def draw(self, solid: Solid) -> None:
         self._planes = solid.region.planes
         _write_colour(False)
-        faces = [(face, self._mark_opening(face)) for face in solid.faces if self._sees(face)]
+        faces = [(face, self._mark_opening(face)) for face in solid.faces_seen(self._view)]
         translucent = solid.colour[3] < 255
         # A translucent solid lays its depth first, so that only its nearest surface is blended.
         _write_colour(not translucent)
@@ -78,17 +72,13 @@ class _Painter:
         switch(GL.GL_POLYGON_OFFSET_FILL, translucent)
         GL.glPolygonOffset(0.5, 8)
         self._fill_openings(faces)
-        bricks = np.flatnonzero(solid.mesh.bricks_within(solid.region.box))
+        bricks = np.flatnonzero(solid.surface.mesh.bricks_within(solid.region.box))
         self._draw_surface(solid, bricks)
         if translucent:
             _write_colour(True)
             GL.glEnable(GL.GL_BLEND)
             self._fill_openings(faces)
             self._draw_surface(solid, bricks)
-
-    def _sees(self, face: Face) -> bool:
-        plane = _plane_of(face, self._planes)
-        return bool(self._view.position @ plane[:3] + plane[3] < 0)
 
     def _mark_opening(self, face: Face) -> int:
         """Set a stencil bit where a ray enters the solid through the face.
@@ -118,15 +108,25 @@ class _Painter:
         GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_KEEP)
         for face, bit in faces:
             GL.glStencilFunc(GL.GL_EQUAL, bit, bit)
-            towards_light = -self._lights[0] @ self._planes[face.side, :3]
-            lit = replace(face.sheet, brightness=0.72 + 0.28 * max(towards_light, 0))
-            _clip(*(side for side in range(7) if side != face.side and 6 in (side, face.side)))
-            draw_sheet(self._store, lit, self._view, self._planes)
+            to_scene = np.eye(4)
+            to_scene[[0, 1, 3], :3] = face.frame
+            normal = -self._planes[face.side, :3] @ self._view.to_eye[:3, :3]
+            table = shading.face_table(face.palette, normal)
+            self._store.program("sheet", "face", CUT=True, PAIRED=face.samples.shape[2] > 1).use(
+                matrix=to_scene @ self._view.matrix,
+                box=face.cells,
+                cells=face.cells,
+                planes=self._planes @ to_scene.T,
+                samples=self._store.upload(face.samples, Texture),
+                table=self._store.upload(table, Texture),
+            )
+            _clip(*(side for side in range(7) if side != face.side))
+            self._store.draw_quad()
         _clip()
         GL.glDisable(GL.GL_STENCIL_TEST)
 
     def _draw_surface(self, solid: Solid, bricks: np.ndarray) -> None:
-        mesh = solid.mesh
+        mesh = solid.surface.mesh
         if not len(bricks):
             return
         boxes = mesh.boxes[bricks]
@@ -134,14 +134,15 @@ class _Painter:
         cutting = np.flatnonzero(
             (corners @ self._planes[:, :3].T + self._planes[:, 3] < -1e-9).any(axis=0)
         )
-        tagged = solid.marks or solid.shared_colour != solid.colour
-        self._store.program("solid", CUT=bool(cutting.size), TAGGED=tagged).use(
+        bases = shading.colour_table(solid.colour, solid.shared_colour, solid.marks)
+        self._store.program("solid", CUT=bool(cutting.size), TAGGED=solid.is_tagged).use(
             matrix=self._view.matrix,
             planes=self._planes,
-            lights=self._lights,
-            colour=unit_colour(solid.colour),
-            shared_colour=unit_colour(solid.shared_colour),
-            marked_colour=unit_colour((*colours.MARKED[:3], 255 * solid.marks)),
+            turn=self._view.to_eye[:3, :2].T,
+            stripes=shading.STRIPES,
+            lights=self._store.upload(shading.light_table(), Texture),
+            bases=self._store.upload(bases, Texture),
+            base=unit_colour(bases[0, 0]),
         )
         GL.glEnable(GL.GL_CULL_FACE)
         _clip(*cutting)

@@ -5,12 +5,16 @@ long as that object lives, so reuse the object where the content is the same.
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from stereoview.scene.camera import Rect, View
 from stereoview.scene.mesh import Mesh
 from stereoview.scene.region import Region
+
+if TYPE_CHECKING:
+    from stereoview.scene.mesher import Surface
 
 Colour = tuple[int, int, int, int]
 
@@ -75,12 +79,11 @@ class Land:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A painted rectangle in a plane. Boxes are (2, 2), along the plane's two directions."""
+    """A painted rectangle on the floor. Boxes are (2, 2)."""
 
     paint: Paint
     cells: np.ndarray  # the box that the paint's cells fill
     box: np.ndarray  # the box to draw
-    frame: np.ndarray | None = None  # (3, 3): those directions and the origin; by default the floor
     land: Land | None = None
     stripes: tuple[float, float] = (70, 70)  # hatches per unit along each axis
     brightness: float = 1.0
@@ -90,19 +93,33 @@ class Sheet:
 class Face:
     """Fills the opening where a solid meets a side of its region."""
 
-    sheet: Sheet
     side: int  # which of the region's planes
-    outline: Mesh  # a closed solid whose section in the sheet's plane is the opening
+    frame: np.ndarray  # (3, 3): two directions in that plane, and its origin
+    outline: Mesh  # a closed solid whose section in the plane is the opening
+    segments: np.ndarray  # (N, 2, 2): that section's edge, along those directions
+    cells: np.ndarray  # (2, 2): what the samples' cells cover
+    # (H, W, 1 or 3) float32: the position on the colour scale; then margins that are positive
+    # where the other side has the event, and where it was observed.
+    samples: np.ndarray
+    palette: np.ndarray  # (2, N, 4): where the other side lacks the event, and has it
 
 
 @dataclass(frozen=True, eq=False)
 class Solid:
-    mesh: Mesh
+    surface: "Surface"
     region: Region  # the part to keep
     faces: tuple[Face, ...]
     colour: Colour
     shared_colour: Colour  # where a vertex is tagged SHARED
     marks: bool  # stripe it where a vertex is tagged MISSING
+
+    @property
+    def is_tagged(self) -> bool:
+        return self.marks or self.shared_colour != self.colour
+
+    def faces_seen(self, view: View) -> list[Face]:
+        normals = self.region.planes[:, :3]
+        return [f for f in self.faces if normals[f.side] @ (view.position - f.frame[2]) < -1e-9]
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +128,7 @@ class Solids:
 
     solids: tuple[Solid, ...]
     detail: float  # samples per pixel along each side
+    on_cpu: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A triangle mesh, as the mesher makes it and the renderer draws it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,8 +22,3 @@ class Mesh:
     def bricks_within(self, box: np.ndarray) -> np.ndarray:
         """Which bricks reach into a (2, 3) box."""
         return ((self.boxes[:, 1] >= box[0]) & (self.boxes[:, 0] <= box[1])).all(axis=1)
-
-    def any_vertex(self, box: np.ndarray, test: Callable[[np.ndarray], np.ndarray]) -> bool:
-        """Whether a vertex passes a test that can only hold within a (2, 3) box."""
-        bricks = np.flatnonzero(self.bricks_within(box))
-        return any(test(self.positions[slice(*self.offsets[b : b + 2, 0])]).any() for b in bricks)

@@ -1,6 +1,8 @@
-"""Iso-surfaces of a volume, meshed brick by brick on all cores."""
+"""Iso-surfaces of a volume, meshed brick by brick: whole on all cores, or only where needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from stereoview.scene.bricks import BRICK, MOST_INDICES, MOST_VERTICES, measure_
 from stereoview.scene.mesh import Mesh
 
 _BRICKS_PER_JOB = 256
+_CELLS_WORTH_SHARING = 300_000  # for fewer, handing work to a thread takes longer than doing it
 _NO_TAGS = np.empty((0, 0, 0), np.uint8)
 
 
@@ -26,54 +29,29 @@ class Volume:
     def __init__(self, values: np.ndarray, axes: Sequence[np.ndarray]) -> None:
         self.values = np.ascontiguousarray(values, np.float32)
         self.axes = tuple(axes)
-        longest = max(values.shape)
-        self._axis_table = np.array([np.pad(a, (0, longest - len(a)), "edge") for a in axes], float)
+        self.box = np.array([(along[0], along[-1]) for along in axes]).T
+        steps = np.arange(max(values.shape))
+        self.axis_table = np.array([along.take(steps, mode="clip") for along in axes], float)
         shape = [-((1 - length) // BRICK) for length in values.shape]
-        self._low, self._high = np.empty(shape, np.float32), np.empty(shape, np.float32)
-        measure = lambda layer: measure_layer(self.values, layer, self._low, self._high)  # noqa: E731
-        list(pool.map(measure, range(shape[0])))
+        self.low, self.high = np.empty(shape, np.float32), np.empty(shape, np.float32)
+        self.each(lambda at: measure_layer(self.values, at, self.low, self.high), range(shape[0]))
+
+    def each(self, work: Callable[[Any], Any], pieces: Iterable[Any]) -> list[Any]:
+        return [*(pool.map if self.values.size > _CELLS_WORTH_SHARING else map)(work, pieces)]
 
     def mesh(self, level: float, tags: np.ndarray | None = None) -> Mesh:
-        """The surface around all samples at or above `level`, open at the volume's sides."""
-        level = float(np.float32(level))
-        bricks = np.ascontiguousarray(np.argwhere((self._low < level) & (self._high >= level)))
-        batches = np.array_split(bricks, len(bricks) // _BRICKS_PER_JOB + 1)
-        positions, traits, indices, ends = zip(
-            *pool.map(lambda batch: self._mesh_batch(batch, level, tags), batches), strict=True
-        )
-        totals = np.zeros(2, int)
-        for part, part_indices, part_ends in zip(positions, indices, ends, strict=True):
-            part_indices += np.uint32(totals[0])
-            part_ends += totals
-            totals += len(part), len(part_indices)
-        first = bricks[:, ::-1] * BRICK
-        corners = np.minimum(np.stack([first, first + BRICK], 1), self._axis_table.shape[1] - 1)
-        return Mesh(
-            np.concatenate(positions),
-            np.concatenate(traits),
-            np.concatenate(indices),
-            np.concatenate([[(0, 0)], *ends]),
-            self._axis_table[np.arange(3), corners],
-        )
+        return Surface(self, level, tags).mesh
 
-    def _mesh_batch(
-        self, bricks: np.ndarray, level: float, tags: np.ndarray | None
-    ) -> tuple[np.ndarray, ...]:
-        positions = np.empty((len(bricks) * MOST_VERTICES, 3), np.float32)
-        traits = np.empty((len(bricks) * MOST_VERTICES, 4), np.int8)
-        indices = np.empty(len(bricks) * MOST_INDICES, np.uint32)
-        ends = np.empty((len(bricks), 2), np.int64)
-        tags = _NO_TAGS if tags is None else tags
-        mesh_bricks(
-            self.values, tags, self._axis_table, level, bricks, positions, traits, indices, ends
-        )
-        count, used = ends[-1] if len(ends) else (0, 0)
-        return positions[:count].copy(), traits[:count].copy(), indices[:used].copy(), ends
+    def boxes_of(self, bricks: np.ndarray) -> np.ndarray:
+        """The (N, 2, 3) corners of bricks, given as rows of layer, row and column."""
+        first = bricks[:, ::-1] * BRICK
+        corners = np.minimum(np.stack([first, first + BRICK], 1), self.axis_table.shape[1] - 1)
+        return self.axis_table[np.arange(3), corners]
 
     def layer_at(self, axis: int, position: float) -> tuple[int, float]:
         """The layer of cells across an axis that holds a position, and how far through it."""
         along = self.axes[axis]
-        layer = int(np.clip(np.searchsorted(along, position) - 1, 0, len(along) - 2))
+        layer = min(max(int(along.searchsorted(position)) - 1, 0), len(along) - 2)
         return layer, float((position - along[layer]) / (along[layer + 1] - along[layer]))
 
     def closed_layer(self, axis: int, layer: int, level: float) -> Mesh:
@@ -86,6 +64,66 @@ class Volume:
         return closed(layer_of(self.values, axis, layer), axes).mesh(level)
 
 
+class Surface:
+    """The surface around all of a volume's samples at or above a level, open at its sides."""
+
+    def __init__(self, volume: Volume, level: float, tags: np.ndarray | None = None) -> None:
+        self.volume, self.level = volume, float(np.float32(level))
+        self.crossed = (volume.low < self.level) & (volume.high >= self.level)
+        self.arrays = (
+            volume.values,
+            _NO_TAGS if tags is None else tags,
+            volume.axis_table,
+            self.level,
+        )
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        bricks = np.ascontiguousarray(np.argwhere(self.crossed))
+        batches = np.array_split(bricks, len(bricks) // _BRICKS_PER_JOB + 1)
+        parts = self.volume.each(self._mesh_batch, batches)
+        positions, traits, indices, ends = zip(*parts, strict=True)
+        totals = np.zeros(2, int)
+        for part, part_indices, part_ends in zip(positions, indices, ends, strict=True):
+            part_indices += np.uint32(totals[0])
+            part_ends += totals
+            totals += len(part), len(part_indices)
+        return Mesh(
+            np.concatenate(positions),
+            np.concatenate(traits),
+            np.concatenate(indices),
+            np.concatenate([[(0, 0)], *ends]),
+            self.volume.boxes_of(bricks),
+        )
+
+    def any_vertex(self, among: np.ndarray, test: Callable[[np.ndarray, np.ndarray], Any]) -> bool:
+        """Whether `test(positions, traits)` holds for a vertex in the bricks marked in `among`."""
+        numbers, start = np.flatnonzero(self.crossed & among), 0
+        while start < len(numbers):
+            some = numbers[start : start + min(start + 2, _BRICKS_PER_JOB)]
+            bricks = np.column_stack(np.unravel_index(some, self.crossed.shape))
+            if test(*self._mesh_batch(bricks)[:2]).any():
+                return True
+            start += len(some)
+        return False
+
+    def within(self, box: np.ndarray) -> np.ndarray:
+        """Marks the bricks that reach into a (2, 3) box."""
+        marks = np.zeros(self.crossed.shape, bool)
+        ends = [[self.volume.layer_at(a, end)[0] // BRICK for end in box[:, a]] for a in (2, 1, 0)]
+        marks[tuple(slice(first, last + 1) for first, last in ends)] = True
+        return marks
+
+    def _mesh_batch(self, bricks: np.ndarray) -> tuple[np.ndarray, ...]:
+        positions = np.empty((len(bricks) * MOST_VERTICES, 3), np.float32)
+        traits = np.empty((len(bricks) * MOST_VERTICES, 4), np.int8)
+        indices = np.empty(len(bricks) * MOST_INDICES, np.uint32)
+        ends = np.empty((len(bricks), 2), np.int64)
+        mesh_bricks(*self.arrays, bricks, positions, traits, indices, ends)
+        count, used = ends[-1] if len(ends) else (0, 0)
+        return positions[:count].copy(), traits[:count].copy(), indices[:used].copy(), ends
+
+
 def layer_of(values: np.ndarray, axis: int, layer: int) -> np.ndarray:
     """The two slices of a (Z, Y, X) array that bound a layer of cells across x, y or z."""
     return values[(slice(None),) * (2 - axis) + (slice(layer, layer + 2),)]
@@ -93,5 +131,8 @@ def layer_of(values: np.ndarray, axis: int, layer: int) -> np.ndarray:
 
 def closed(values: np.ndarray, axes: Sequence[np.ndarray]) -> Volume:
     """A volume whose surfaces are capped at its sides, by a rim of missing samples set on them."""
-    rimmed = np.pad(values.astype(np.float32), 1, constant_values=np.nan)
-    return Volume(rimmed, [np.pad(along, 1, "edge") for along in axes])
+    rimmed = np.full(np.add(values.shape, 2), np.nan, np.float32)
+    rimmed[1:-1, 1:-1, 1:-1] = values
+    return Volume(
+        rimmed, [along.take(np.arange(-1, len(along) + 1), mode="clip") for along in axes]
+    )

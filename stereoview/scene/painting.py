@@ -42,16 +42,20 @@ def share_nearby(part: np.ndarray, whole: np.ndarray, top: int) -> np.ndarray:
 
 
 def cells_of(shade: np.ndarray, margin: np.ndarray) -> np.ndarray:
-    """Stack the planes of a `Paint`. NaN in `shade` marks the unobserved cells.
-
-    Those take their neighbours' mean, so that blending towards them invents no gradient.
-    """
+    """Stack the planes of a `Paint`. NaN in `shade` marks the unobserved cells."""
     seen = ~np.isnan(shade)
-    planes = [shade, margin]
-    if not seen.all():
-        weights = _blurred(seen.astype(np.float32))
-        for index, plane in enumerate(planes):
-            sums = _blurred(np.where(seen, plane, 0))
-            means = np.divide(sums, weights, np.full_like(sums, -1), where=weights > 0)
-            planes[index] = np.where(np.isnan(plane), means, plane)
-    return np.stack([*planes, margins_of(seen)], axis=-1, dtype=np.float32)
+    return np.stack(
+        [*without_gaps(seen, shade, margin), margins_of(seen)], axis=-1, dtype=np.float32
+    )
+
+
+def without_gaps(seen: np.ndarray, *planes: np.ndarray) -> list[np.ndarray]:
+    """Gaps take their neighbours' mean, so that blending towards them invents no gradient."""
+    if seen.all():
+        return list(planes)
+    weights, filled = _blurred(seen.astype(np.float32)), []
+    for plane in planes:
+        sums = _blurred(np.where(seen, plane, 0))
+        means = np.divide(sums, weights, np.full_like(sums, -1), where=weights > 0)
+        filled.append(np.where(np.isnan(plane), means, plane))
+    return filled

@@ -32,6 +32,12 @@ class Region:
         greater = np.column_stack([-np.eye(3), self.box[1]])
         return np.vstack([lesser, greater, _KEEPS_ALL if self.tilted is None else self.tilted])
 
+    def planes_across(self, box: np.ndarray) -> np.ndarray:
+        """Those of the planes that take something from a (2, 3) box."""
+        normals = self.planes[:, :3]
+        lowest = np.minimum(normals * box[0], normals * box[1]).sum(axis=1) + self.planes[:, 3]
+        return self.planes[lowest < -1e-9]
+
     def holds(self, points: np.ndarray) -> np.ndarray:
         return (points @ self.planes[:, :3].T + self.planes[:, 3] >= -1e-7).all(axis=-1)
 

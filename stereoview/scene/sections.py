@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from stereoview.kernels import kernel
 from stereoview.scene.mesh import Mesh
 from stereoview.scene.mesher import Volume, layer_of
 from stereoview.scene.region import Region
@@ -19,22 +21,64 @@ class Section:
     side: int  # which of the region's planes
     outline: Mesh  # a closed solid with the surface's own outline in this plane
     frame: np.ndarray  # (3, 3): two directions in the plane, and its origin
-    box: np.ndarray  # (2, 2) along those directions: the part within the region
     cells: np.ndarray  # (2, 2): what the samples' cells cover
     sample: Callable[[np.ndarray], np.ndarray]  # any array of the volume's shape, in the plane
 
+    @cached_property
+    def segments(self) -> np.ndarray:
+        """(N, 2, 2): where the outline meets the plane, along its two directions."""
+        mesh, (across, up, origin) = self.outline, self.frame
+        normal = across[[1, 2, 0]] * up[[2, 0, 1]] - across[[2, 0, 1]] * up[[1, 2, 0]]
+        heights = (mesh.boxes - origin) * normal
+        met = np.flatnonzero((heights.min(1).sum(1) <= 1e-6) & (heights.max(1).sum(1) >= -1e-6))
+        frame = np.array([across, up, normal, origin])
+        return _crossings(mesh.positions, mesh.indices, mesh.offsets[:, 1].copy(), met, frame)
 
-def axis_section(volume: Volume, level: float, region: Region, side: int) -> Section | None:
-    """The section at one side of the box, or None where the solid does not reach it."""
-    end, axis = divmod(side, 3)
+
+@kernel
+def _crossings(
+    positions: np.ndarray,
+    indices: np.ndarray,
+    starts: np.ndarray,
+    bricks: np.ndarray,
+    frame: np.ndarray,
+) -> np.ndarray:
+    def along(vertex: int, direction: int) -> float:
+        total = 0.0
+        for axis in range(3):
+            total += (positions[vertex, axis] - frame[3, axis]) * frame[direction, axis]
+        return total
+
+    room = 0
+    for brick in bricks:
+        room += (starts[brick + 1] - starts[brick]) // 3
+    ends, count = np.empty((2 * room, 2)), 0
+    for brick in bricks:
+        for first in range(starts[brick], starts[brick + 1], 3):
+            corners = indices[first], indices[first + 1], indices[first + 2]
+            heights = along(corners[0], 2), along(corners[1], 2), along(corners[2], 2)
+            for side in range(3 * (min(heights) < 0 <= max(heights))):
+                # Always from the lower end, so that both triangles on an edge get the same point.
+                low, high = side, (side + 1) % 3
+                low, high = (low, high) if heights[low] < 0 else (high, low)
+                if heights[low] < 0 <= heights[high]:
+                    share = heights[low] / (heights[low] - heights[high])
+                    for direction in range(2):
+                        start = along(corners[low], direction)
+                        ends[count, direction] = start + share * (
+                            along(corners[high], direction) - start
+                        )
+                    count += 1
+    return ends[:count].copy().reshape(count // 2, 2, 2)
+
+
+def axis_section(volume: Volume, level: float, side: int, position: float) -> Section | None:
+    """The section across the axis of one of a box's sides, or None where the solid is not there."""
+    axis = side % 3
     across = [other for other in range(3) if other != axis]
-    layer, share = volume.layer_at(axis, region.box[end, axis])
-    columns, rows = (
-        slice(*(volume.layer_at(a, region.box[e, a])[0] + 2 * e for e in (0, 1))) for a in across
-    )
+    layer, share = volume.layer_at(axis, position)
     slices = np.moveaxis(layer_of(volume.values, axis, layer), 2 - axis, 0)
-    touched = slices[int(share > 1 - _INSET) : 1 + int(share > _INSET), rows, columns]
-    if not (touched >= np.float32(level)).any():
+    if not (slices[int(share > 1 - _INSET) : 1 + int(share > _INSET)] >= np.float32(level)).any():
         return None
     share = min(max(share, _INSET), 1 - _INSET)
     even_rows = _evenly(volume.axes[across[1]])
@@ -49,7 +93,7 @@ def axis_section(volume: Volume, level: float, region: Region, side: int) -> Sec
     ends = np.array([volume.axes[a][[0, -1]] for a in across]).T
     cells = _cells(ends, (len(volume.axes[across[0]]), len(even_rows)))
     outline = volume.closed_layer(axis, layer, level)
-    return Section(side, outline, frame, region.box[:, across], cells, sample)
+    return Section(side, outline, frame, cells, sample)
 
 
 def tilted_section(volume: Volume, whole: Mesh, region: Region) -> Section | None:
@@ -75,7 +119,7 @@ def tilted_section(volume: Volume, whole: Mesh, region: Region) -> Section | Non
         )
         return np.where(np.isnan(blended), nearest, blended)
 
-    return Section(6, whole, frame, box, _cells(box, (count, count)), sample)
+    return Section(6, whole, frame, _cells(box, (count, count)), sample)
 
 
 def _cells(ends: np.ndarray, counts: tuple[int, int]) -> np.ndarray:

@@ -110,7 +110,9 @@ class Output:
         "red-cyan", "The anaglyph's filters, the left eye's first."
     )
     antialias: bool = option(True, "Smooth the surfaces' edges.")
-    surfaces: Literal["auto", "gl"] = option("auto", "What draws the iso-surfaces.")
+    surfaces: Literal["auto", "gl", "cpu"] = option(
+        "auto", "What draws the iso-surfaces. auto: gl on a GPU, and cpu where OpenGL is software."
+    )
     title: str | None = option(None, "The picture's heading. By default, the variable's name.")
     caption: str | None = option(None, "Plain text, shown at the picture's foot.")
 
