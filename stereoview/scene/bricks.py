@@ -13,6 +13,7 @@ from stereoview.scene.mesh import MISSING
 
 BRICK = 8
 _SIDE = BRICK + 1
+_TINY = np.float32(1e-20)
 MOST_VERTICES = 3 * BRICK * _SIDE**2
 MOST_INDICES = CASE_EDGES.shape[1] * BRICK**3
 # Each edge of a case as an offset into a brick's (z, y, x, axis) table of vertices.
@@ -60,8 +61,8 @@ def mesh_bricks(
     ----------
     values, tags : ndarray, shape (Z, Y, X)
         `tags` may be empty.
-    axes : ndarray, shape (3, max(Z, Y, X))
-        The samples' positions along x, y and z.
+    axes : ndarray of float32, shape (6, max(Z, Y, X))
+        The samples' positions along x, y and z; then one over the distance between their neighbours.
     bricks : ndarray of int, shape (N, 3)
         Layer, row and column of each brick.
     positions, traits, indices : ndarray
@@ -71,50 +72,56 @@ def mesh_bricks(
         Output: where each brick's vertices and indices end.
     """
 
+    cut = np.float32(level)
+
     # Closures are inlined. Passing arrays to a function costs a locked reference count per call,
     # which the threads would fight over.
     def sample(z: int, y: int, x: int) -> float:
         return values[np.uintp(z), np.uintp(y), np.uintp(x)]
 
-    def place(axis: int, index: int) -> float:
-        return axes[axis, np.uintp(index)]
-
     def gradient(z: int, y: int, x: int) -> tuple[float, float, float]:
         x0, x1 = max(x - 1, 0), min(x + 1, values.shape[2] - 1)
         y0, y1 = max(y - 1, 0), min(y + 1, values.shape[1] - 1)
         z0, z1 = max(z - 1, 0), min(z + 1, values.shape[0] - 1)
-        stand_in = _stand_in(sample(z, y, x), level)
+        stand_in = _stand_in(sample(z, y, x), cut)
         return (
-            _rise(sample(z, y, x0), sample(z, y, x1), stand_in) / (place(0, x1) - place(0, x0)),
-            _rise(sample(z, y0, x), sample(z, y1, x), stand_in) / (place(1, y1) - place(1, y0)),
-            _rise(sample(z0, y, x), sample(z1, y, x), stand_in) / (place(2, z1) - place(2, z0)),
+            _rise(sample(z, y, x0), sample(z, y, x1), stand_in) * axes[3, np.uintp(x)],
+            _rise(sample(z, y0, x), sample(z, y1, x), stand_in) * axes[4, np.uintp(y)],
+            _rise(sample(z0, y, x), sample(z1, y, x), stand_in) * axes[5, np.uintp(z)],
         )
 
     def put_vertex(vertex: int, z: int, y: int, x: int, axis: int) -> None:
         """Where the surface crosses the edge that runs along `axis` from a sample."""
         w, v, u = z + (axis == 2), y + (axis == 1), x + (axis == 0)
-        if not sample(z, y, x) >= level:
-            z, y, x, w, v, u = w, v, u, z, y, x
-        inner, outer = sample(z, y, x), sample(w, v, u)
-        tag = 0
+        first, last, tag = sample(z, y, x), sample(w, v, u), 0
         gx, gy, gz = gradient(z, y, x)
-        if outer == outer:
-            share = (inner - level) / (inner - outer)
-            ox, oy, oz = gradient(w, v, u)
-            gx, gy, gz = gx + share * (ox - gx), gy + share * (oy - gy), gz + share * (oz - gz)
-        else:
-            share, outer, tag = 0.5, _stand_in(inner, level), MISSING
+        ox, oy, oz = gradient(w, v, u)
+        share = (first - cut) / (first - last)
+        if share != share:  # a missing end: the surface lies halfway to it
+            share, tag = np.float32(0.5), MISSING
+            if first == first:
+                last, ox, oy, oz = _stand_in(first, cut), gx, gy, gz
+            else:
+                first, gx, gy, gz = _stand_in(last, cut), ox, oy, oz
+        gx, gy, gz = gx + share * (ox - gx), gy + share * (oy - gy), gz + share * (oz - gz)
+        is_inside = sample(z, y, x) >= cut
         if tags.size:
-            tag |= tags[z, y, x] | tags[w, v, u] & MISSING
+            one, other = tags[z, y, x], tags[w, v, u]
+            tag |= one | other & MISSING if is_inside else other | one & MISSING
 
-        dx, dy, dz = place(0, u) - place(0, x), place(1, v) - place(1, y), place(2, w) - place(2, z)
-        positions[vertex, 0] = place(0, x) + share * dx
-        positions[vertex, 1] = place(1, y) + share * dy
-        positions[vertex, 2] = place(2, z) + share * dz
+        px, py, pz = axes[0, np.uintp(x)], axes[1, np.uintp(y)], axes[2, np.uintp(z)]
+        dx, dy, dz = axes[0, np.uintp(u)] - px, axes[1, np.uintp(v)] - py, axes[2, np.uintp(w)] - pz
+        positions[vertex, 0], positions[vertex, 1] = px + share * dx, py + share * dy
+        positions[vertex, 2] = pz + share * dz
         # Along the edge its own slope is exact, so that noise cannot turn the normal inward.
-        slope = min(outer - inner, -1e-30) / (dx + dy + dz)
-        gx, gy, gz = slope if dx else gx, slope if dy else gy, slope if dz else gz
-        scale = -127 / np.sqrt(gx * gx + gy * gy + gz * gz)
+        slope = max(abs(last - first), _TINY) / max(dx + dy + dz, _TINY)
+        slope = -slope if is_inside else slope
+        gx, gy, gz = (
+            slope if axis == 0 else gx,
+            slope if axis == 1 else gy,
+            slope if axis == 2 else gz,
+        )
+        scale = -127 / np.sqrt(np.float64(gx) ** 2 + np.float64(gy) ** 2 + np.float64(gz) ** 2)
         traits[vertex, 0], traits[vertex, 1] = gx * scale, gy * scale
         traits[vertex, 2], traits[vertex, 3] = gz * scale, tag
 
@@ -132,7 +139,7 @@ def mesh_bricks(
             for j in range(height):
                 bits = 0
                 for i in range(width):
-                    bits |= int(sample(z0 + k, y0 + j, x0 + i) >= level) << i
+                    bits |= int(sample(z0 + k, y0 + j, x0 + i) >= cut) << i
                 inside[k, j] = bits
 
         for k in range(depth):
@@ -144,10 +151,10 @@ def mesh_bricks(
                     | (bits ^ inside[min(k + 1, depth - 1), j]) << 32
                 )
                 while crossed:
-                    axis, i = divmod(trailing_zeros(crossed), 16)
+                    axis, i = trailing_zeros(crossed) >> 4, trailing_zeros(crossed) & 15
                     crossed &= crossed - 1
-                    vertex_at[((k * _SIDE + j) * _SIDE + i) * 3 + axis] = vertex_count
-                    put_vertex(vertex_count, z0 + k, y0 + j, x0 + i, axis)
+                    vertex_at[np.uintp(((k * _SIDE + j) * _SIDE + i) * 3 + axis)] = vertex_count
+                    put_vertex(np.uintp(vertex_count), z0 + k, y0 + j, x0 + i, axis)
                     vertex_count += 1
 
         for k in range(depth - 1):
@@ -160,8 +167,9 @@ def mesh_bricks(
                     crossed &= crossed - 1
                     case = a >> i & 3 | (b >> i & 3) << 2 | (c >> i & 3) << 4 | (d >> i & 3) << 6
                     cell = ((k * _SIDE + j) * _SIDE + i) * 3
-                    for slot in range(CASE_LENGTHS[case]):
-                        edge = np.uintp(cell + _CASE_OFFSETS[case, slot])
+                    # Most cases have two triangles, and a fixed count is quicker than a branch.
+                    for slot in range(max(CASE_LENGTHS[np.uintp(case)], 6)):
+                        edge = np.uintp(cell + _CASE_OFFSETS[np.uintp(case), np.uintp(slot)])
                         indices[np.uintp(index_count + slot)] = vertex_at[edge]
                     index_count += CASE_LENGTHS[case]
         ends[brick, 0], ends[brick, 1] = vertex_count, index_count

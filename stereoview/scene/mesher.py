@@ -30,8 +30,10 @@ class Volume:
         self.values = np.ascontiguousarray(values, np.float32)
         self.axes = tuple(axes)
         self.box = np.array([(along[0], along[-1]) for along in axes]).T
-        steps = np.arange(max(values.shape))
-        self.axis_table = np.array([along.take(steps, mode="clip") for along in axes], float)
+        steps = np.arange(max(values.shape)) + np.arange(-1, 2)[:, None]
+        around = np.array([along.take(steps, mode="clip") for along in axes], float)
+        spacings = np.maximum(around[:, 2] - around[:, 0], 1e-9)
+        self.axis_table = np.concatenate([around[:, 1], 1 / spacings]).astype(np.float32)
         shape = [-((1 - length) // BRICK) for length in values.shape]
         self.low, self.high = np.empty(shape, np.float32), np.empty(shape, np.float32)
         self.each(lambda at: measure_layer(self.values, at, self.low, self.high), range(shape[0]))

@@ -7,10 +7,22 @@ from numba import types
 from numba.extending import intrinsic
 
 from stereoview.kernels import kernel
-from stereoview.render.cpu.triangles import ALL_BITS, PARTS, clipped, fill, project, unpack, useful
+from stereoview.render.cpu.triangles import (
+    ALL_BITS,
+    PARTS,
+    SHARE,
+    clipped,
+    fill,
+    find_ramps,
+    find_spans,
+    project,
+    unpack,
+    useful,
+)
 from stereoview.scene.bricks import BRICK, MOST_INDICES, MOST_VERTICES, mesh_bricks
 
 _MOST_KEPT_VERTICES = 6_000_000  # past these, a brick is meshed each time that it is seen
+_MOST_TRIANGLES = 3 * MOST_INDICES  # in a brick, however it is cut
 _F = np.float32
 
 
@@ -93,7 +105,11 @@ def draw_bricks(
         np.empty((MOST_VERTICES, 4), np.int8),
     )
     indices, corners = np.empty(MOST_INDICES, np.uint32), np.empty(MOST_INDICES, np.uint16)
-    vertices, chosen = np.zeros((MOST_VERTICES, PARTS), np.float32), np.empty(65536, np.uintp)
+    vertices, chosen = (
+        np.zeros((MOST_VERTICES, PARTS), np.float32),
+        np.empty(_MOST_TRIANGLES, np.uintp),
+    )
+    spans, ramps = np.empty((1, 4), np.int32), np.empty((_MOST_TRIANGLES, 3, PARTS), np.float32)
     brick, ends, box = (
         np.empty((1, 3), np.int64),
         np.empty((1, 2), np.int64),
@@ -177,17 +193,13 @@ def draw_bricks(
                         points, triangles = clipped(points, triangles, planes[plane])
                 project(points, to_pixels)
                 count = useful(points, triangles, width, height, chosen)
-                fill(
-                    points,
-                    triangles,
-                    chosen[:count],
-                    lights,
-                    bases,
-                    pixels,
-                    origin,
-                    nearness,
-                    covered,
-                )
+                if count * height >= len(spans):  # memory that is not written to costs nothing
+                    spans = np.empty((2 * count * height, 4), np.int32)
+                count = find_spans(points, triangles, chosen[:count], width, covered, spans)
+                if count:
+                    shown = chosen[: spans[count - 1, 0] + 1]
+                    find_ramps(points, triangles, shown, PARTS if bases.size else SHARE, ramps)
+                    fill(spans[:count], ramps, lights, bases, pixels, origin, nearness, covered)
 
 
 @kernel

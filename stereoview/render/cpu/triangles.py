@@ -5,6 +5,7 @@ Pixels' centres are at whole numbers, and a pixel is four bytes packed in one in
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from stereoview.kernels import kernel
 from stereoview.scene.mesh import MISSING, SHARED
@@ -99,27 +100,104 @@ def project(vertices: np.ndarray, to_pixels: np.ndarray) -> None:
 def useful(
     vertices: np.ndarray, corners: np.ndarray, width: int, height: int, chosen: np.ndarray
 ) -> int:
-    """List the triangles that face the camera and whose box holds a pixel's centre."""
+    """List the triangles that face the camera and whose box holds a pixel's centre.
+
+    Here and below, an item is always written and kept by counting: a branch would be unpredictable.
+    """
     count, right, bottom = _U(0), _F(width), _F(height)
     for first in range(0, len(corners), 3):
         a, b, c = _U(corners[_U(first)]), _U(corners[_U(first + 1)]), _U(corners[_U(first + 2)])
         ax, bx, cx = vertices[a, X], vertices[b, X], vertices[c, X]
         ay, by, cy = vertices[a, Y], vertices[b, Y], vertices[c, Y]
-        # Always written, and kept by counting: a branch here would be unpredictable.
         chosen[count] = first
         count += _U(
             ((bx - ax) * (cy - ay) < (by - ay) * (cx - ax))
             & (max(np.ceil(min(ax, bx, cx)), _F(0)) < min(max(ax, bx, cx), right))
             & (max(np.ceil(min(ay, by, cy)), _F(0)) < min(max(ay, by, cy), bottom))
         )
-    return int(count)
+    return np.intp(count)
+
+
+@kernel
+def find_spans(
+    vertices: np.ndarray,
+    corners: np.ndarray,
+    chosen: np.ndarray,
+    width: int,
+    covered: np.ndarray,
+    spans: np.ndarray,
+) -> int:
+    """List the triangles' runs of pixels that are not wholly covered: triangle, row, start, stop.
+
+    `chosen` is left holding the triangles that have one, and the runs count in that list.
+    """
+    count = shown = _U(0)
+    right, bottom = _F(width), _F(len(covered))
+    for index in range(len(chosen)):
+        first = chosen[index]
+        a, b, c = _U(corners[first]), _U(corners[first + _U(1)]), _U(corners[first + _U(2)])
+        ax, bx, cx = vertices[a, X], vertices[b, X], vertices[c, X]
+        ay, by, cy = vertices[a, Y], vertices[b, Y], vertices[c, Y]
+        ax, ay, bx, by = _upper_first(ax, ay, bx, by)
+        bx, by, cx, cy = _upper_first(bx, by, cx, cy)
+        ax, ay, bx, by = _upper_first(ax, ay, bx, by)
+        # Both triangles on an edge work it out from its upper end, so no pixel falls between.
+        long, upper, lower = (cx - ax) / (cy - ay), (bx - ax) / (by - ay), (cx - bx) / (cy - by)
+        top, end, before = (
+            np.int32(max(np.ceil(ay), _F(0))),
+            np.int32(min(np.ceil(cy), bottom)),
+            count,
+        )
+        for row in range(top, end):
+            y = _F(row)
+            one, above, below = ax + (y - ay) * long, ax + (y - ay) * upper, bx + (y - by) * lower
+            other = above if y < by else below
+            start = np.int32(min(max(np.ceil(min(one, other)), _F(0)), right))
+            stop = np.int32(min(max(np.ceil(max(one, other)), _F(0)), right))
+            # The open pixels from the start on, and one that stands for all in the next word.
+            open_bits = ~covered[_U(row), _U(start >> 6)] >> np.uint64(start & 63)
+            to_open = min(np.int64(trailing_zeros(open_bits)), 64 - (start & 63))
+            spans[count, 0], spans[count, 1] = shown, row
+            spans[count, 2], spans[count, 3] = start + to_open, stop
+            count += _U(start + to_open < stop)
+        chosen[shown] = first
+        shown += _U(count > before)
+    return np.intp(count)
+
+
+@kernel
+def _upper_first(ax: float, ay: float, bx: float, by: float) -> tuple[float, float, float, float]:
+    swap = by < ay
+    return bx if swap else ax, min(ay, by), ax if swap else bx, max(ay, by)
+
+
+@kernel
+def find_ramps(
+    vertices: np.ndarray, corners: np.ndarray, chosen: np.ndarray, parts: int, ramps: np.ndarray
+) -> None:
+    """For each triangle, its first vertex, and how each part changes with x and with y."""
+    for index in range(len(chosen)):
+        first = chosen[index]
+        a, b, c = _U(corners[first]), _U(corners[first + _U(1)]), _U(corners[first + _U(2)])
+        bx, by = vertices[b, X] - vertices[a, X], vertices[b, Y] - vertices[a, Y]
+        cx, cy = vertices[c, X] - vertices[a, X], vertices[c, Y] - vertices[a, Y]
+        scale = _F(1) / (bx * cy - by * cx)
+        ramps[index, 0, X], ramps[index, 0, Y] = vertices[a, X], vertices[a, Y]
+        for part in range(Z, parts):
+            at_a = vertices[a, _U(part)]
+            to_b, to_c = (
+                (vertices[b, _U(part)] - at_a) * scale,
+                (vertices[c, _U(part)] - at_a) * scale,
+            )
+            ramps[index, 0, _U(part)] = at_a
+            ramps[index, 1, _U(part)] = to_b * cy - to_c * by
+            ramps[index, 2, _U(part)] = to_c * bx - to_b * cx
 
 
 @kernel
 def fill(
-    vertices: np.ndarray,
-    corners: np.ndarray,
-    chosen: np.ndarray,
+    spans: np.ndarray,
+    ramps: np.ndarray,
     lights: np.ndarray,
     bases: np.ndarray,
     pixels: np.ndarray,
@@ -127,60 +205,48 @@ def fill(
     nearness: np.ndarray,
     covered: np.ndarray,
 ) -> None:
-    """Fill and shade the chosen triangles, row by row.
+    """Shade runs of pixels, where they are the nearest so far.
 
     `nearness` and `covered`, which has a bit per pixel, start at the (x, y) `origin` in `pixels`.
     With no `bases`, the `lights` are finished colours.
     """
-    height, width = nearness.shape
-    tagged, last = bases.size > 0, _F(NORMAL_STEPS - 0.5)
-    for first in chosen:
-        a, b, c = _U(corners[first]), _U(corners[first + _U(1)]), _U(corners[first + _U(2)])
-        a, b = (b, a) if vertices[b, Y] < vertices[a, Y] else (a, b)
-        b, c = (c, b) if vertices[c, Y] < vertices[b, Y] else (b, c)
-        a, b = (b, a) if vertices[b, Y] < vertices[a, Y] else (a, b)
-        ax, bx, cx = vertices[a, X], vertices[b, X], vertices[c, X]
-        ay, by, cy = vertices[a, Y], vertices[b, Y], vertices[c, Y]
-        # Both triangles on an edge work it out from its upper end, so no pixel falls between.
-        long, upper, lower = (cx - ax) / (cy - ay), (bx - ax) / (by - ay), (cx - bx) / (cy - by)
-        scale = _F(1) / ((bx - ax) * (cy - ay) - (by - ay) * (cx - ax))
 
-        def slopes(part: int) -> tuple[float, float, float]:
-            at_a = vertices[a, part]  # noqa: B023 (closures are inlined at once)
-            to_b, to_c = (vertices[b, part] - at_a) * scale, (vertices[c, part] - at_a) * scale  # noqa: B023
-            return at_a, to_b * (cy - ay) - to_c * (by - ay), to_c * (bx - ax) - to_b * (cx - ax)  # noqa: B023
+    def ramp(own: int, part: int, along: float, down: float) -> float:
+        return ramps[own, 0, part] + along * ramps[own, 1, part] + down * ramps[own, 2, part]
 
-        z, u, v = slopes(Z), slopes(ACROSS), slopes(UP)
-        s, g, p = (slopes(SHARE), slopes(GAP), slopes(STRIPE)) if tagged else (z, z, z)
-        for row in range(int(max(np.ceil(ay), _F(0))), int(min(np.ceil(cy), _F(height)))):
-            y = _F(row)
-            one = ax + (y - ay) * long
-            other = ax + (y - ay) * upper if y < by else bx + (y - by) * lower
-            start = int(min(max(np.ceil(min(one, other)), _F(0)), _F(width)))
-            stop = int(min(max(np.ceil(max(one, other)), _F(0)), _F(width)))
-            down, line = y - ay, _U(row + origin[1])
-            column = start
-            while column < stop:
-                along = _F(column) - ax
-                near = z[0] + along * z[1] + down * z[2]
-                if near > nearness[_U(row), _U(column)]:
-                    nearness[_U(row), _U(column)] = near
-                    covered[_U(row), _U(column >> 6)] |= np.uint64(1) << np.uint64(column & 63)
-                    across = min(max(u[0] + along * u[1] + down * u[2], _F(0)), last)
-                    up = min(max(v[0] + along * v[1] + down * v[2], _F(0)), last)
-                    colour = lights[_U(np.int32(up) & 255), _U(np.int32(across) & 255)]
-                    if tagged:
-                        share = _step(s[0] + along * s[1] + down * s[2], SHARED_STEPS)
-                        gap = _step(g[0] + along * g[1] + down * g[2], MISSING_STEPS)
-                        stripe = np.int32(p[0] + along * p[1] + down * p[2]) % STRIPE_STEPS
-                        colour = lit(bases[_U(share), _U(gap * STRIPE_STEPS + stripe)], colour)
-                    pixels[line, _U(column + origin[0])] = colour
-                column += 1
+    tagged = bases.size > 0
+    for index in range(len(spans)):
+        own, row, column, stop = (
+            _U(spans[index, 0]),
+            spans[index, 1],
+            spans[index, 2],
+            spans[index, 3],
+        )
+        down, line = _F(row) - ramps[own, 0, Y], _U(row + origin[1])
+        while column < stop:
+            along = _F(column) - ramps[own, 0, X]
+            near = ramp(own, Z, along, down)
+            if near > nearness[_U(row), _U(column)]:
+                nearness[_U(row), _U(column)] = near
+                covered[_U(row), _U(column >> 6)] |= np.uint64(1) << np.uint64(column & 63)
+                colour = lights[
+                    _step(ramp(own, UP, along, down), NORMAL_STEPS),
+                    _step(ramp(own, ACROSS, along, down), NORMAL_STEPS),
+                ]
+                if tagged:
+                    gap = _step(ramp(own, GAP, along, down), MISSING_STEPS) * _U(STRIPE_STEPS)
+                    stripe = _U(np.int32(ramp(own, STRIPE, along, down)) % STRIPE_STEPS)
+                    colour = lit(
+                        bases[_step(ramp(own, SHARE, along, down), SHARED_STEPS), gap + stripe],
+                        colour,
+                    )
+                pixels[line, _U(column + origin[0])] = colour
+            column += 1
 
 
 @kernel
 def _step(place: float, steps: int) -> int:
-    return min(max(np.int32(place), 0), steps - 1)
+    return _U(min(max(np.int32(place), 0), steps - 1))
 
 
 @kernel
