@@ -12,7 +12,6 @@ from stereoview.dates import iso
 from stereoview.errors import DataError, SettingError
 
 MOST_TRAINING_ROWS = 100_000
-_REFIT_GROWTH = 0.1
 
 
 class Places(NamedTuple):
@@ -44,6 +43,7 @@ class History:
         self.level, self.lead = checked_level(level), np.timedelta64(round(lead * 86400), "s")
         self.time, self.values = self.table.time.to_numpy(), self.table.value.to_numpy()
         self.events = self.values >= self.level
+        self.ratio = self.values / self.level if self.level > 0 else 1.0 * self.events
         self._events_among = np.r_[0, self.events.cumsum()]
         self.own = self.places(self.time, self.table.lon.to_numpy(), self.table.lat.to_numpy())
 
@@ -72,11 +72,12 @@ class History:
             )
 
 
-def refits(known: np.ndarray) -> list[tuple[int, slice]]:
+def refits(known: np.ndarray, growth: float = 0.1, steps: int = 1) -> list[tuple[int, slice]]:
     """Runs of rows that share a fit, each with the number of samples that it is fitted on.
 
-    A fit is renewed whenever the samples have grown by a tenth, so the dates of refits depend
-    on the past alone, and all the fits together cost about ten times the last.
+    A fit is renewed whenever the samples have grown by the share `growth`, so the dates of refits
+    depend on the past alone, and all the fits together cost a fixed multiple of the last. `steps`
+    divides each run into that many.
 
     Examples
     --------
@@ -85,7 +86,9 @@ def refits(known: np.ndarray) -> list[tuple[int, slice]]:
     """
     sizes = [0]
     while sizes[-1] <= known.max(initial=0):
-        sizes.append(sizes[-1] + max(int(min(sizes[-1], MOST_TRAINING_ROWS) * _REFIT_GROWTH), 1))
+        start = sizes[-1]
+        more = max(int(min(start, MOST_TRAINING_ROWS) * growth), 1)
+        sizes += [start + more * step // steps for step in range(1, steps + 1)]
     runs = pairwise(np.searchsorted(known, sizes).tolist())
     return [(size, slice(*run)) for size, run in zip(sizes, runs, strict=False) if run[0] < run[1]]
 
