@@ -64,10 +64,7 @@ class Features:
             yield 0.5 * np.log(0.01 + sums[:, 1] / (sums[:, 0] + 0.2))
 
     def _flanks(self, places: Places, landward: np.ndarray) -> Iterator[np.ndarray]:
-        """The water to each side, since blooms tend to arrive from one of them."""
-        for east, north in ((0, 1), (0, -1), (1, 0), (-1, 0)):
-            flank = _moved(places, 14 * east, 14 * north)
-            yield from np.log(self._sums(self._amounts[:, :2], flank, 8, (7, 30)) + 0.1)
+        """Inshore, offshore and both ways along the coast: blooms tend to arrive from one side."""
         x, y = landward
         for km, offset in _FLANKS:
             for east, north in ((x, y), (-x, -y), (y, -x), (-y, x)):

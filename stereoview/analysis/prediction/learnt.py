@@ -17,10 +17,10 @@ from stereoview.kernels import kernel
 from stereoview.workers import Progress, spread
 
 _REFIT_GROWTH, _UPDATES_PER_REFIT = 0.3, 15
-_PENALTY = 670
+_PENALTY = 500
 _GRADES = (1 / 6, 1, 1, 10)  # a case's grade is the share of these multiples of the level it meets
 _FULL_PERSISTENCE_DAYS, _PERSISTENCE_LIFE_DAYS = 7, 60  # it says less about a later day
-_MOST_SAY, _HALF_SAY_CASES, _FEWEST_CASES = 0.85, 100, 5
+_MOST_SAY, _HALF_SAY_CASES, _FEWEST_CASES = 0.88, 100, 5
 
 
 class _Fit(NamedTuple):

@@ -18,8 +18,8 @@ def shore_at(lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The setting of each place, shape (4, places), and the way to land, shape (2, places).
 
     The setting is the distance out to sea, on a logarithmic scale, and the share of land at three
-    distances. The way, east and north, has a length of 1 near a coast and 0 far from any. Both are
-    read from tiles that are fixed to the Earth, so that no other place can change them.
+    distances. The way is a unit vector, east and north, and is due east far from any coast. Both
+    are read from tiles that are fixed to the Earth, so no other place can change them.
     """
     column, x = np.divmod((lon + 180) % 360, _TILE_DEGREES)
     row, y = np.divmod(np.minimum(lat + 90, 179.999), _TILE_DEGREES)
@@ -50,5 +50,6 @@ def _tile(row: float, column: float) -> np.ndarray:
         km = (_PIXEL_KM * (to_land - to_sea)).clip(-_FARTHEST_KM, _FARTHEST_KM)
     around = [ndimage.gaussian_filter(land, reach / _PIXEL_KM) for reach in _LAND_KM]
     north, east = np.gradient(around[-1])
-    slope = np.hypot(east, north) + 1e-4
+    east += 1e-4
+    slope = np.hypot(east, north).clip(1e-9)
     return np.array([np.arcsinh(km / 2), *around, east / slope, north / slope], np.float32)
