@@ -62,6 +62,23 @@ def test_evidence_that_the_points_give_is_used(model):
     assert fresh < 0.2 and salty > 0.7
 
 
+@pytest.mark.parametrize("model", ["nearby", "paper"])
+@pytest.mark.parametrize(("name", "blank"), [("salinity", 1), ("Temp___C_", 1), ("rain", 0)])
+def test_zero_stands_for_a_missing_temperature_or_salinity(model, name, blank, caplog):
+    samples = survey(400).rename(columns={"salinity": name})
+    zeros, gaps = (
+        predict(
+            samples.assign(**{name: samples[name].mask(samples.index % 3 == 0, mark)}),
+            points([300, 300], **{name: [30, mark]}),
+            model=model,
+            evidence=name,
+        )
+        for mark in (0, np.nan)
+    )
+    assert (zeros == gaps).tolist() == [blank, blank]
+    assert ("taken as missing: 134 of 400" in caplog.text) == blank
+
+
 def daily_grid(values):
     lon, lat = np.linspace(-85.5, -84.5, 5), np.linspace(25, 27, 9)
     frames = np.broadcast_to(np.float32(values)[:, None, None], (len(values), 9, 5)).copy()

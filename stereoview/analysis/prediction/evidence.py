@@ -1,5 +1,6 @@
 """Evidence beyond the counts: columns of the samples, grids such as a satellite's, and wind."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -21,8 +22,13 @@ from stereoview.data.tabular.cells import BLANKS
 from stereoview.data.tabular.names import named, no_column, words
 from stereoview.errors import SettingError
 
+log = logging.getLogger(__name__)
+
 # By name: None for a column, a supposed value, or a file, a field or a wind.
 Sources = dict[str, Any]
+
+# Agencies write 0 where these were not measured, and a true reading is hardly ever exactly 0.
+_ZERO_IS_BLANK = re.compile(r"\b(temp|temperature|sal|salinity)\b")
 
 
 @dataclass(frozen=True)
@@ -140,4 +146,12 @@ def _column(table: pd.DataFrame | None, name: str, what: str) -> np.ndarray | No
     if not pd.api.types.is_numeric_dtype(column):
         column = column.mask(column.astype(str).str.strip().str.lower().isin(["", *BLANKS]))
     values = as_numbers(column, what)
-    return np.where(np.isfinite(values), values, np.nan)
+    missing = ~np.isfinite(values)
+    if _ZERO_IS_BLANK.search(words(str(column.name))) and (zeros := values == 0).any():
+        log.warning(
+            "Zeros in the column %r of the %s are taken as missing: %d of %d. "
+            "Write a true zero as 0.001.",
+            *(column.name, what, zeros.sum(), len(zeros)),
+        )
+        missing |= zeros
+    return np.where(missing, np.nan, values)
