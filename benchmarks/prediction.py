@@ -18,10 +18,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import stereoview
-from stereoview.analysis.prediction.evaluation import scores
+from stereoview.analysis.prediction.evaluation import evaluate, scores
 from stereoview.analysis.prediction.history import days_of
 from stereoview.analysis.prediction.maps import probability_map
 from stereoview.analysis.prediction.points import predict
+from stereoview.data.field import make_field
 
 SHARED = Path(os.environ.get("STEREOVIEW_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
 LEAD, LEVEL = 7, 5000
@@ -77,6 +78,28 @@ def compare(title: str, samples: pd.DataFrame, first: int, last: int) -> None:
     print(f"nearby: mean gap between probability and frequency, in ten bins: {gap:.3f}")
 
 
+def long_leads(title: str, samples: pd.DataFrame, first: int) -> None:
+    for lead in (30, 90):
+        model, _, climatology = evaluate(samples, lead, test_from=first).brier
+        print(f"{title}, {lead} days ahead: Brier {model:.4f}, climatology {climatology:.4f}")
+
+
+def cells_against_points(samples: pd.DataFrame, first: int) -> None:
+    """Score each sample by its cell in that day's map."""
+    tested = samples[samples.time.dt.year >= first]
+    field = probability_map(samples, times=tested.time)
+    cells = field.values[
+        np.searchsorted(field.time.values, tested.time),
+        np.abs(field.lat.values - tested[["lat"]].values).argmin(axis=1),
+        np.abs(field.lon.values - tested[["lon"]].values).argmin(axis=1),
+    ]
+    mapped = tested[np.isfinite(cells)]
+    events = mapped.value.to_numpy() >= LEVEL
+    print(f"\n{len(mapped):,} samples on the maps, of which {events.mean():.3f} are events")
+    for name, said in (("cells", cells[np.isfinite(cells)]), ("points", predict(samples, mapped))):
+        print(f"{name}: mean {said.mean():.3f}, Brier {scores(events, said)['brier']:.4f}")
+
+
 def drifting_bloom(rows: int, days: int) -> pd.DataFrame:
     """Every sample is at a new place, which is the slowest case."""
     random = np.random.default_rng(0)
@@ -112,6 +135,12 @@ def main() -> None:
     compare("Florida", florida, 1998, 2002)
     compare("Southwest Florida", southwest, 2018, 2020)
     compare("Tampa Bay", tampa, 2007, 2021)
+    cells_against_points(southwest, 2018)
+
+    print()
+    long_leads("Florida, 1998 to 2002", florida[florida.time < "2003"], 1998)
+    long_leads("Southwest Florida", southwest, 2018)
+    long_leads("Tampa Bay", tampa, 2007)
 
     print()
     for days in (365, 7300):
@@ -120,6 +149,9 @@ def main() -> None:
     timed("Florida, next week's map", probability_map, florida)
     truth = stereoview.load(florida)
     timed(f"Florida, maps of shape {truth.shape}", probability_map, florida, like=truth)
+    weeks = np.datetime64("2000-01-08") + np.arange(300) * np.timedelta64(7, "D")
+    grid = make_field(np.zeros((300, 100, 100)), weeks, *np.linspace((-86, 25), (-83, 28), 100).T)
+    timed("300 maps, sampled all over", probability_map, drifting_bloom(20_000, 2100), like=grid)
 
 
 if __name__ == "__main__":

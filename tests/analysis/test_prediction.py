@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from surveys import day, points, survey
 
 import stereoview
@@ -10,6 +11,8 @@ from stereoview.analysis.prediction.evaluation import evaluate, scores
 from stereoview.analysis.prediction.history import History, days_of
 from stereoview.analysis.prediction.nearby import Lattice
 from stereoview.analysis.prediction.points import predict, predict_points
+from stereoview.analysis.prediction.regression import Regression
+from stereoview.analysis.prediction.shore import shore_at
 
 SAMPLES = survey()
 TRANSECT = points(200, lat=np.linspace(25.2, 26.8, 9))
@@ -152,6 +155,41 @@ def test_the_lattice_matches_a_gaussian_over_decades(lon, lat):
     np.testing.assert_allclose(found, exact, rtol=0.2)
 
 
+def test_the_shore_tells_bay_from_beach_from_sea():
+    """Tampa Bay, Venice, the shelf, the open Gulf, and off Florida's other coast."""
+    lon, lat = np.array([[-82.55, -82.48, -82.7, -88, -80.3], [27.78, 27.1, 27, 25, 27.7]])
+    (distance, *_, enclosed), landward = shore_at(lon, lat)
+    assert distance[1] < distance[2] < distance[3]
+    assert enclosed[0] > enclosed[1] > enclosed[2] > enclosed[3] == 0
+    assert landward[0, 1] > 0.7 and landward[0, 4] < -0.7
+    np.testing.assert_array_equal(shore_at(lon[1:2] + 360, lat[1:2])[1], landward[:, 1:2])
+
+
+def test_the_shore_has_no_seam_between_tiles():
+    setting, landward = shore_at(np.array([-84.0001, -83.9999]), np.array([29.9999, 30.0001]))
+    np.testing.assert_allclose(*np.vstack([setting, landward]).T, atol=0.15)
+
+
+def test_an_update_is_nearly_a_refit():
+    random = np.random.default_rng(0)
+    cases = np.column_stack([random.normal(size=(2600, 2)), np.ones(2600)]).astype(np.float32)
+    drift = np.arange(2600) >= 2000
+    events = random.random(2600) < expit(cases[:, 0] + 1.5 * drift * cases[:, 1])
+    grades = events.astype(np.float32)
+    early, late = (Regression(cases[:n], grades[:n], events[:n], 1) for n in (2000, 2600))
+    stale, refitted = (fit.weights(cases[:0], grades[:0]) for fit in (early, late))
+    assert refitted[1] - stale[1] > 0.2
+    np.testing.assert_allclose(early.weights(cases[2000:], grades[2000:]), refitted, atol=0.03)
+
+
+def test_graded_cases_are_calibrated_to_the_events():
+    events = np.arange(1000) % 10 == 0
+    cases = np.column_stack([np.zeros(1000), np.ones(1000)]).astype(np.float32)
+    grades = np.where(events, 0.75, 0.25).astype(np.float32)
+    weights = Regression(cases, grades, events, 1).weights(cases[:0], grades[:0])
+    assert expit(weights[-1]) == pytest.approx(0.1, abs=0.005)
+
+
 def test_scores_match_the_papers_table():
     counts = [445, 173, 120, 1646]
     events, chance = np.repeat([True, False, True, False], counts), np.repeat([1, 1, 0, 0], counts)
@@ -170,3 +208,10 @@ def test_real_counts_are_predicted_better_than_by_persistence(shared):
     model, persistence, climatology = evaluate(samples, test_from=2001).itertuples()
     assert model.brier < 0.9 * persistence.brier < climatology.brier
     assert model.auc > persistence.auc
+
+
+@pytest.mark.parametrize("lead", [30, 90])
+def test_long_leads_are_no_worse_than_climatology(shared, lead):
+    samples = stereoview.load_samples(shared / "samples/habsos_SWFL*")
+    model, _, climatology = evaluate(samples, lead, test_from=2018).itertuples()
+    assert model.brier < climatology.brier

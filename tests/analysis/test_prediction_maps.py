@@ -11,7 +11,8 @@ import xarray as xr
 from surveys import day, points, survey
 
 import stereoview
-from stereoview.analysis.prediction import maps
+from stereoview.analysis.prediction import learnt, maps
+from stereoview.analysis.prediction.features import Features
 from stereoview.analysis.prediction.maps import probability_map
 from stereoview.analysis.prediction.points import predict, predict_points
 from stereoview.cli import main
@@ -38,12 +39,23 @@ def test_a_map_is_predict_at_each_cell_of_water(model, monkeypatch):
     assert shares == sorted(shares) and shares[-1] == 1
     assert field.sel(lon=-81.5, lat=27.5).isnull().all()
     cells = field.drop_indexes(["lon", "lat"]).to_dataframe().dropna().reset_index()
+    monkeypatch.setattr(learnt, "Features", lambda *given: Features(*given[:2], stations=False))
     expected = predict_points(SAMPLES, cells, model=model)
     np.testing.assert_allclose(cells.probability, expected.probability, atol=1e-6)
     np.testing.assert_allclose(cells.support, expected.support, atol=1e-6)
     near, far = (field[-1].sel(lon=lon, lat=26) for lon in (-85, -83))
     assert near.support > 0.5 and far.support == 0
     assert far == pytest.approx((SAMPLES.value[SAMPLES.time < day(183)] >= 5000).mean(), abs=0.01)
+
+
+def test_a_cell_is_as_likely_as_the_stations_in_it():
+    """Stations bloom for months at a time, and the odd sample from elsewhere finds nothing."""
+    days, lat = (a.ravel() for a in np.meshgrid(np.arange(0, 600, 3), np.arange(25.5, 26.8, 0.25)))
+    stations = points(days, -85.005, lat, value=1e5 * (days // 100 % 2))
+    samples = pd.concat([stations, survey(200, 600).assign(value=0)])
+    field = probability_map(samples, like=gulf([590]))
+    assert predict(samples, points(590, -85.005)) > 0.8
+    assert field.sel(lon=-85, lat=26) > 0.8
 
 
 def test_next_weeks_map_finds_the_bloom():

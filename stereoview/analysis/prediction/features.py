@@ -14,7 +14,7 @@ from stereoview.analysis.prediction.shore import shore_at
 from stereoview.analysis.prediction.surroundings import Surroundings
 from stereoview.reading import KM_PER_DEGREE
 
-_KM = (0.1, 1, 3, 8, 20, 50, 150, 400)
+_STATION_KM, _KM = 0.1, (1, 3, 8, 20, 50, 150, 400)
 _LIVES = (1, 3, 10, 30, 120, 1500)  # days
 _WIDE_KM, _WIDE_SCALE = 150, 0.6
 # Of the samples, the events, the graded values and the high values.
@@ -25,8 +25,15 @@ _STATES = ((3, 10), (20, 4), (50, 30))  # km, days
 
 
 class Features:
-    def __init__(self, history: History, surroundings: Surroundings) -> None:
+    """With `stations`, they include the record of the very spot.
+
+    That helps at a point. A cell's centre is seldom a station, so with it every cell would be
+    taken for a place that nobody has thought worth sampling.
+    """
+
+    def __init__(self, history: History, surroundings: Surroundings, stations: bool) -> None:
         self._history, self._sums = history, surroundings.sums
+        self._station_km = (_STATION_KM,) if stations else ()
         ones, ratio = np.ones(len(history.time)), history.ratio.clip(0, 1500)
         # Counts under the level warn of a bloom, and those far over it last.
         graded = np.log10(1 + 20 * ratio) / 2
@@ -49,7 +56,7 @@ class Features:
 
     def _record(self, places: Places) -> Iterator[np.ndarray]:
         """Logarithms of sums, whose differences can express any share or trend."""
-        for km in _KM:
+        for km in (*self._station_km, *_KM):
             wide = km >= _WIDE_KM  # where years of samples tell only the date
             sums = self._sums(self._amounts, places, km, _LIVES[:-1] if wide else _LIVES)
             sums += _FLOORS
@@ -79,7 +86,7 @@ class Features:
 
     def _tendency(self, places: Places) -> Iterator[np.ndarray]:
         """How far a site has run above or below its neighbours during blooms."""
-        for km in (0.1, 1, 3, 8):
+        for km in (*self._station_km, 1, 3, 8):
             sums = self._sums(self._excess, places, km, (20, 150, 3000))
             yield 4 * sums[:, 1] / (sums[:, 0] + 1)
 

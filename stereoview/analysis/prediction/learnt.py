@@ -40,10 +40,11 @@ class Learnt:
         surroundings: Surroundings,
         evidence: np.ndarray,
         known: np.ndarray,
+        stations: bool,
         progress: Progress = None,
     ) -> None:
         self._history, self._surroundings = history, surroundings
-        self._features = Features(history, surroundings)
+        self._features = Features(history, surroundings, stations)
         self._fits: dict[int, _Fit] = {}
         plan = {
             size: [update for update, _ in _updates(known[rows])]

@@ -33,7 +33,9 @@ def probability_map(
     progress: Progress = None,
     **options: Any,
 ) -> xr.DataArray:
-    """What `predict` gives at the centre of every cell of water.
+    """The probability that a sample from each cell of water would be at or above `level`.
+
+    It is `predict` at the cell's centre, without what that learns of single stations.
 
     Parameters
     ----------

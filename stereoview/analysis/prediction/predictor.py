@@ -37,7 +37,10 @@ def settled(lead: Any, options: Mapping[str, Any]) -> tuple[Prediction, Sources]
 
 
 class Predictor:
-    """Fitted for the ascending numbers of `known` samples that it will be asked about."""
+    """Fitted for the ascending numbers of `known` samples that it will be asked about.
+
+    Without `points`, the places stand for the cells of a map.
+    """
 
     def __init__(
         self,
@@ -62,7 +65,7 @@ class Predictor:
         self._model = (
             Paper(history, training, options)
             if options.model == "paper"
-            else Learnt(history, self._surroundings, training, known, progress)
+            else Learnt(history, self._surroundings, training, known, points is not None, progress)
         )
 
     def at(self, places: Places, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
