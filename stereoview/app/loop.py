@@ -13,6 +13,7 @@ from stereoview.app.content import Content, ContentMaker
 from stereoview.app.export import save_picture
 from stereoview.app.furniture import Furniture, WindowListener
 from stereoview.app.jobs import LatestJob
+from stereoview.app.pacing import Pace
 from stereoview.app.page import Page
 from stereoview.app.presenter import Lectern
 from stereoview.app.probe import read_at, reading_lines
@@ -36,8 +37,6 @@ log = logging.getLogger(__name__)
 
 _TICK = 1 / 120  # between looks at held controls
 _IDLE_TICK = 0.25
-_SLOW_FRAME = 1 / 20  # where finished frames take longer, motion shows drafts
-_SETTLE = 0.2  # seconds of rest before a draft is sharpened
 _LETTER_SECONDS = 2.0
 _SAVE_EVERY = 0.5
 _PLAIN = {"scene": "map", "eyes": "truth", "tool": "none", "origin": "observed"}
@@ -48,7 +47,7 @@ class Loop:
         self._session, self._maker = session, maker
         self._controls = Controls(load_actions(session.settings.window.bindings))
         self._requested = self._drawn = self._saved = object()
-        self._quitting = self._slow = False
+        self._quitting, self._pace = False, Pace()
         self._trouble = ""
         self._letters_until = self._quit_until = self._saved_at = 0.0
 
@@ -97,16 +96,17 @@ class Loop:
             self._tell(trouble, now, 10) if trouble else session.say("", now)
 
         settings = self._settings()
-        if (inputs := self._maker.inputs(settings)) != self._requested:
+        draft = self._pace.wants_draft(settings, now - session.moved_at)
+        if (inputs := self._maker.inputs(settings, draft)) != self._requested:
             self._requested = inputs
-            self._job.request(lambda progress: self._maker.make(settings, progress))
+            self._job.request(lambda progress: self._maker.make(settings, progress, draft))
         # Most content takes a few milliseconds, and is better waited for than drawn twice.
         try:
             self._content = self._job.result(0.02 * (self._job.busy_for < 0.02)) or self._content
         except StereoviewError as error:  # a damaged file in an archive must not end a talk
             self._tell(str(error), now, 10)
         session.pause_at = self._content.tool.pause_at
-        restless = self._draw(settings, now)
+        restless = self._draw(settings, draft, now)
         if now - self._saved_at > _SAVE_EVERY:
             self._saved_at = now
             self._save()
@@ -120,7 +120,7 @@ class Loop:
         """The session's settings, in the size and mode that the windows really have."""
         settings = self._session.settings
         output = replace(settings.output, size=self.display.eye_size, mode=self.display.mode)
-        return replace(settings, output=output)
+        return self.display.renderer.settled(replace(settings, output=output))
 
     def _perform(self, action: Action, amount: float, now: float) -> None:
         session, stops = self._session, len(self._session.stops)
@@ -179,7 +179,7 @@ class Loop:
             return "Preparing" + ", which takes longer the first time" * (self._job.busy_for > 2)
         return self._session.message(now)
 
-    def _draw(self, settings: Settings, now: float) -> bool:
+    def _draw(self, settings: Settings, draft: bool, now: float) -> bool:
         """Draw if anything has changed. Returns whether another frame is needed soon."""
         session, furniture, content = self._session, self._furniture, self._content
         presenter = self.display.presenter
@@ -190,10 +190,7 @@ class Loop:
         rect, pointer = furniture.panel_rect(), furniture.live_pointer(now)
         settling = bool(rect and furniture.panel and furniture.panel.frames_due)
         status, letters, offset = self._status(now), now < self._letters_until, self.display.offset
-        draft, minutes = (
-            self._slow and now - session.moved_at < _SETTLE,
-            int(now - self._began) // 60,
-        )
+        minutes = int(now - self._began) // 60
         state = (
             (content, settings, status, letters, offset, draft, session.helping, session.stop),
             (pointer, pointer and now - furniture.pointed_at < 3, furniture.hinting(now)),
@@ -223,10 +220,10 @@ class Loop:
             lambda eye: furniture.layers(eye, now, status, letters, reading, panel),
             letters,
             live=True,
+            draft_detail=self._pace.detail,
         )
         lectern = furniture.lectern
         aside = lectern.picture(session, minutes, status, panel) if lectern else None
         self.display.show(staged(content, settings, moment), aside)
-        if not draft:
-            self._slow = settings["scene"] == "cube" and time.monotonic() - started > _SLOW_FRAME
+        self._pace.drew(time.monotonic() - started, draft)
         return draft or settling

@@ -45,6 +45,7 @@ class Moment:
     on_top: Callable[[Eye], list[Layer]] = lambda _: []
     eyes_differ: bool = False  # whether `on_top` tells the eyes apart
     live: bool = False  # in a window, where a tool shows its cursor
+    draft_detail: float = 0.5  # samples per pixel along each side
 
 
 def blinking_side(seconds: float) -> Role:
@@ -138,7 +139,7 @@ def _scene(
     if settings.subject.scene == "map":
         cursor = _cursor(content, settings, eye.view, page) if moment.live else []
         return map_layers(content, role, eye.view, page) + cursor
-    detail = 0.5 if moment.draft else 2 if settings.output.antialias else 1
+    detail = moment.draft_detail if moment.draft else 2 if settings.output.antialias else 1
     return cube_layers(
         content,
         role,
