@@ -62,7 +62,7 @@ def mesh_bricks(
     values, tags : ndarray, shape (Z, Y, X)
         `tags` may be empty.
     axes : ndarray of float32, shape (6, max(Z, Y, X))
-        The samples' positions along x, y and z; then one over the distance between their neighbours.
+        The samples' positions along x, y and z; then one over the distance between neighbours.
     bricks : ndarray of int, shape (N, 3)
         Layer, row and column of each brick.
     positions, traits, indices : ndarray
