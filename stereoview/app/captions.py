@@ -1,25 +1,33 @@
 """The words around the picture: what it shows, when, and how far ahead the simulation is."""
 
 import numpy as np
+import xarray as xr
 
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content, Role
 from stereoview.app.page import Page
 from stereoview.app.series_scene import is_series
-from stereoview.data.quantity import is_probability
+from stereoview.app.sides import is_prediction, is_share
+from stereoview.data.quantity import is_probability, number_text
 from stereoview.dates import duration_text, frame_text, is_dated, typical_step
+from stereoview.predicting import NOTICE
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Drawable, Patch
-from stereoview.scene.fonts import fitted, text_width
+from stereoview.scene.fonts import fitted, text_width, wrapped
 from stereoview.scene.settings import Settings
+
+_MOST_NOTICE_LINES = 5
 
 
 def captions(content: Content, settings: Settings, role: Role, page: Page) -> list[Drawable]:
     comparison = content.comparison
     unit, left, right = page.unit, page.margin, page.width - page.margin
     date = frame_text(comparison.times, settings["time"])
-    title = settings.output.title or comparison.truth.title
+    title = comparison.truth.title
+    if is_prediction(comparison.truth.field):
+        title = f"Chance of {_level_text(comparison, settings)} or more"
+    title = settings.output.title or title
     room = right - left - text_width(date, 38 * unit) - 40 * unit
     drawables: list[Drawable] = [
         page.text(
@@ -33,6 +41,11 @@ def captions(content: Content, settings: Settings, role: Role, page: Page) -> li
         aside = f"Cube coarsened: the peaks of {coarse.side} × {coarse.side} cells{frames}"
     elif content.is_ahead and not aside:
         aside = "Forecast"
+    predicts = any(
+        side and is_prediction(side.field) for side in (comparison.truth, comparison.model)
+    )
+    if predicts and NOTICE not in " ".join([settings.output.caption or "", *content.tool.words]):
+        aside = NOTICE
     if comparison.truth.field.attrs.get("synthetic"):
         aside = "Synthetic data"
     colour = colours.EVENT if aside.startswith("Synthetic") else colours.SOFT_INK
@@ -54,11 +67,21 @@ def captions(content: Content, settings: Settings, role: Role, page: Page) -> li
 
 
 def notice(words: str, x: float, y: float, page: Page) -> list[Drawable]:
-    """One line on a panel, centred on a point."""
-    words = fitted(words, 28 * page.unit, page.width - 80 * page.unit)
-    width, height = text_width(words, 28 * page.unit) + 48 * page.unit, 58 * page.unit
-    panel = Patch(Rect(x - width / 2, y - height / 2, width, height), colours.PANEL)
-    return [panel, page.text(words, x, y, 28, colours.INK, "mm")]
+    """Words on a panel centred on a point, wrapped to keep clear of the column and the legend.
+
+    More lines grow towards the middle of the page.
+    """
+    unit, left = page.unit, page.column.right * page.has_column
+    room = max(2 * min(x - left, page.legend.x - x), page.width / 2) - 72 * unit
+    lines = wrapped(words, 28 * unit, room) or [""]
+    if len(lines) > _MOST_NOTICE_LINES:
+        lines = [*lines[: _MOST_NOTICE_LINES - 1], f"{lines[_MOST_NOTICE_LINES - 1]} …"]
+    width, more = max(text_width(line, 28 * unit) for line in lines) + 48 * unit, len(lines) - 1
+    pitch = 38 * unit
+    y -= pitch * more * (y > page.height / 2)
+    panel = Rect(x - width / 2, y - 29 * unit, width, 58 * unit + pitch * more)
+    rows = (page.text(t, x, y + pitch * i, 28, colours.INK, "mm") for i, t in enumerate(lines))
+    return [Patch(panel, colours.PANEL), *rows]
 
 
 def footnote(page: Page) -> list[Drawable]:
@@ -77,34 +100,51 @@ def _subtitle(
 ) -> list[tuple[Role | None, str]]:
     if content.tool.subtitle:
         return [(None, content.tool.subtitle)]
+    truth = comparison.truth.field
+    seen = _truth_text(truth)
     event = f"Level {_level_text(comparison, settings)}"
-    if window := (attrs := comparison.truth.field.attrs).get("gridding_window"):
-        span = duration_text(np.timedelta64(round(window * 86400), "s"))
-        event += f", {attrs['gridding_reduce']} over {span}"
+    role, attrs = content.plan.roles[0], truth.attrs
+    shares_hidden = is_share(truth) and content.plan.roles == ("sim", "sim")
+    if (window := attrs.get("gridding_window")) and not shares_hidden:
+        how = "in half the samples of" if is_share(truth) else f"{attrs['gridding_reduce']} over"
+        event += f", {how} {days_text(window)}"
     event += f"; {attrs['prepared']}" if "prepared" in attrs else ""
-    role = content.plan.roles[0]
     if role == "truth":
-        return [("truth", "Observed"), (None, event)]
+        return [("truth", seen.capitalize()), (None, event)]
     sim = _sim_text(comparison, content, settings)
     if content.plan.comparing:
-        return [("sim", f"Left: {sim}"), ("truth", "Right: observed"), (None, event)]
+        return [("sim", f"Left: {sim}"), ("truth", f"Right: {seen}"), (None, event)]
     if content.plan.sharing == "wipe":
-        return [("both", f"Left of the line: {sim}"), ("both", "Right: observed"), (None, event)]
+        return [("both", f"Left of the line: {sim}"), ("both", f"Right: {seen}"), (None, event)]
     if content.plan.sharing == "blink":
-        return [("sim", sim[0].upper() + sim[1:]), ("truth", "Observed"), (None, event)]
-    sim = f"{sim}, against the observations" if role == "both" and not content.is_ahead else sim
+        return [("sim", sim[0].upper() + sim[1:]), ("truth", seen.capitalize()), (None, event)]
+    if role == "both" and not content.is_ahead:
+        sim += f", against the {'observations' if seen == 'observed' else seen}"
     return [(role, sim[0].upper() + sim[1:]), (None, event)]
 
 
+def days_text(days: float) -> str:
+    return duration_text(np.timedelta64(round(days * 86400), "s"))
+
+
+def _truth_text(field: xr.DataArray) -> str:
+    """A saved prediction or simulation may be opened in the observations' place."""
+    if is_prediction(field) and "lead" in field.attrs:
+        return f"prediction {days_text(field.attrs['lead'])} ahead"
+    return "probability" if is_probability(field) and not is_share(field) else "observed"
+
+
 def _level_text(comparison: Comparison, settings: Settings) -> str:
-    level = settings["level"]
-    return f"{level:g}" if is_probability(comparison.truth.field) else comparison.truth.text(level)
+    level, field = settings["level"], comparison.truth.field
+    if is_probability(field):
+        return f"{number_text(level)} {field.attrs.get('event_units', '')}".strip()
+    return comparison.truth.text(level)
 
 
 def _sim_text(comparison: Comparison, content: Content, settings: Settings) -> str:
     name, lead = "simulation", content.sources["sim"].values.lead
     if comparison.model and (days := comparison.model.field.attrs.get("lead")) is not None:
-        return f"prediction {duration_text(np.timedelta64(round(days * 86400), 's'))} ahead"
+        return f"prediction {days_text(days)} ahead"
     if comparison.runner and (stride := comparison.runner.stride) > 1:
         name += f" (1 cell in {stride} × {stride})"
     if comparison.model and comparison.model.field.name and not comparison.sim_is_probability:
@@ -146,5 +186,9 @@ def _note(comparison: Comparison, content: Content, settings: Settings, role: Ro
     )
     if role == "sim" and comparison.sim_is_probability:
         return f"No probability reaches {content.sources['sim'].threshold:.2g} {where}"
+    if role == "truth" and _truth_text(comparison.truth.field) != "observed":
+        return f"No probability reaches {content.sources['truth'].threshold:.2g} {where}"
+    if is_share(comparison.truth.field):
+        return f"Nowhere do half the samples reach {_level_text(comparison, settings)} {where}"
     what = {"both": "Nothing", "sim": "Nothing simulated", "truth": "Nothing observed"}[role]
     return f"{what} reaches {_level_text(comparison, settings)} {where}"

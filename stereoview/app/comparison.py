@@ -13,7 +13,7 @@ from stereoview.app.ground import Ground
 from stereoview.app.memo import Memo
 from stereoview.app.points import Points
 from stereoview.app.running import Runner, Start
-from stereoview.app.sides import Side, Source, Values, scale_of, stored_values
+from stereoview.app.sides import Side, Source, Values, is_share, scale_of, stored_values
 from stereoview.data.coarsening import Coarsening, coarsening_for
 from stereoview.data.field import as_field, cell_degrees, is_placed, laid_out_like, on_grid_of
 from stereoview.data.lazy import is_lazy, values_from
@@ -21,6 +21,7 @@ from stereoview.data.matching import matched
 from stereoview.data.quantity import Quantity, is_probability, number_text
 from stereoview.dates import DAY, extended, frame_at, is_dated, typical_step
 from stereoview.errors import SettingError
+from stereoview.predicting import DEFAULT_LEVEL
 from stereoview.scene.scale import Scale
 from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
@@ -55,9 +56,9 @@ class Comparison:
             )
         self.truth, self.times, self._scheduler = Quantity(field), field.time.values, scheduler
         self.model: Quantity | None = None
-        self.runner = (
-            Runner(field, surroundings or Surroundings()) if isinstance(sim, str) else None
-        )
+        self.surroundings = surroundings or Surroundings()
+        self.runner = Runner(field, self.surroundings) if isinstance(sim, str) else None
+        self.findings = Memo()  # what a tool and its controls both ask for
         self.start = Start(*given) if (given := start_of(start, truth, field, 0)) else None
         self._observed, self._base = len(field), cast(Comparison | None, None)
         self._still: np.ndarray | None = None
@@ -115,10 +116,11 @@ class Comparison:
 
         return self._memo.get("ahead", ahead, longer)
 
-    def against(self, model: xr.DataArray) -> "Comparison":
-        """With another model, on the truth's grid and these times, in the simulation's place."""
+    def against(self, model: xr.DataArray, shares: xr.DataArray, points: Points) -> "Comparison":
+        """A prediction at these times, against the share of some samples that reach its level."""
         sibling = self._sibling()
         sibling.model, sibling.runner = Quantity(model), None
+        sibling.truth, sibling.points = Quantity(shares), points
         return sibling
 
     def showing(self, still: xr.DataArray) -> "Comparison":
@@ -212,7 +214,7 @@ class Comparison:
         whole.space.frames_in(settings.tools.during)
         whole.space.stepped(subject.thresholds, 0)
         self.scale(subject.scale)
-        settings = settings.but(level=self._settled_level(subject.level))
+        settings = settings.but(level=self._settled_level(subject.level, settings["tool"]))
         if subject.time is not None:
             return settings.but(time=frame_at(whole.times, subject.time))
         return settings.but(time=whole._first_shown(settings))
@@ -224,6 +226,8 @@ class Comparison:
             return frame_at(self.times, int(when) if when.isdigit() else when)
         if self.start:
             return min(self.start.frame + 1, len(self.times) - 1)
+        if tools.tool == "predict" and self.points and self.points.are_truth:
+            return self.points.unseen(tools.lead).busiest_frame(settings["level"])
         if len(self.times) > observed:
             return len(self.times) - 1
         among = np.arange(observed) >= self.runs_automaton
@@ -234,7 +238,7 @@ class Comparison:
             among = covered if covered.any() else among
         return self.truth.fullest_frame(self.threshold("truth", settings), among)
 
-    def _settled_level(self, level: float | None) -> float:
+    def _settled_level(self, level: float | None, tool: str) -> float:
         if self.fixed_level is not None:
             if level is not None and np.float32(level) != np.float32(self.fixed_level):
                 raise SettingError(
@@ -242,9 +246,10 @@ class Comparison:
                     f"{self.fixed_level:g}. Leave level out, or simulate again at {level:g}."
                 )
             return self.fixed_level
-        if level is None:
-            return self.truth.default_level
         low, high = self.level_range
+        if level is None:
+            as_predict = tool == "predict" and low < DEFAULT_LEVEL <= high
+            return DEFAULT_LEVEL if as_predict else self.truth.default_level
         # An archive's range is known only from a few of its frames.
         if not self.truth.is_glimpsed and (np.float32(level) < low or np.float32(level) > high):
             raise SettingError(
@@ -264,7 +269,12 @@ class Comparison:
     def _is_probability(self, side: Side) -> bool:
         return self.sim_is_probability if side == "sim" else is_probability(self.truth.field)
 
+    def _is_share(self, side: Side) -> bool:
+        return side == "truth" and is_share(self.truth.field)
+
     def threshold(self, side: Side, settings: Settings) -> float:
+        if self._is_share(side):  # the truth stays as it is while the prediction's threshold moves
+            return 0.5
         return float(settings["probability" if self._is_probability(side) else "level"])
 
     def scale(self, kind: str) -> Scale:
@@ -277,7 +287,7 @@ class Comparison:
         threshold, values = self.threshold(side, settings), self._values(side, settings, start)
         if not self._is_probability(side):
             return Source(values, np.float32(threshold), self.scale(settings["scale"]))
-        if settings.subject.thresholds:
+        if settings.subject.thresholds and not self._is_share(side):
             alphas = np.float32(self.space.stepped(settings.subject.thresholds, threshold))
             threshold, values = self._by_period(values, alphas, settings["time"])
         return Source(values, np.float32(threshold), _PROBABILITY_SCALE)

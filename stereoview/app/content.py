@@ -8,7 +8,7 @@ import numpy as np
 from stereoview.app.comparison import Comparison
 from stereoview.app.detail import Detail, detail_for
 from stereoview.app.memo import Memo
-from stereoview.app.sides import Side, Source
+from stereoview.app.sides import FADED_DOUBT, Side, Source, is_prediction
 from stereoview.app.tools import Toolbox
 from stereoview.app.tools.base import Result
 from stereoview.scene import colours
@@ -166,7 +166,9 @@ def _with_paints(content: Content, detail: Detail) -> Content:
     content = replace(content, missing=missing, cells=detail.box(content.comparison.space))
     # Both eyes are dotted alike, so that the dots fuse.
     doubt = np.maximum.reduce([*doubts.values()]) if doubts else None
-    paints = {role: replace(_paint(role, cells, content), doubt=doubt) for role in plan.roles}
+    paints = {
+        role: replace(_paint(role, cells, content, doubt), doubt=doubt) for role in plan.roles
+    }
     return replace(content, paints=paints)
 
 
@@ -179,7 +181,9 @@ def _cells(frame: np.ndarray, source: Source, as_event: bool) -> np.ndarray:
     return cells_of(shade, np.where(inside, distance, -distance))
 
 
-def _paint(role: Role, cells: dict[Side, np.ndarray], content: Content) -> Paint:
+def _paint(
+    role: Role, cells: dict[Side, np.ndarray], content: Content, doubt: np.ndarray | None
+) -> Paint:
     plan, truth, overlay = content.plan, content.sources["truth"], content.settings.subject.overlay
     # Beyond the last observation, a forecast is all there is to see.
     is_ahead = content.is_ahead
@@ -188,16 +192,17 @@ def _paint(role: Role, cells: dict[Side, np.ndarray], content: Content) -> Paint
         second = NOTHING if "sim" in content.missing else cells["sim"]
         return Paint(cells["truth"], second, palette, marks=overlay)
     side, second = "sim" if role == "both" else role, NOTHING
-    model = content.comparison.model
-    is_prediction = (
-        side == "sim" and model and "support" in model.field.coords and not plan.as_events
-    )
-    if side == "sim" and not is_ahead and not is_prediction:
+    shown = content.comparison.model if side == "sim" else content.comparison.truth
+    if shown and is_prediction(shown.field) and not plan.as_events:
+        if doubt is not None:
+            second = cells[side].copy()
+            second[..., 1] = doubt / 255 - FADED_DOUBT
+        return Paint(cells[side], second, colours.grey_palette(), overlay, overlay)
+    if side == "sim" and not is_ahead:
         # The truth only says where the simulation is dimmed: its event is taken out.
         second = (cells["truth"] * (0, 0, 1) - (0, 1, 0)).astype(np.float32)
     if plan.as_events:
         base = colours.WATER if overlay else colours.BLACK
         palette = colours.flat_palette(base, colours.EVENT, base, colours.EVENT)
         return Paint(cells[side], second, palette, marks=overlay)
-    palette = colours.grey_palette() if is_prediction else content.value_palette
-    return Paint(cells[side], second, palette, overlay, overlay)
+    return Paint(cells[side], second, content.value_palette, overlay, overlay)

@@ -7,6 +7,7 @@ import numpy as np
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content
 from stereoview.app.page import Key, Page, outline_of
+from stereoview.app.sides import Side, is_share
 from stereoview.data.quantity import is_probability, number_text
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
@@ -44,9 +45,16 @@ def _striped(ground: Colour, stripe: Colour, period: int, width: int) -> np.ndar
 
 
 @cache
-def _dotted() -> np.ndarray:
+def _dotted(ground: Colour, ink: Colour = colours.SOFT_INK, radius: float = 5) -> np.ndarray:
     away = np.hypot(*(np.indices((52, 68)) % 17 - 8))
-    return np.where((away < 5)[..., None], colours.SOFT_INK, colours.WATER).astype(np.uint8)
+    return np.where((away < radius)[..., None], ink, ground).astype(np.uint8)
+
+
+@cache
+def _outlined() -> np.ndarray:
+    away = np.hypot(*(np.indices((52, 68)) - np.array([26, 34])[:, None, None]))
+    rings = np.array([(84, 85, 88, 255), colours.INK, (140, 142, 145, 255)], np.uint8)
+    return rings[np.digitize(away, (16, 21))]
 
 
 def _dimmed(colour: Colour, ground: Colour) -> Colour:
@@ -83,10 +91,16 @@ def _entries(comparison: Comparison, content: Content) -> list[tuple[Colour | np
         for label, bright in lone.items():
             dimmed = (_dimmed(bright, ground) for ground in (colours.UNOBSERVED, colours.HATCH))
             entries.append((_striped(*dimmed, 26, 6), label))
-    if content.paints[role].doubt is not None:
+    if content.paints[role].palette is colours.grey_palette():
+        side: Side = "sim" if role == "sim" else "truth"
+        if not cube and side not in content.empty:
+            entries.append((_outlined(), f"Outline: {content.sources[side].threshold:.2g} or more"))
+        entries.append((_dotted(colours.UNLIKELY, colours.LAND, 3.5), "Few samples near"))
+        entries.append((_dotted(colours.FADED), "Far from samples"))
+    elif content.paints[role].doubt is not None:
         attrs, coords = comparison.truth.field.attrs, comparison.truth.field.coords
         why = attrs.get("doubt", "Filled in" if "filled" in coords else "Far from samples")
-        entries.append((_dotted(), why))
+        entries.append((_dotted(colours.WATER), why))
     entries.append((_striped(colours.UNOBSERVED, (84, 88, 98, 255), 26, 6), "No data"))
     return entries + [(colours.LAND, "Land")] * comparison.space.placed
 
@@ -111,6 +125,7 @@ def _colour_bar(comparison: Comparison, content: Content, bar: Rect, page: Page)
     heading = (
         "Probability" if chances else f"Observed, {units}" if role == "both" and units else units
     )
+    heading = "Share of samples" if is_share(comparison.truth.field) and not alone else heading
     labels = [
         page.text(
             fitted(heading, 22 * unit, page.legend.width), bar.x, bar.y - 34 * unit, 22, colours.INK

@@ -115,6 +115,10 @@ class Session:
             return
         if after == before:
             return
+        if after.window != before.window and after.but(panel=before["panel"]) == before:
+            self.settings = after  # opening the panel is no step to undo
+            self._glide = None
+            return
         if gesture != self._gesture[0] or (not lasting and now - self._gesture[1] > _GESTURE_GAP):
             self._past.append((before, self.stop, len(self.stops)))
         self.settings, self._gesture, self._glide = after, (gesture, now), None
@@ -147,7 +151,14 @@ class Session:
         if known.truth.is_glimpsed and not np.isnan(levels[1]):  # other frames may reach higher
             levels = levels[0], levels[1] + 10 * (levels[1] - levels[0])
         scale = known.scale(self.settings["scale"])
-        return Bounds(known.space, scale, levels, known.has_sim, known.tools, self._check_pick)
+        return Bounds(
+            known.space, scale, levels, known.has_sim, known.tools, self._check_pick, self._periods
+        )
+
+    def _periods(self, settings: Settings) -> tuple[float, float | None, float]:
+        from stereoview.app.tools.rhythms import period_range
+
+        return period_range(self.comparison, settings)
 
     def _check_pick(self, pick: str, settings: Settings) -> None:
         from stereoview.app.tools.tracking import tracker_of
@@ -170,7 +181,8 @@ class Session:
         settings, stop, stop_count = self._past.pop()
         if len(self.stops) > stop_count and not self._store(None, self.stops[-1], now):
             return
-        self.settings, self.stop = settings.but(fullscreen=self.settings.window.fullscreen), stop
+        kept = {name: self.settings[name] for name in ("fullscreen", "panel")}
+        self.settings, self.stop = settings.but(**kept), stop
         self._glide, self._gesture = None, (None, now)
         self.say("Undone", now)
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import xarray as xr
 
 from stereoview.data.coarsening import Coarsening
 from stereoview.data.lazy import frames_of, is_lazy
-from stereoview.data.quantity import Quantity
+from stereoview.data.quantity import Quantity, is_probability
 from stereoview.errors import SettingError
 from stereoview.scene.scale import Scale
 from stereoview.workers import Progress
@@ -16,6 +17,7 @@ from stereoview.workers import Progress
 Side = Literal["truth", "sim"]
 
 _LEAST_SUPPORT = 0.25  # below this, a prediction is dotted more and more
+FADED_DOUBT = 0.8  # and beyond this much doubt, its grey map fades
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,15 @@ class Source:
     values: Values
     threshold: np.float32
     scale: Scale
+
+
+def is_prediction(field: xr.DataArray) -> bool:
+    return is_probability(field) and "support" in field.coords
+
+
+def is_share(field: xr.DataArray) -> bool:
+    """Whether it holds the share of the nearby samples that reach a level."""
+    return field.attrs.get("gridding_reduce") == "share"
 
 
 def stored_values(
@@ -61,7 +72,13 @@ def stored_values(
     def doubt(index: int) -> np.ndarray:
         assert marks is not None
         mark = marks[index] if index < len(own) else np.zeros(blank.shape, bool)
-        return mark if mark.dtype == bool else np.nan_to_num(1 - mark / _LEAST_SUPPORT).clip(0, 1)
+        if mark.dtype == bool:
+            return mark
+        if is_prediction(field):  # land has no support, which must not tint the water beside it
+            from scipy.ndimage import maximum_filter
+
+            mark = np.where(np.isnan(own[index]), maximum_filter(np.nan_to_num(mark), 3), mark)
+        return np.nan_to_num(1 - mark / _LEAST_SUPPORT).clip(0, 1)
 
     return Values(
         (quantity, count),

@@ -52,8 +52,8 @@ def predict(
     points
         A table of places, with names and dates if it has them. Without it, a map.
     output
-        A .csv for points or scores, or a .png or .nc for the map. Without --points, a .csv has the
-        sites sampled in the last 60 days.
+        A .csv for points or scores, or a .png or .nc for the map. A .png names the points on it.
+        Without --points, a .csv has the sites sampled in the last 60 days.
     level
         The event is a value at or above this. Default: 5000.
     time
@@ -89,9 +89,8 @@ def predict(
         others = [evidence.file_of(sources[name])[0] for name in sources if name not in columns]
         inputs = find_files([*files, *others, *([points] if points else [])])
         if output:
-            check_output(
-                output, (".csv",) if points or evaluate else (".png", ".nc", ".csv"), inputs
-            )
+            kinds = (".csv", ".png") if points else (".png", ".nc", ".csv")
+            check_output(output, (".csv",) if evaluate else kinds, inputs)
         moment = period(time)[0] if time else None
         selection = {name: flags[name] for name in flags if name in options_of(Selection)}
         samples = load_samples(files, keep=map(evidence.stem_of, columns), **selection)
@@ -126,7 +125,14 @@ def predict(
     if output and output.suffix.lower() == ".png":
         from stereoview.app.prediction_sheet import save_prediction
 
-        save_prediction(result, samples, subject.probability, output)
+        field, sites = result, None
+        if points:
+            from stereoview.analysis.prediction.maps import probability_map
+
+            with progress_bar("Mapping") as progress:
+                options |= {"times": result.time.max(), "progress": progress}
+                field, sites = probability_map(samples, reading=read, **options), result
+        save_prediction(field, samples, subject.probability, output, sites)
     elif output:
         (write_netcdf if output.suffix.lower() == ".nc" else write_csv)(result, output)
     if output and not (as_json or evaluate):

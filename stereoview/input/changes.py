@@ -24,6 +24,8 @@ class Bounds:
     has_sim: bool
     tools: Collection[str] = ("none",)
     check_pick: Callable[[str, Settings], None] = lambda *_: None  # raises if nothing is there
+    # In days: the shortest period that can be searched, the likeliest, and the longest.
+    periods: Callable[[Settings], tuple[float, float | None, float]] = lambda _: (0, None, np.inf)
 
 
 Change = Callable[[Settings, float, Bounds], Settings]

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from stereoview.dates import frame_text
+from stereoview.dates import frame_text, is_dated
 from stereoview.input.changes import Bounds, Change, cycle
+from stereoview.input.pointing import asks
 from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
 from stereoview.scene.tooling import Origin, Tool
@@ -15,8 +16,12 @@ from stereoview.scene.tooling import Origin, Tool
 _COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW".split()  # noqa: SIM905
 _RATES = (0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1)
 _TENTHS = np.linspace(0, 1, 11).round(1).tolist()
-_PERIODS = (0.5175, 1, 2, 3.5, 7, 14.77, 29.53, 45, 60.88, 91.31, 121.75, 182.62, 365.25)
-_PERIODS += (547.9, 730.5, 1096, 1461, 1826, 2557, 3652)  # type: ignore[assignment]
+_WINDAGES = (0, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2)
+_PERIODS = (
+    *(hours / 24 for hours in (0.25, 0.5, 1, 2, 3, 6)),
+    *(0.5175, 1, 2, 3.5, 7, 14.77, 29.53, 45, 60.88, 91.31, 121.75, 182.62, 365.25),
+    *(547.9, 730.5, 1096, 1461, 1826, 2557, 3652, 7305),
+)
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,28 @@ def _wind_from(settings: Settings, amount: float, bounds: Bounds) -> Settings:
     return settings.but(wind=(speed, (round(bearing / 22.5) + np.sign(amount)) % 16 * 22.5))
 
 
+def _no_wind(settings: Settings) -> str:
+    """A drift replaces the measured motion, so nothing is left to be found."""
+    return "none" if settings["drift"] else "auto"
+
+
+def _period(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    """The likeliest period is a rung too, and there it follows the box again."""
+    shortest, likeliest, longest = bounds.periods(settings)
+    rungs = [days for days in _PERIODS if shortest <= days <= longest]
+    if likeliest:
+        rungs = sorted([likeliest, *(days for days in rungs if abs(days / likeliest - 1) > 0.02)])
+    days = _next(settings["period"] or likeliest, rungs, amount)
+    if days and rungs and not shortest <= days <= longest:
+        days = rungs[0] if days < shortest else rungs[-1]
+    return settings.but(period=None if days == likeliest else days)
+
+
+def _period_text(settings: Settings, space: Space) -> str:
+    unit = "days" if is_dated(space.times) else "frames"
+    return f"{settings['period']:.4g} {unit}" if settings["period"] else "likeliest"
+
+
 def _ahead(settings: Settings, amount: float, bounds: Bounds) -> Settings:
     ahead = _next(settings["ahead"], (*range(7), 8, 10, 12, 18, 24, 36), amount)
     last = len(bounds.space.times) - 1 + ahead - settings["ahead"]
@@ -112,12 +139,13 @@ def _threshold_from_here(settings: Settings, amount: float, bounds: Bounds) -> S
 _RULES = (
     _ladder("growth", "Growth", (None, *_RATES), "{:.0%}"),
     _ladder("shrinkage", "Shrinkage", (None, *_RATES), "{:.0%}"),
-    Knob("Wind", lambda s, _: f"{s['wind'][0]:g} m/s" if s["wind"] else "auto", _wind_speed),
+    Knob("Wind", lambda s, _: f"{s['wind'][0]:g} m/s" if s["wind"] else _no_wind(s), _wind_speed),
     Knob(
         "Wind from",
-        lambda s, _: _COMPASS[round(s["wind"][1] / 22.5) % 16] if s["wind"] else "auto",
+        lambda s, _: _COMPASS[round(s["wind"][1] / 22.5) % 16] if s["wind"] else _no_wind(s),
         _wind_from,
     ),
+    _ladder("windage", "Windage", _WINDAGES, "{:.0%}"),
     _ladder("elasticity", "Elasticity", _TENTHS),
     _ladder("resistance", "Resistance", _TENTHS),
 )
@@ -127,17 +155,24 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
         *_RULES,
         _ladder("restart", "Restart after", (*range(7), 8, 10, 12, 18, 24), "{:g} frames"),
         _choice("calibration", "Calibration", {name: name for name in ("auto", "on", "off")}),
-        Knob("Forecast beyond the end", lambda s, _: f"{s['ahead']} frames", _ahead),
+        Knob("Forecast ahead", lambda s, _: f"{s['ahead']} frames", _ahead),
     ),
     "paint": (
         _ladder("brush", "Brush", (0.005, 0.01, 0.02, 0.03, 0.05, 0.08, 0.12, 0.2), "{:.1%}"),
         _choice("erase", "Stroke", {False: "paint", True: "erase"}),
         *_RULES,
     ),
-    "track": (_choice("ask", "At a break", {True: "ask", False: "go on"}), _starter("track")),
+    "track": (
+        Knob(
+            "At a break",
+            lambda s, _: "ask" if asks(s) else "go on",
+            lambda s, *_: s.but(ask=not asks(s)),
+        ),
+        _starter("track"),
+    ),
     "periods": (
         _choice("rhythm", "Map", {"data": "data", "power": "power ratio", "cells": "periodograms"}),
-        _ladder("period", "Period", (None, *_PERIODS), "{:.4g} days"),
+        Knob("Period", _period_text, _period),
         _window_end(0),
         _window_end(1),
     ),

@@ -23,6 +23,11 @@ def cursor_of(settings: Settings, space: Space) -> Place:
     return settings.hand.cursor or (float(space.x.mean()), float(space.y.mean()))
 
 
+def asks(settings: Settings) -> bool:
+    """Unless it has been chosen: yes for a track yet to be picked, no for one that was given."""
+    return not settings.tools.pick if settings.tools.ask is None else settings.tools.ask
+
+
 def turn_or_point(axis: int) -> Change:
     """What turns the cube moves a tool's cursor over the map."""
 
@@ -66,8 +71,8 @@ def press(settings: Settings, amount: float, bounds: Bounds) -> Settings:
     if settings.tools.tool == "track":
         pick = f"{place[0]:g},{place[1]:g},{now}"
         bounds.check_pick(pick, settings)
-        earlier = settings.tools.pick or ()
-        return settings.but(pick=[*earlier, pick], ask=settings["ask"] or not earlier, play=False)
+        picks = [*(settings.tools.pick or ()), pick]
+        return settings.but(pick=picks, ask=asks(settings), play=False)
     if settings.hand.pen:
         return settings.but(pen=None)
     settings = settings.but(pen=place)
@@ -81,8 +86,10 @@ def release(settings: Settings) -> Settings:
 
 
 def clear(settings: Settings, amount: float, bounds: Bounds) -> Settings:
-    """Take back all that has been done with the tool."""
+    """Take back all that has been done with the tool. Tune first lets go of another's start."""
     tool = settings.tools.tool
+    if tool == "tune" and settings["origin"] != "observed":
+        return settings.but(origin="observed", origin_time=None)
     if tool == "tune":
         return replace(settings, automaton=replace(Settings().automaton, ahead=settings["ahead"]))
     names = {

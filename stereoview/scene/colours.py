@@ -20,6 +20,8 @@ UNOBSERVED: Colour = (26, 28, 33, 255)
 HATCH: Colour = (58, 61, 69, 255)
 MARKED: Colour = (128, 132, 142, 255)  # a surface that borders missing cells
 WATER: Colour = (20, 46, 84, 255)
+UNLIKELY: Colour = (226, 228, 232, 255)
+FADED: Colour = (48, 74, 108, 255)  # a prediction far from any sample
 
 # Orange and blue stay apart in every kind of colour blindness, and their light adds up to white.
 EVENT: Colour = (255, 176, 59, 255)
@@ -80,8 +82,9 @@ def value_palette(glasses: str | None, diverging: bool = False) -> np.ndarray:
 
 @cache
 def grey_palette() -> np.ndarray:
-    """Darker is likelier, as in Cai et al. (2007)."""
-    return np.stack([_through((226, 228, 232, 255), (8, 8, 10, 255))] * 4)
+    """Darker is likelier, as in Cai et al. (2007). The second event fades it into the sea."""
+    grey, faded = _through(UNLIKELY, (8, 8, 10, 255)), _through(FADED, WATER)
+    return np.stack([grey, grey, faded, faded])
 
 
 def agreement_palette(level: float, plain: bool) -> np.ndarray:

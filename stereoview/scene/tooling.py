@@ -69,7 +69,11 @@ class Tools:
     pick: tuple[str, ...] | None = option(
         None, "LON,LAT,TIME: an object to track. It may be repeated.", _picks
     )
-    ask: bool = option(False, "Stop a track at a break until it is picked again.")
+    ask: bool | None = option(
+        None,
+        "Stop a track at a break until it is picked again. By default, only one begun in the "
+        "window stops.",
+    )
     area: tuple[float, float, float, float] | None = option(
         None, "WEST,SOUTH,EAST,NORTH: where periods are sought.", numbers("-84,25,-81,29")
     )

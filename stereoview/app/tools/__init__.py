@@ -52,7 +52,9 @@ class Toolbox:
             except (DataError, SettingError) as error:
                 troubles.append(str(error))
 
-        start, shown = tried(starter.start), tried(tool.shown) or (comparison, settings)
+        start, shown = tried(starter.start), tried(tool.shown)
         result = tried(tool.result, start) or Result()
+        if not shown:
+            shown, result = (comparison, settings.but(eyes="truth")), replace(result, subtitle="")
         trouble = next(iter(troubles), result.trouble)
         return shown[0], shown[1], start, replace(result, title=tool.title, trouble=trouble)

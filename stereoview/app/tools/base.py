@@ -25,6 +25,7 @@ class Result:
     keys: list[Key] = field(default_factory=list)
     plot: Plot | None = None
     words: list[str] = field(default_factory=list)  # under the plot
+    hints: dict[str, str] = field(default_factory=dict)  # by a value's label, while it is chosen
     notice: str = ""  # over the scene
     trouble: str = ""  # why the settings give no result
     title: str = ""  # of the column

@@ -17,7 +17,7 @@ _CHOSEN = (255, 255, 255, 26)
 
 def knob_rows(settings: Settings, page: Page) -> list[Rect]:
     room, count = page.column, len(KNOBS[settings.tools.tool])
-    pitch = min(_ROW * page.unit, 0.45 * room.height / max(count, 1))
+    pitch = min(_ROW * page.unit, 0.33 * room.height / max(count, 1))
     return [
         Rect(room.x, room.bottom - pitch * (count - i), room.width, pitch) for i in range(count)
     ]
@@ -30,9 +30,12 @@ def column(result: Result, settings: Settings, space: Space, page: Page) -> list
     drawables: list[Drawable] = [
         page.text(result.title, room.x, room.y + 10 * unit, 26, colours.EVENT, bold=True)
     ]
+    knobs = KNOBS[settings.tools.tool]
+    told = [(words, colours.INK) for words in result.words]
+    told.append((result.hints.get(knobs[settings.hand.knob % len(rows)].label, ""), colours.EVENT))
     lines = [
-        (line, colours.EVENT if result.trouble else colours.INK)
-        for words in ([result.trouble] if result.trouble else result.words)
+        (line, ink)
+        for words, ink in ([(result.trouble, colours.EVENT)] if result.trouble else told)
         for line in wrapped(words, _SIZE * unit, room.width)
     ]
     y, pitch = room.y + 50 * unit, 28 * unit
@@ -43,7 +46,7 @@ def column(result: Result, settings: Settings, space: Space, page: Page) -> list
     for index, (line, ink) in enumerate(lines[: max(int((rows[0].y - y) / pitch), 0)]):
         drawables.append(page.text(line, room.x, y + pitch * (index + 0.5), _SIZE, ink))
     size = min(_SIZE, 0.75 * rows[0].height / unit)
-    for index, (knob, row) in enumerate(zip(KNOBS[settings.tools.tool], rows, strict=True)):
+    for index, (knob, row) in enumerate(zip(knobs, rows, strict=True)):
         chosen, middle = index == settings.hand.knob % len(rows), row.y + row.height / 2
         value = knob.text(settings, space)
         value = f"‹ {value} ›" if chosen else value  # noqa: RUF001

@@ -9,6 +9,7 @@ import xarray as xr
 from stereoview.analysis.prediction.maps import probability_map
 from stereoview.app.comparison import Comparison
 from stereoview.app.plot import Curve, Plot
+from stereoview.app.points import Points
 from stereoview.app.running import Start
 from stereoview.app.tools.base import Result, Tool, origin_frame
 from stereoview.data.writing import write_netcdf
@@ -18,6 +19,8 @@ from stereoview.predicting import NOTICE
 from stereoview.scene import colours
 from stereoview.scene.settings import Settings
 from stereoview.workers import Progress
+
+_MOST_PLOTTED = 60
 
 
 class Predicting(Tool):
@@ -47,7 +50,13 @@ class Predicting(Tool):
         self, comparison: Comparison, settings: Settings, progress: Progress
     ) -> tuple[Comparison, Settings]:
         field = self._field(comparison, settings, comparison.times, progress)
-        return self._memo.get("shown", id(field), lambda: comparison.against(field)), settings
+
+        def compared() -> Comparison:
+            assert comparison.points
+            points = comparison.points.unseen(settings["lead"])
+            return comparison.against(field, points.shares(settings["level"]), points)
+
+        return self._memo.get("shown", id(field), compared), settings
 
     def start(self, comparison: Comparison, settings: Settings, progress: Progress) -> Start | None:
         frame = origin_frame(comparison, settings, len(comparison.times))
@@ -57,28 +66,38 @@ class Predicting(Tool):
     def result(
         self, comparison: Comparison, settings: Settings, start: Start | None, progress: Progress
     ) -> Result:
-        times, truth = comparison.times, comparison.truth.field.values
+        times = comparison.times
         field = self._field(comparison, settings, times, progress)
-
-        def shares() -> list[Curve]:
-            sampled = ~np.isnan(truth + field.values[: len(truth)])
-            with np.errstate(invalid="ignore"):
-                predicted, observed = (
-                    np.sum(values, (1, 2), where=sampled) / sampled.sum((1, 2))
-                    for values in (
-                        field.values[: len(truth)],
-                        truth >= np.float32(settings["level"]),
-                    )
-                )
-            return [
-                Curve(times[: len(truth)], predicted, colours.FALSE_ALARM, "predicted", 2),
-                Curve(times[: len(truth)], observed, colours.MISS, "observed", 2),
-            ]
+        points = self.shown(comparison, settings, progress)[0].points
+        assert points
 
         def save(stem: str) -> list[Path]:
             write_netcdf(field, path := unused_name(f"{stem}-prediction", ".nc"))
             return [path]
 
-        curves = self._memo.get("shares", id(field), shares)
-        plot = Plot("Share of sampled water in bloom", "", curves, times[settings["time"]])
-        return Result(plot=plot, words=[NOTICE], save=save)
+        curves, words = self._memo.get("scores", points, lambda: _at_samples(field, points))
+        plot = Plot("Share of samples at the level", "", curves, times[settings["time"]])
+        return Result(plot=plot, words=[*words, NOTICE], save=save)
+
+
+def _at_samples(field: xr.DataArray, points: Points) -> tuple[list[Curve], list[str]]:
+    """The prediction in each sample's cell, beside what those samples held."""
+    table = points.by_frame()
+    table = table.assign(
+        predicted=field.values[table.frame, table.row, table.column],
+        observed=table.value >= np.float32(field.attrs["event_level"]),
+        time=field.time.values[table.frame],
+    ).dropna()
+    if table.empty:
+        return [Curve(field.time.values, np.full(len(field), np.nan), colours.MISS)], []
+    # A few samples make a ragged share, so a long record's frames are pooled.
+    pooled = table.frame // (len(field) // _MOST_PLOTTED + 1)
+    means = table.groupby(pooled)[["time", "predicted", "observed"]].mean()
+    curves = [
+        Curve(means.time.to_numpy("M8[s]"), means[name], colour, name, 2)
+        for name, colour in (("predicted", colours.FALSE_ALARM), ("observed", colours.MISS))
+    ]
+    return curves, [
+        f"Of {len(table):,} samples that it had not seen, {table.predicted.mean():.0%} were "
+        f"predicted to reach the level, and {table.observed.mean():.0%} did."
+    ]

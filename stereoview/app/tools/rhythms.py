@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -31,38 +32,45 @@ from stereoview.workers import Progress
 _SIGNIFICANCE = 0.05
 _MOST_TOLD = 4
 _TILES_ALONG = 8
+_SEARCHING = RLock()  # the Period knob asks from the window's thread
+
+
+def _finder(comparison: Comparison) -> PeriodFinder:
+    """Samples are taken as they are, since gridding has smeared them through time."""
+    points = comparison.points
+    data = points.table if points and points.are_truth else comparison.truth.field
+    with _SEARCHING:
+        return comparison.findings.get("finder", None, lambda: PeriodFinder(data))
+
+
+def _query(comparison: Comparison, settings: Settings) -> Any:
+    where = settings.tools.area, *_window(comparison, settings)
+    with _SEARCHING:
+        return comparison.findings.get("query", where, lambda: _finder(comparison).query(*where))
+
+
+def period_range(comparison: Comparison, settings: Settings) -> tuple[float, float | None, float]:
+    """The shortest period that the box and window can show, the likeliest, and the longest."""
+    table = _query(comparison, settings).table
+    shortest, longest = table.attrs["searched"]
+    return shortest, next(iter(table.days), None), longest
 
 
 class Rhythms(Tool):
     title = "Find periods"
-
-    def _finder(self, comparison: Comparison) -> PeriodFinder:
-        """Samples are taken as they are, since gridding has smeared them through time."""
-        points = comparison.points
-        data = points.table if points and points.are_truth else comparison.truth.field
-        return self._memo.get("finder", None, lambda: PeriodFinder(data))
-
-    def _query(self, comparison: Comparison, settings: Settings) -> Any:
-        where = settings.tools.area, *_window(comparison, settings)
-        return self._memo.get("query", where, lambda: self._finder(comparison).query(*where))
-
-    def _period(self, comparison: Comparison, settings: Settings) -> float:
-        days = settings.tools.period or next(
-            iter(self._query(comparison, settings).table.days), None
-        )
-        if days is None:
-            raise DataError("Nothing here varies, so it has no period. Move the box.")
-        return days
 
     def shown(
         self, comparison: Comparison, settings: Settings, progress: Progress
     ) -> tuple[Comparison, Settings]:
         if settings["rhythm"] != "power" or settings["scene"] != "map":
             return comparison, settings.but(eyes="truth")
-        days, window = self._period(comparison, settings), _window(comparison, settings)
+        days = settings.tools.period or period_range(comparison, settings)[1]
+        if days is None:
+            raise DataError("Nothing here varies, so it has no period. Move the box.")
+        window = _window(comparison, settings)
 
         def mapped() -> Comparison:
-            power = self._finder(comparison).power_map(days, None, *window)
+            power = _finder(comparison).power_map(days, None, *window)
             return comparison.showing(_on_grid(power, comparison.truth.field))
 
         shown = self._memo.get("map", (days, window), mapped)
@@ -76,18 +84,19 @@ class Rhythms(Tool):
         result = Result(_box(space, tools.area, span, on_map), span=span if tools.during else None)
         when = " to ".join(frame_text(space.times, frame) for frame in span)
         try:
-            found = self._query(comparison, settings)
+            found = _query(comparison, settings)
             if on_map and tools.rhythm == "cells":
                 marks, subtitle = self._cells(comparison, settings)
                 result = replace(result, marks=marks + result.marks, subtitle=subtitle)
         except (DataError, SettingError) as error:
             return replace(result, trouble=str(error))
         if on_map and tools.rhythm == "power":
-            sites = [comparison.points.sites] if comparison.points else []
+            sites = [comparison.points.sites(settings["points"])] if comparison.points else []
+            label = "Sample site" if settings["points"] else "Much sampled site"
             result = replace(
                 result,
                 marks=[*sites, *result.marks],
-                keys=[Key(dots.colour, "Sample site", "dot") for dots in sites],
+                keys=[Key(dots.colour, label, "dot") for dots in sites],
                 subtitle=f"The share of each cell's variation that repeats, {when}",
             )
 
@@ -111,13 +120,13 @@ class Rhythms(Tool):
 
     def _cells(self, comparison: Comparison, settings: Settings) -> tuple[list[Any], str]:
         space, where = comparison.space, (settings.tools.area, *_window(comparison, settings))
-        box = np.reshape(where[0] or self._finder(comparison).extent, (2, 2))
+        box = np.reshape(where[0] or _finder(comparison).extent, (2, 2))
         sides = np.ptp(box, axis=0) / space.longer_side
         columns, rows = (
             np.maximum(np.round(_TILES_ALONG * sides / sides.max()), 1).astype(int).tolist()
         )
         tiles = self._memo.get(
-            "tiles", where, lambda: self._finder(comparison).periodogram(*where, (rows, columns))
+            "tiles", where, lambda: _finder(comparison).periodogram(*where, (rows, columns))
         )
         top = float(np.fmax.reduce(tiles.power_ratio, None, initial=0.01))
         subtitle = (

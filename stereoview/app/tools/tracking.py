@@ -14,6 +14,7 @@ from stereoview.app.plot import Curve, Plot, joined
 from stereoview.app.running import Start
 from stereoview.app.tools.base import Result, Tool, edged, origin_frame
 from stereoview.data.quantity import number_text
+from stereoview.dates import frame_text
 from stereoview.errors import SettingError
 from stereoview.files import unused_name
 from stereoview.scene import colours
@@ -24,6 +25,7 @@ from stereoview.scene.space import Space
 from stereoview.workers import Progress
 
 _MOST_TOLD = 4  # objects whose numbers are given under the plot
+_OR_GO_ON = 'or set "At a break" to "go on".'
 
 
 def tracker_of(comparison: Comparison, settings: Settings, picks: Any) -> Tracker:
@@ -38,7 +40,7 @@ class Tracking(Tool):
     def _tracked(
         self, comparison: Comparison, settings: Settings, progress: Progress
     ) -> tuple[Tracker, Break | None, Any]:
-        picks, ask = settings.tools.pick or (), settings.tools.ask
+        picks, ask = settings.tools.pick or (), bool(settings.tools.ask)
 
         def run() -> tuple[Tracker, Break | None, Any]:
             tracker = tracker_of(comparison, settings, picks)
@@ -86,18 +88,28 @@ class Tracking(Tool):
             paths = [
                 unused_name(f"{stem}-{name}", suffix) for name, suffix in kinds[: 2 + space.placed]
             ]
-            tracker.save_picks(paths[0])
+            whole = tracker
+            if broke:  # what the picks replay to, which waits at no break
+                whole = tracker_of(comparison, settings, settings.tools.pick)
+                whole.run()
+            whole.save_picks(paths[0])
             for path in paths[1:]:
-                write_tracks(table, path)
+                write_tracks(whole.table(), path)
             return paths
 
-        asking = broke and now >= broke.frame
+        words, notice = _facts(table[table.frame == now], tracker.units), ""
+        if broke and now == broke.frame:
+            notice = f"{broke.reason} Pick again."
+            words.append(f"To go on, pick again, {_OR_GO_ON}")
+        elif broke and now > broke.frame:
+            notice = f"The track waits at its break, on {frame_text(space.times, broke.frame)}."
+            words = [f"To go on, step back to the break and pick again, {_OR_GO_ON}"]
         return Result(
             marks,
             [Key(colours.INK, "Hidden: estimated", "dot")] * bool(table.hidden.any()),
             _plot(table, comparison.times[now]),
-            _facts(table[table.frame == now], tracker.units),
-            f"{broke.reason} Pick again." if broke and asking else "",
+            words,
+            notice=notice,
             pause_at=broke.frame if broke else None,
             save=save,
         )
