@@ -14,7 +14,10 @@ _SEARCHED = 24  # cells along the shorter side, where every shift is tried
 _LEAST_GAIN = 0.05  # a shift must explain this share of the mismatch, or it is chance
 _FADE = 0.6  # each older pair weighs this much of the next
 _WINDOW = 2  # the variance, in nodes, of the window that each velocity is fitted over
-_PULL = 0.1  # towards the wider window's velocity, as a share of the average pattern
+_PULL = 0.2  # towards the wider window's velocity, as a share of the average pattern
+_LEAST_MATCHED = 1 / 3  # of the clearer frame: scraps between clouds can be matched anywhere
+_BROAD = 60  # the variance, in nodes, of the blur that parts a flow from its detail
+_STEADY_DETAIL = (0.1, 0.8)  # the steadiness at which none of it is kept, and all
 _MOST_PIECES = 32
 
 
@@ -83,6 +86,8 @@ def flow_between(before: np.ndarray, after: np.ndarray, steps: float = 1) -> Flo
             sums = _normal_equations(first, second, moved, stride // cell, *velocity.shape[:2])
             velocity, weight = _solved(sums, velocity / np.float32(cell))
             velocity *= np.float32(cell)
+    if sums[..., 6].sum() < _LEAST_MATCHED * max(np.isfinite(f).sum() for f in (first, second)):
+        return Flow(0 * velocity, 0 * weight, stride, 0.0)
     still = _normal_equations(first, second, 0 * moved, stride // cell, *velocity.shape[:2])
     errors = [side[..., 5].sum() / max(side[..., 6].sum(), 1) for side in (sums, still)]
     gain = 1 - errors[0] / errors[1] if errors[1] else 0.0
@@ -100,17 +105,32 @@ def steady_flow(flows: list[Flow]) -> Flow:
     patterns = np.array([flow.weight for flow in flows])
     weights = patterns * _FADE**ages + np.float32(1e-20)
     velocity = (velocities * weights[..., None]).sum(axis=0) / weights.sum(axis=0)[..., None]
+    gain, trust = flows[-1].gain, _steadiness(velocities, patterns)
+    if trust is None:
+        trust = np.interp(gain, (0.2, 0.5), (0, 1))
+    else:
+        trust = np.interp(trust, (0.35 / np.sqrt(len(flows) - 1), 0.8), (0, 1))
+    # Eddies and shear are judged apart, or a steady drift would vouch for any noise on top of it.
+    details = np.array([flow.velocity - _broad(flow.velocity, flow.weight) for flow in flows])
+    if (steadiness := _steadiness(details, patterns)) is not None:
+        broad = _broad(velocity, weights.sum(axis=0))
+        velocity = broad + np.interp(steadiness, _STEADY_DETAIL, (0, 1)) * (velocity - broad)
+    velocity = _without_divergence(velocity) * trust
+    return Flow(velocity.astype(np.float32), weights.sum(axis=0), flows[-1].stride, gain)
+
+
+def _steadiness(velocities: np.ndarray, patterns: np.ndarray) -> float | None:
+    """How well each pair's motion foretold the next, from -1 to 1; None with none to compare."""
     earlier, later = velocities[:-1], velocities[1:]
     both = np.minimum(patterns[:-1], patterns[1:])
     energy = (both * (earlier**2 + later**2).sum(axis=-1)).sum() / 2
-    gain = flows[-1].gain
-    if energy > 1e-12:
-        steadiness = (both * (earlier * later).sum(axis=-1)).sum() / energy
-        trust = np.interp(steadiness, (0.35 / np.sqrt(len(later)), 0.8), (0, 1))
-    else:
-        trust = np.interp(gain, (0.2, 0.5), (0, 1))
-    velocity = _without_divergence(velocity) * trust
-    return Flow(velocity.astype(np.float32), weights.sum(axis=0), flows[-1].stride, gain)
+    return (both * (earlier * later).sum(axis=-1)).sum() / energy if energy > 1e-12 else None
+
+
+def _broad(velocity: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    weight = weight / max(weight.max(), np.float32(1e-30)) + np.float32(1e-6)
+    sums = softened(stacked(*np.moveaxis(velocity, -1, 0) * weight, weight), _BROAD)
+    return sums[..., :2] / sums[..., 2:]
 
 
 def _known(stack: np.ndarray) -> np.ndarray:
