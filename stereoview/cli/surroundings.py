@@ -1,8 +1,8 @@
 """The flags that name what the automaton runs in and starts from, and their loader."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from cyclopts import Group, Parameter
 
@@ -14,6 +14,7 @@ from stereoview.errors import SettingError
 from stereoview.files import check_output
 from stereoview.parameters import Automaton, with_stored
 from stereoview.scene.settings import Settings
+from stereoview.scene.tour import Around
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -40,19 +41,31 @@ class SurroundingsFlags:
     """A map of the chance, from 0 to 1, that a cell is closed to growth."""
     wind_file: Paths = None
     """Wind from a station or on a grid. It adds to `--wind`."""
+    wind_var: str | None = None
+    """The wind's two variables or columns, as in u,v."""
+    wind_units: str | None = None
+    """The wind's units, where its file states none or wrong ones."""
     currents: Paths = None
     """Currents from a station or on a grid."""
+    currents_var: str | None = None
+    """The currents' two variables or columns, as in u,v."""
+    currents_units: str | None = None
+    """The currents' units, where their file states none or wrong ones."""
     temperature: Paths = None
     """A field of temperature, which slows `--growth` away from `--optimum`."""
+    temperature_var: str | None = None
+    """The temperature's variable."""
+    temperature_units: str | None = None
+    """The temperature's units, where its file states none or wrong ones."""
     origin: Annotated[Path | None, Parameter(name="--from")] = None
-    """A mask or probability field to run freely from, in place of the observations."""
+    """A mask, probabilities, or values to cut at the level, from which to run freely."""
     from_time: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
     """The date or frame at which `--from` stands. By default, its own date."""
 
     @property
     def paths(self) -> list[Path]:
         """Everything that these flags read, so that none of it is overwritten."""
-        named = [getattr(self, flag.name) for flag in fields(self) if flag.name != "from_time"]
+        named = [getattr(self, name) for name in get_args(Around)]
         return [p for one in named if one for p in (one if isinstance(one, list) else [one])]
 
 
@@ -63,18 +76,37 @@ def read_surroundings(flags: SurroundingsFlags | None, box: Any = None) -> dict[
     flags, keywords = flags or SurroundingsFlags(), dict[str, Any]()
     if flags.from_time and not flags.origin:
         raise SettingError("--from-time places the file of --from. Name one, or leave it out.")
-    for name in ("obstacles", "resistance_map", "temperature"):
+    for name in ("obstacles", "resistance_map"):
         if paths := getattr(flags, name):
             keywords[name] = load(paths, box=box)
-    if flags.wind_file or flags.currents:
-        from stereoview.data.forcing import load_forcing
+    options = _options_of(flags, "temperature", "temperature")
+    if flags.temperature:
+        keywords["temperature"] = load(flags.temperature, box=box, **options)
+    for kind, flag, name in (("wind", "wind_file", "wind_field"), ("currents",) * 3):
+        options = _options_of(flags, kind, flag)
+        if paths := getattr(flags, flag):
+            from stereoview.data.flows import flags_for
+            from stereoview.data.forcing import load_forcing
 
-        keywords["wind_field"] = flags.wind_file and load_forcing(flags.wind_file, "wind")
-        keywords["currents"] = flags.currents and load_forcing(flags.currents, "currents")
+            with flags_for(kind):
+                keywords[name] = load_forcing(paths, kind, **options)
     if flags.origin:
         when = Settings().but(time=flags.from_time)["time"]
         keywords["start"] = when, load(flags.origin, box=box)
     return keywords
+
+
+def _options_of(flags: SurroundingsFlags, subject: str, file_flag: str) -> dict[str, Any]:
+    """The variable and units that were given for one of the files."""
+    options = {
+        name: text for name in ("var", "units") if (text := getattr(flags, f"{subject}_{name}"))
+    }
+    if options and not getattr(flags, file_flag):
+        raise SettingError(
+            f"--{subject}-{min(options)} describes the file of --{file_flag.replace('_', '-')}. "
+            "Name one, or leave it out."
+        )
+    return options
 
 
 def open_run(

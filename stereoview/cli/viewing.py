@@ -21,8 +21,14 @@ def with_surroundings(data: "Data", flags: SurroundingsFlags | None) -> "Data":
     typed = {name: value for name, value in asdict(flags or SurroundingsFlags()).items() if value}
     typed.pop("parameters", None)  # these become settings
     when = typed.pop("from_time", data.from_time)
+    words: Any = {n: typed.pop(n) for n in list(typed) if n.endswith(("_var", "_units"))}
     files = {n: tuple(map(str, v if isinstance(v, list) else [v])) for n, v in typed.items()}
-    return replace(data, surroundings=data.surroundings | files, from_time=when)
+    return replace(
+        data,
+        surroundings=data.surroundings | files,
+        described=data.described | words,
+        from_time=when,
+    )
 
 
 def with_files(

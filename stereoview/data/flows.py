@@ -2,7 +2,9 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +13,7 @@ import numpy as np
 from stereoview.errors import DataError
 
 log = logging.getLogger(__name__)
+_subject = ContextVar("subject", default="")
 
 Kind = Literal["wind", "currents"]
 
@@ -58,6 +61,20 @@ class Flow:
     second: str
     is_polar: bool
     kind: Kind | None
+
+
+@contextmanager
+def flags_for(subject: str) -> Iterator[None]:
+    """Within this, messages name `--wind-units` and the like, and not the observations' flags."""
+    token = _subject.set(subject)
+    try:
+        yield
+    finally:
+        _subject.reset(token)
+
+
+def option_name(usual: str) -> str:
+    return f"--{subject}-{usual.lstrip('-')}" if (subject := _subject.get()) else usual
 
 
 def spelt(text: str) -> str:
@@ -112,7 +129,8 @@ def chosen_flow(
     if not flows:
         raise DataError(
             f"{label} holds no wind or currents: they need east and north components, or a speed "
-            f"and a direction. Name two as in var='u,v', from: {', '.join(described)}."
+            f"and a direction. Name two as in {option_name('var')}='u,v', from: "
+            f"{', '.join(described)}."
         )
     if kind is None and len(kinds) != 1:
         raise DataError(
@@ -132,8 +150,8 @@ def _named_flow(described: Mapping[str, str], var: str, label: object) -> Flow:
     names = [known.get(name.strip().lower(), "") for name in var.split(",")]
     if len(names) != 2 or not all(names):
         raise DataError(
-            f"var cannot be {var!r}: name east and north, or speed and direction, as in 'u,v'. "
-            f"{label} has: {', '.join(described)}."
+            f"{option_name('var')} cannot be {var!r}: name east and north, or speed and direction, "
+            f"as in 'u,v'. {label} has: {', '.join(described)}."
         )
     first, second = (spelt(described[name]) for name in names)
     polar = re.search(_PARTS["direction"], second) and not re.search(_SIDES["north"], second)
@@ -154,12 +172,17 @@ def in_metres_per_second(units: str) -> float | None:
 
 def speed_scale(units: str, name: str, label: object) -> float:
     if not units.strip():
-        log.warning("%s gives no units for %s: taken as m/s. If not, give units.", label, name)
+        log.warning(
+            "%s gives no units for %s: taken as m/s. If not, give %s.",
+            label,
+            name,
+            option_name("units"),
+        )
         return 1.0
     if (scale := in_metres_per_second(units)) is None:
         raise DataError(
-            f"{name} in {label} is in {units!r}, which is not a known speed. Give units: "
-            "m/s, cm/s, km/h, knots, mph or tenths."
+            f"{name} in {label} is in {units!r}, which is not a known speed. Give "
+            f"{option_name('units')}: m/s, cm/s, km/h, knots, mph or tenths."
         )
     return scale
 

@@ -19,6 +19,7 @@ from stereoview.data.flows import (
     components,
     flows_among,
     in_metres_per_second,
+    option_name,
     part_of,
     speed_scale,
     speeds,
@@ -125,7 +126,7 @@ def _grid_flow(
     if not is_lazy(east) and east.isnull().all():
         raise DataError(
             f"{flow.first} and {flow.second} in {files[0]} have no values in the same place and "
-            "time. Check their coordinates, or name another pair with var."
+            f"time. Check their coordinates, or name another pair with {option_name('var')}."
         )
     if first.shape[1:] != (1, 1):
         return found

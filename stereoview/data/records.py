@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stereoview.data import ghcn
-from stereoview.data.flows import flows_among, in_metres_per_second
+from stereoview.data.flows import flows_among, in_metres_per_second, option_name
 from stereoview.data.ndbc import is_ndbc, read_ndbc
 from stereoview.data.table import WORKBOOKS, read_tables
 from stereoview.data.tabular.cells import Cells, Table, each
@@ -154,7 +154,8 @@ def units_of(record: Record, name: str, given: str | None) -> str:
         return given or record.units[name]
     if units := ghcn.speed_units(record.columns[name]):
         log.warning(
-            "%s states no units, and its numbers show that %s is in %s. If not, give --units.",
+            "%s states no units, and its numbers show that %s is in %s. If not, give %s.",
             *(record.label, name, "tenths of m/s" if units == "tenths" else units),
+            option_name("--units"),
         )
     return units

@@ -19,6 +19,7 @@ from stereoview.data.flows import (
     components,
     flows_among,
     in_metres_per_second,
+    option_name,
     speed_scale,
     speeds,
 )
@@ -74,7 +75,7 @@ def _vectors(record: Record, flow: Flow, selection: Selection) -> pd.DataFrame:
         if not units and ghcn.SPEED.fullmatch(name.upper()) and (record.columns[name] > 0).any():
             raise DataError(
                 f"{name} in {record.label} could be in m/s, mph or tenths of m/s, and the file "
-                "does not say. Give units: 'm/s', 'mph' or 'tenths'."
+                f"does not say. Give {option_name('units')}: 'm/s', 'mph' or 'tenths'."
             )
         return speeds(record.columns[name], speed_scale(units, name, record.label))
 

@@ -26,6 +26,14 @@ _IF_SET = [n for n, o in options_of(Settings).items() if o.path[0] in ("automato
 STOP_SETTINGS = ("caption", *_ALWAYS, *_IF_SET, "title", "balance", "wipe", "play", "speed")
 
 Around = Literal["obstacles", "resistance_map", "wind_file", "currents", "temperature", "origin"]
+Described = Literal[
+    "wind_var",
+    "wind_units",
+    "currents_var",
+    "currents_units",
+    "temperature_var",
+    "temperature_units",
+]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
 
 
@@ -38,6 +46,7 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     sim_units: str | None = None
     samples: tuple[str, ...] = ()
     surroundings: dict[Around, tuple[str, ...]] = {}
+    described: dict[Described, str] = {}
     from_time: str | None = None
     reading: dict[str, Any] = {}
 
