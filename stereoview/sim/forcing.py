@@ -1,11 +1,11 @@
 """The surroundings step by step, in the automaton's own units."""
 
-import re
 from typing import Any
 
 import numpy as np
 
 from stereoview.data.field import cell_degrees, is_placed
+from stereoview.data.units import conversion
 from stereoview.dates import is_dated
 from stereoview.errors import DataError
 from stereoview.parameters import Automaton
@@ -50,8 +50,8 @@ class Forcing:
         }
         self.moves_things = bool(self._flows)
         warmth = surroundings.temperature
+        self._to_celsius = _to_celsius(warmth)
         self._warmth = None if warmth is None else Series("temperature", warmth, past, times, first)
-        self._units = str(getattr(warmth, "attrs", {}).get("units", ""))
         self.nbytes = 8 * len(surroundings.names) * past.footprint.size
 
     def moves(self, frame: int, automaton: Automaton) -> np.ndarray:
@@ -85,15 +85,12 @@ class Forcing:
     @kept
     def _celsius(self, frame: int) -> Any:
         assert self._warmth
-        degrees = self._warmth.over(frame)
-        if re.fullmatch(r"(?i)(°|deg(rees?)?[_ ]?)?k(elvins?)?", self._units):
-            return degrees - 273.15
-        if re.fullmatch(r"(?i)(°|deg(rees?)?[_ ]?)?f(ahrenheit)?", self._units):
-            return (degrees - 32) / 1.8
+        factor, offset = self._to_celsius
+        degrees = factor * self._warmth.over(frame) + offset
         if np.max(degrees) > 150:
             raise DataError(
                 f"temperature reaches {np.max(degrees):g}, which is not in °C. Convert it, or set "
-                "its units to K."
+                "its units to K with --temperature-units."
             )
         return degrees
 
@@ -106,3 +103,14 @@ class Forcing:
         widths = width * np.cos(np.radians(truth.lat.values.clip(-89, 89)))
         metres = 1000 * KM_PER_DEGREE * np.stack(np.broadcast_arrays(height, widths), -1)
         return (end - begin) / np.timedelta64(1, "s") / metres[:, None]
+
+
+def _to_celsius(temperature: Any) -> tuple[float, float]:
+    units = str(getattr(temperature, "attrs", {}).get("units") or "degC").strip()
+    # A bare F would be read as farads.
+    if scale := conversion("degF" if units.upper() == "F" else units, "degC"):
+        return scale
+    raise DataError(
+        f"temperature is in {units!r}, which is no temperature. Give a field in °C, K or °F, or "
+        "name its variable with --temperature-var or its units with --temperature-units."
+    )

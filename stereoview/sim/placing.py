@@ -6,14 +6,17 @@ import numpy as np
 import xarray as xr
 
 from stereoview.analysis.events import nearest_known
-from stereoview.data.field import as_field, on_grid_of
+from stereoview.data.axes import wrapped
+from stereoview.data.field import as_field, edges_of, is_placed, on_grid_of
 from stereoview.data.lazy import frames_of
 from stereoview.data.matching import matched
 from stereoview.dates import is_dated, iso, span_text, typical_step
 from stereoview.errors import DataError, StereoviewError
+from stereoview.reading import KM_PER_DEGREE
 from stereoview.sim.past import Past
 
 _LEAST_COVERED = 0.5  # of the observed cells
+_FARTHEST_STATION = 500  # km outside the map: about the reach of one weather system
 
 
 def matched_to(name: str, field: xr.DataArray, truth: xr.DataArray, times: np.ndarray) -> Any:
@@ -51,6 +54,25 @@ def check_place(name: str, values: np.ndarray, past: Past, start: int) -> None:
         )
 
 
+def _check_station(name: str, source: Any, truth: xr.DataArray) -> None:
+    place: list[Any] = [getattr(source, "coords", {}).get(axis) for axis in ("lon", "lat")]
+    if any(part is None for part in place) or not is_placed(truth):
+        return
+    west, south, east, north = edges_of(truth)
+    lon, lat = (float(np.mean(part)) for part in place)
+    turned = wrapped(lon, (west + east) / 2)
+    apart, own, nearest = np.radians(
+        [turned - np.clip(turned, west, east), lat, np.clip(lat, south, north)]
+    )
+    cosine = np.sin(own) * np.sin(nearest) + np.cos(own) * np.cos(nearest) * np.cos(apart)
+    if (km := KM_PER_DEGREE * np.degrees(np.arccos(cosine.clip(-1, 1)))) > _FARTHEST_STATION:
+        raise DataError(
+            f"{name} does not cover the observations' place: its station, at longitude {lon:g} "
+            f"and latitude {lat:g}, is {km:,.0f} km outside their area, and the limit is "
+            f"{_FARTHEST_STATION} km. Give a nearer station, or a grid."
+        )
+
+
 class Series:
     """A quantity's mean over each step from frame `first` on: one number, or a map."""
 
@@ -61,6 +83,7 @@ class Series:
         if np.ndim(source) == 0:
             self._steady = np.asarray(source, float)
         elif np.ndim(source) == 1:
+            _check_station(name, source, past.truth)
             self._by_step = self._station(source)
         elif np.ndim(source) == 2 or len(field := as_field(source)) == 1:
             self._steady = self._complete(self._single(source), first)

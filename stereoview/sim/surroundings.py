@@ -29,7 +29,7 @@ class Surroundings:
         `east` and `north` in m/s, towards which the air or water moves: over (time,) for a
         station, (y, x) for a steady map, or (time, y, x).
     temperature : field or ndarray, shape (y, x) or (time, y, x)
-        In °C, unless its units say kelvin or Fahrenheit.
+        In °C, unless its units say kelvin or Fahrenheit. Any other units are refused.
     """
 
     obstacles: Any = None

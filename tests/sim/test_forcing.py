@@ -34,6 +34,11 @@ def test_a_station_counts_by_its_mean_over_each_step():
     assert [centre(frame) for frame in sim[1:]] == [(30 + 2 * n, 20) for n in (1, 2, 3, 4)]
 
 
+def test_a_station_may_lie_a_little_outside_in_either_way_of_counting_longitude():
+    wind = station(2.05 / CELLS_A_DAY / 0.03).assign_coords(lon=276, lat=31)
+    assert centre(simulate(placed(STILL), wind=wind, **FREE)[1]) == (32, 20)
+
+
 def test_currents_may_be_on_another_grid():
     sim = simulate(placed(STILL), currents=gridded(1.55 / CELLS_A_DAY), **FREE)
     assert [centre(frame)[0] for frame in sim[1:]] == [31, 33, 34, 36]
@@ -64,7 +69,10 @@ def test_a_current_presses_a_rigid_body_intact_and_spreads_a_flexible_one():
     assert flexible.sum() == AREA and flexible.any(axis=1).sum() > 25 and not flexible[wall].any()
 
 
-@pytest.mark.parametrize(("degrees", "units", "share"), [(25, "degC", 1), (303.15, "K", 0.5)])
+@pytest.mark.parametrize(
+    ("degrees", "units", "share"),
+    [(25, "degC", 1), (303.15, "K", 0.5), (86, "F", 0.5), (30, "", 0.5)],
+)
 def test_growth_follows_the_temperature(degrees, units, share):
     warmth = placed(np.full(STILL.shape, degrees), units=units)
     sim = simulate(placed(STILL), growth=1, temperature=warmth, **FREE | {"members": 16})
@@ -84,7 +92,16 @@ def test_a_body_grows_on_its_warm_side():
         ({"currents": station(1.0, "2021-01-01")}, "currents does not cover the period"),
         ({"currents": gridded(1).isel(time=[0, 1])}, "currents does not cover the period"),
         ({"currents": gridded(1, west=10)}, "currents (does not cover|covers only)"),
-        ({"temperature": gridded(20, west=-83).north}, "temperature (does not cover|covers only)"),
+        (
+            {"temperature": gridded(20, west=-83, units="degC").north},
+            "temperature (does not cover|covers only)",
+        ),
+        ({"temperature": placed(STILL)}, "temperature is in 'mg m-3', which is no temperature"),
+        ({"wind": station(1.0).assign_coords(lon=153, lat=-27)}, "wind .* the limit is 500 km"),
+        (
+            {"currents": station(1.0).assign_coords(lon=-84, lat=33)},
+            "currents .* is 559 km outside",
+        ),
         ({"temperature": 300}, "temperature reaches 300"),
         ({"obstacles": np.ones((3, 3))}, r"obstacles has shape \(3, 3\)"),
         ({"resistance": np.full((60, 80), 2.0)}, "resistance_map runs from 2 to 2"),
