@@ -49,7 +49,8 @@ def simulate(
         The event is a value at or above it. By default, from the data.
     start : map, field, or (time, map), optional
         A mask or probabilities to run freely from, in place of the observations. It stands at
-        `time`, a date or an index; or else at its own date, or at frame 0.
+        `time`, a date or an index; or else at its own date, or at frame 0. Values beyond 0 to 1
+        are cut at the level.
     parameters : path or mapping, optional
         What `fit` wrote or returned. Keywords override it.
     scheduler : str, optional

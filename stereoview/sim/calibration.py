@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stereoview.analysis.smoothing import Ladder, enlarged, places_of, rung_of, stacked, stride_for
+from stereoview.sim.front import chance_within, depths
 from stereoview.sim.hindcasts import Lesson, lesson_at
 from stereoview.sim.past import Past
 from stereoview.sim.predictors import BLURS, log_odds, predictors, sources
@@ -27,10 +28,22 @@ class Outlook(NamedTuple):
 
 
 class Calibration:
-    """Of the runs from one start."""
+    """Of the runs from one start. `has_rate` and `walls` tell of a given growth and obstacles."""
 
-    def __init__(self, past: Past, start: int) -> None:
-        self._past, self._start = past, start
+    def __init__(
+        self, past: Past, start: int, has_rate: bool = False, walls: np.ndarray | None = None
+    ) -> None:
+        self._past, self._start, self._has_rate, self._walls = past, start, has_rate, walls
+
+    @cached_property
+    def _reachable(self) -> np.ndarray | bool:
+        """The cells that the given obstacles do not shut off from the body."""
+        if self._walls is None:
+            return True
+        from scipy.ndimage import label
+
+        basins = label(~self._walls, np.ones((3, 3)))[0]
+        return np.isin(basins, basins[self._past.state(self._start) >= 0])
 
     @cached_property
     def _thinning(self) -> int:
@@ -48,8 +61,9 @@ class Calibration:
         for taught in reversed(_TAUGHT_LEADS):
             enough = taught <= min(lead, max(self._start - 1, 1))
             if enough and (lesson := lesson_at(past, self._start, taught)):
-                spread = lesson.spread * self._thinning * (lead / taught) ** _SPREAD_POWER
-                return lesson._replace(spread=spread)
+                scale = self._thinning * (lead / taught) ** _SPREAD_POWER
+                front = lesson.front._replace(width=lesson.front.width * scale)
+                return lesson._replace(spread=lesson.spread * scale, front=front)
         return None
 
     def probability(
@@ -61,7 +75,7 @@ class Calibration:
         (y, x, 2); None where it follows the measured motion.
         """
         if lesson.weights is None:
-            return share
+            return self._uncorrected(share, time, moved)
         past, rest = self._past, lesson.weights[len(BLURS) :]
         if moved is None:
             key = "outlook", self._start, time
@@ -78,7 +92,43 @@ class Calibration:
             odds += weight * log_odds(ladder.at(rung_of(remaining), places)[:, 0])
         chance = (1 + np.tanh(odds / 2)) / 2
         chance = enlarged(chance.reshape(outlook.odds.shape), outlook.stride, *past.shape)[..., 0]
+        if lesson.front.share and moved is None and not self._has_rate:
+            key = "front", self._start, time
+            within = past.store.get(key, lambda: self._within_front(time, lesson.front.width))
+            if within is not None:
+                chance += np.float32(lesson.front.share) * (within * self._reachable - chance)
         return np.where(chance > 1 - _LEAST_CHANCE, 1, chance * (chance >= _LEAST_CHANCE))
+
+    def _within_front(self, time: Any, width: float) -> np.ndarray | None:
+        start, thinning = self._start, self._thinning
+        past = self._past.thinned(thinning)
+        depth = depths(past, start, time, past.origins(start, past.times[start], time))
+        if depth is None:
+            return None
+        depth = enlarged(stacked(thinning * depth), thinning, *self._past.shape)[..., 0]
+        return chance_within(depth, width)
+
+    def _uncorrected(self, share: np.ndarray, time: Any, moved: np.ndarray | None) -> np.ndarray:
+        """Where carrying the event has made no error. Members still bring nothing from outside."""
+        past, start = self._past, self._start
+        if moved is not None:
+            carried, known = self._carried(time, _origins_of(moved, past.shape))
+        else:
+            carried, known = past.store.get(
+                ("carried", start, time),
+                lambda: self._carried(time, past.origins(start, past.times[start], time)),
+            )
+        is_told = self._has_rate or moved is not None or self._walls is not None
+        return np.where(known, share, carried) if is_told else carried
+
+    def _carried(self, time: Any, origins: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        past, start = self._past, self._start
+        layers = sources(past, start, time, origins).carried.unblurred
+        event, known = layers[..., 0], layers[..., -1] > 0.5
+        if origins is None and (event[known] > 0).any():
+            # In a still pattern, a long gap's own past says more than its neighbours do.
+            event = np.where(known, event, past.recent(start).unblurred[..., 0])
+        return event.clip(0, 1), known
 
     def _outlook(
         self, time: Any, lesson: Lesson, weights: np.ndarray, moved: np.ndarray | None
@@ -88,8 +138,7 @@ class Calibration:
         if moved is None:
             origins = past.origins(start, past.times[start], time)
         else:
-            origins = np.broadcast_to(-moved / thinning, (*shape, 2))[::thinning, ::thinning]
-            origins = np.ascontiguousarray(origins, np.float32)
+            origins = _origins_of(moved, shape, thinning)
         found = sources(past, start, time, origins)
         found = found if lesson.seasonal else found._replace(season=None)
         own, stride = (
@@ -104,3 +153,8 @@ class Calibration:
             known = enlarged(known.copy(), thinning, *shape)
         seasonal_event = bool(found.season and found.season.unblurred[..., 0].any())
         return Outlook(odds, stride, known[..., 0] > 0.5, seasonal_event)
+
+
+def _origins_of(moved: np.ndarray, shape: tuple[int, ...], thinning: int = 1) -> np.ndarray:
+    origins = np.broadcast_to(-moved / thinning, (*shape, 2))[::thinning, ::thinning]
+    return np.ascontiguousarray(origins, np.float32)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from stereoview.analysis.smoothing import blur_of
+from stereoview.sim.front import Trust, depths, trust_from
 from stereoview.sim.past import Past
 from stereoview.sim.predictors import PRIORS, Readings, Sources, predictors, sources
 from stereoview.sim.threads import each
@@ -23,12 +24,14 @@ class Hindcast(NamedTuple):
     outcome: np.ndarray
     weights: np.ndarray  # the share of all cells that each stands for
     errors: np.ndarray  # the Brier score of the carried event, at each step of blur
+    depth: np.ndarray  # inside the advancing outline; NaN where there was none
 
 
 class Lesson(NamedTuple):
     spread: float  # the blur in cells that scored best
     weights: np.ndarray | None  # of the predictors; None where there was no error to correct
     seasonal: bool
+    front: Trust = Trust()
 
 
 def lesson_at(past: Past, start: int, lead: int) -> Lesson | None:
@@ -48,7 +51,7 @@ def lesson_at(past: Past, start: int, lead: int) -> Lesson | None:
 def _hindcast(past: Past, start: int, lead: int) -> Hindcast | None:
     """None where either end was not observed."""
     margin, known = past.margin(start + lead), ~np.isnan(past.state(start))
-    seen = ~np.isnan(margin) & ~past.land(start)
+    seen = ~np.isnan(margin) & ~past.land(start).likely
     if not seen.any() or not known.any():
         return None
     # Frame 0 has no motion of its own, and so would teach an error that later starts do not make.
@@ -73,7 +76,10 @@ def _hindcast(past: Past, start: int, lead: int) -> Hindcast | None:
     outcome = event.ravel()[cells].astype(np.float32)
     rungs = np.arange(0, len(carried) - 1 + _RUNG_STEP / 2, _RUNG_STEP)
     errors = [(weights * (carried.at(rung)[:, 0] - outcome) ** 2).sum() for rung in rungs]
-    return Hindcast(Sources(carried, unmoved, recent, season), outcome, weights, np.array(errors))
+    depth = depths(past, start, time, origins)
+    depth = np.full_like(outcome, np.nan) if depth is None else depth.ravel()[cells]
+    readings = Sources(carried, unmoved, recent, season)
+    return Hindcast(readings, outcome, weights, np.array(errors), depth)
 
 
 def _lesson_from(hindcasts: list[Hindcast]) -> Lesson:
@@ -92,7 +98,10 @@ def _lesson_from(hindcasts: list[Hindcast]) -> Lesson:
     plain, with_season, stiffness = np.array(list(PRIORS.values())).T
     # Stiffness scales with the error, so that a rare event is learnt as fast as a common one.
     prior, stiffness = with_season if is_seasonal else plain, stiffness * (errors.min() + 1e-6)
-    return Lesson(spread, _regression(rows, outcome, weights, prior, stiffness), is_seasonal)
+    learnt = _regression(rows, outcome, weights, prior, stiffness)
+    chance = expit(np.einsum("p,pn->n", learnt, rows))
+    depth = np.concatenate([one.depth for one in hindcasts])
+    return Lesson(spread, learnt, is_seasonal, trust_from(depth, chance, outcome, weights))
 
 
 def _regression(

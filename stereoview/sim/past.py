@@ -8,19 +8,20 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from stereoview.analysis.events import MEMORY, last_seen, persisted
+from stereoview.analysis.events import last_seen, persisted
 from stereoview.analysis.motion import Flow, flow_between, steady_flow
 from stereoview.analysis.smoothing import Ladder, stacked
-from stereoview.data.lazy import frames_of, observed
-from stereoview.dates import DAY, is_dated, typical_step
+from stereoview.data.lazy import frames_of, is_lazy, observed
+from stereoview.dates import is_dated, typical_step
+from stereoview.sim.cycle import MOST_FRAMES, cycle_of, few_cells
 from stereoview.sim.keeping import Store, kept
+from stereoview.sim.land import SEARCHED_CELLS, Land, Survey
 
 _PAIRS = 4  # of frames, whose motion a start carries on
 _RECENT = 8  # frames in the running mean
 _RECENT_FADE = 0.8
 _YEAR = 365.2425
 _MOST_YEARS = 20
-_SEARCHED_CELLS = 8_000_000  # read to tell land from cloud, and to find each date's season
 
 
 class Past:
@@ -37,7 +38,8 @@ class Past:
         self.footprint = np.ones(self.shape, bool) & np.asarray(truth.coords.get("footprint", True))
         self.nbytes = self.footprint.nbytes  # its frames are not its own
         self._thinned: dict[int, Past] = {}
-        self._affordable = _SEARCHED_CELLS // self.footprint.size
+        self._affordable = SEARCHED_CELLS // self.footprint.size
+        self._survey = Survey(truth, self.frames, self.footprint)
 
     def thinned(self, stride: int) -> "Past":
         every = slice(None, None, stride)
@@ -76,16 +78,8 @@ class Past:
         return persisted(self.frames, start, self.level)
 
     @kept
-    def land(self, start: int) -> np.ndarray:
-        """The cells that no frame has shown. A long past is sampled, most densely at its end."""
-        land = np.isnan(self.state(start)) & self.footprint
-        most = 128 if "gridding_window" in self.truth.attrs else 16  # samples leave wide gaps
-        half = int(np.clip(self._affordable, 8, most)) // 2
-        ages = np.r_[np.arange(half) + MEMORY + 1, np.linspace(0, start, half + 1)]
-        for age in np.unique(ages[(ages > MEMORY) & (ages <= start)].astype(int)):
-            if land.any():
-                land &= np.isnan(self.frames[start - age])
-        return land
+    def land(self, start: int) -> Land:
+        return self._survey.land(start)
 
     @kept
     def _flow_into(self, index: int) -> Flow:
@@ -138,18 +132,28 @@ class Past:
             stacked(known * event / weight, known * self.scaled(margin / weight, start), known)
         )
 
-    def season(self, start: int, time: np.datetime64) -> np.ndarray | None:
-        """Earlier years about a date: a stack of the event's count, the margin's sum and weight.
+    @kept
+    def year(self, start: int) -> Any:
+        """The time in which the seasons come round. With no dates, a cycle if there is one."""
+        if is_dated(self.times):
+            return np.timedelta64(round(_YEAR * 86400), "s")
+        if is_lazy(self.truth):
+            return None
+        frames = self.frames[max(start + 1 - MOST_FRAMES, 0) : start + 1]
+        cycle = cycle_of(self._margin_of(few_cells(frames)))
+        return cycle and cycle * self.step(start)
+
+    def season(self, start: int, time: Any) -> np.ndarray | None:
+        """Earlier years about a time: a stack of the event's count, the margin's sum and weight.
 
         None where the frames up to the start hold fewer than two such years.
         """
-        if not is_dated(self.times):
-            return None
-        years = np.arange(1, np.clip(self._affordable // 3, 4, _MOST_YEARS) + 1)
-        days, step = (self.times[: start + 1] - time) / DAY, self.step(start) / DAY
-        wanted = -_YEAR * (years + max(np.ceil(-days[-1] / _YEAR - 1.01), 0))
-        frames = np.searchsorted(days[:-1] + np.diff(days) / 2, wanted)
-        frames = frames[np.abs(days[frames] - wanted) <= max(0.6 * step, 8)]
+        year = self.year(start)
+        back = np.arange(1, np.clip(self._affordable // 3, 4, _MOST_YEARS) + 1)
+        years, step = (self.times[: start + 1] - time) / year, self.step(start) / year
+        wanted = -(back + max(np.ceil(-years[-1] - 1.01), 0))
+        frames = np.searchsorted(years[:-1] + np.diff(years) / 2, wanted)
+        frames = frames[np.abs(years[frames] - wanted) <= max(0.6 * step, 8 / _YEAR)]
         return self._composite(tuple(frames.tolist())) if len(set(frames)) >= 2 else None
 
     @kept

@@ -5,13 +5,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from stereoview.analysis.smoothing import Ladder, rung_of, stacked
-from stereoview.dates import DAY, is_dated
 from stereoview.kernels import kernel
 from stereoview.sim.past import Past
 
 BLURS = (0.4, 1.0, 2.5)  # fine, middle and wide, as multiples of the spread
 _VAST = 8
-_LEAST_SEASONAL = 6 * DAY  # of a shorter lead, the season says nothing that the start does not
+_LEAST_SEASONAL = 1 / 61  # of a year. At a shorter lead the season adds nothing to the start
 
 
 class Prior(NamedTuple):
@@ -127,13 +126,14 @@ def _layers(past: Past, start: int) -> np.ndarray:
 
 def _season(past: Past, start: int, time: Any) -> Ladder | None:
     """How often earlier years had the event then, their margin, and it with today's anomaly."""
-    if not is_dated(past.times) or time - past.times[start] < _LEAST_SEASONAL:
+    year = past.year(start)
+    if year is None or (time - past.times[start]) / year < _LEAST_SEASONAL:
         return None
     then, now = past.season(start, time), past.season(start, past.times[start])
     if then is None or now is None:
         return None
     # A few years are a small sample, which the dates on either side help out.
-    around = [past.season(start, time + n * max(past.step(start), 14 * DAY)) for n in (-1, 1)]
+    around = [past.season(start, time + n * max(past.step(start), year / 26)) for n in (-1, 1)]
     wide = sum((side for side in around if side is not None), 2 * then)
     share = (then[..., 0] + 2 * wide[..., 0] / np.maximum(wide[..., 2], 1)) / (then[..., 2] + 2)
     usual, usual_now = (side[..., 1] / np.maximum(side[..., 2], 1) for side in (then, now))

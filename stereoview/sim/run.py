@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from stereoview.analysis.events import MEMORY
 from stereoview.analysis.motion import followed
 from stereoview.analysis.smoothing import blurred
 from stereoview.kernels import pool
@@ -22,7 +21,6 @@ from stereoview.workers import spread
 _LOCAL_GROUPS = 4  # of members, each with counts of its own in memory
 _LONGEST_PIECE = 4  # cells that a current carries in a straight line
 _MOST_PIECES = 64
-_MOST_EARLY_LAND = 0.85  # first frames that show less than the rest are overcast, not all land
 
 
 def is_calibrated(automaton: Automaton, forcing: Forcing, has_start: bool) -> bool:
@@ -45,7 +43,10 @@ class Run:
         chance: np.ndarray | None,
     ) -> None:
         self._past, self._forcing, self._automaton, self._start = past, forcing, automaton, start
-        self._calibration, self._chance = Calibration(past, start), chance
+        rates = automaton.growth, automaton.shrinkage, automaton.dilation or None
+        has_rate = any(rate is not None for rate in rates)
+        self._calibration = Calibration(past, start, has_rate, forcing.obstacles)
+        self._chance = chance
         self._calibrated = is_calibrated(automaton, forcing, chance is not None)
         self._forced = bool(automaton.drift or automaton.wind or forcing.moves_things)
         self._members: list[list[Member] | range] = []
@@ -75,20 +76,19 @@ class Run:
         return np.array(each(self._map, counts, leads, lessons, moved))
 
     @cached_property
-    def _closed(self) -> np.ndarray:
+    def closed(self) -> np.ndarray:
         """Where the probability is zero whatever happens."""
         if self._forcing.obstacles is not None:
             return self._forcing.obstacles
         land = self._past.land(self._start)
-        unseen = np.count_nonzero(land) / np.count_nonzero(self._past.footprint)
-        overcast = self._calibrated and self._start <= MEMORY and unseen > _MOST_EARLY_LAND
-        return np.zeros_like(land) if overcast or unseen == 1 else land
+        # The rules need their walls, whereas a forecast can leave a doubtful cell open.
+        return land.certain if self._calibrated else land.likely
 
     @cached_property
     def _arena(self) -> Arena:
         past, start, automaton = self._past, self._start, self._automaton
         chance = past.persisted(start) if self._chance is None else self._chance
-        obstacles, footprint = self._closed, past.footprint
+        obstacles, footprint = self.closed, past.footprint
         if self._calibrated and (lesson := self._lesson(1)):
             # Calibration knows a gap from absence, so none need be filled. And the measured
             # motion already shows whatever the unobserved cells do to the body.
@@ -148,8 +148,8 @@ class Run:
             time = self._forcing.times[self._start + lead]
             chance = self._calibration.probability(chance, time, lesson, moved)
         elif blur := self._automaton.smoothing * lead:
-            chance = blurred(chance, footprint & ~self._closed, blur).clip(0, 1)
-        return np.where(footprint, chance * ~self._closed, np.float32("nan"))
+            chance = blurred(chance, footprint & ~self.closed, blur).clip(0, 1)
+        return np.where(footprint, chance * ~self.closed, np.float32("nan"))
 
 
 def _clearance(walls: np.ndarray) -> np.ndarray:

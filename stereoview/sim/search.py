@@ -73,6 +73,12 @@ class Search:
                 self.best, self.error = one, self.errors[one]
         list(found)
 
+    def prefer(self, plain: Automaton, least_gain: float) -> None:
+        """Take `plain`, unless the best so far is clearly better."""
+        self.offer([plain])
+        if self.error > self.errors[plain] * (1 - least_gain):
+            self.best, self.error = plain, self.errors[plain]
+
     def refine(self, dials: list[Dial]) -> Iterator[float]:
         """Turn all the dials both ways, round after round. Yields about how much is done."""
         size, halvings = 2.0, 0

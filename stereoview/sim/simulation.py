@@ -9,6 +9,7 @@ import xarray as xr
 from stereoview.analysis.events import event_of
 from stereoview.data import lazy
 from stereoview.data.field import check_size, on_grid_of
+from stereoview.data.units import conversion
 from stereoview.dates import extended
 from stereoview.errors import DataError, SettingError
 from stereoview.parameters import Automaton
@@ -23,6 +24,7 @@ from stereoview.workers import Progress, spread
 
 _BLOCK_CELLS = 16_000_000
 _MOST_BLOCK_FRAMES = 12
+_ROUNDING = 1e-4
 _NONE = Surroundings()
 
 
@@ -41,7 +43,7 @@ class Simulation:
     ----------
     start : (int, array_like), optional
         A frame's index and a mask or probability map, from which it runs freely. That frame shows
-        the map at lead 0, and earlier ones are NaN.
+        the map at lead 0, and earlier ones are NaN. Values beyond 0 to 1 are cut at the level.
     past : Past, optional
         The `past` of an earlier simulation of the same truth and level. It holds the motion and
         calibration, and the surroundings on the grid if the same object is given again.
@@ -74,7 +76,7 @@ class Simulation:
         check_size((automaton.members, *past.shape), "Ask for fewer members, or a smaller --box.")
         self.times = extended(past.times, automaton.ahead)
         self._chance: np.ndarray | None
-        self._first, self._chance = _given_start(*start, truth) if start else (first, None)
+        self._first, self._chance = _given_start(*start, past) if start else (first, None)
         frames = np.arange(len(self.times))
         if start or not automaton.restart:
             self._starts = np.minimum(frames, self._first)
@@ -97,6 +99,11 @@ class Simulation:
         if self._chance is not None and index == self._first:
             return np.where(self.past.footprint, self._chance, np.float32("nan"))
         return np.full(self.past.shape, np.nan, np.float32)
+
+    def land(self, frame: int) -> np.ndarray:
+        """The obstacles of the run that holds a frame, over (y, x). Nothing is run to find them."""
+        start = min(int(self._starts[frame]), len(self.past.frames) - 1)
+        return Run(self.past, self._forcing, self._automaton, start, self._chance).closed
 
     def frames(self, progress: Progress = None) -> np.ndarray:
         """All the frames, in memory."""
@@ -190,7 +197,8 @@ class Simulation:
         return maps
 
 
-def _given_start(index: int, shape: Any, truth: xr.DataArray) -> tuple[int, np.ndarray]:
+def _given_start(index: int, shape: Any, past: Past) -> tuple[int, np.ndarray]:
+    truth = past.truth
     if not -len(truth) <= index < len(truth):
         raise SettingError(f"There is no frame {index} to start at: give 0 to {len(truth) - 1}.")
     chance = one_map("The start", shape, truth)
@@ -198,6 +206,23 @@ def _given_start(index: int, shape: Any, truth: xr.DataArray) -> tuple[int, np.n
         raise DataError(
             "The start has no observed cell. Give a mask or probabilities over the map."
         )
-    if np.nanmin(chance) < 0:
+    attrs = getattr(shape, "attrs", {})
+    is_share = np.nanmin(chance) >= -_ROUNDING and np.nanmax(chance) <= 1 + _ROUNDING
+    if not is_share and "event_level" not in attrs:
+        chance = _in_units_of(truth, chance, attrs.get("units"))
+        chance = event_of(chance, truth.attrs.get("event_level", past.level))
+    if np.nanmin(chance) < -_ROUNDING:
         raise DataError("The start has values below 0. Give a mask, or probabilities from 0 to 1.")
     return int(index) % len(truth), np.nan_to_num(chance).clip(0, 1)
+
+
+def _in_units_of(truth: xr.DataArray, values: np.ndarray, units: Any) -> np.ndarray:
+    wanted = truth.attrs.get("units")
+    if not units or not wanted or "event_level" in truth.attrs:
+        return values
+    if not (scale := conversion(str(units), str(wanted), str(truth.name))):
+        raise DataError(
+            f"The start is in {units} and the observations in {wanted}, so it cannot be cut at "
+            "their level. Give the same quantity, a mask, or probabilities from 0 to 1."
+        )
+    return values * scale[0] + scale[1]

@@ -55,6 +55,21 @@ class Trial:
             round(north, 2),
         )
 
+    def advance(self) -> float:
+        """A first guess at dilation: the change in area, over the cells that one round turns."""
+        from scipy.ndimage import binary_dilation
+
+        rounds = []
+        for start in self.starts:
+            before, after = self.past.margin(start), self.past.margin(start + 1)
+            both, event = ~np.isnan(before + after), before >= 0
+            change = np.count_nonzero(both & (after >= 0)) - np.count_nonzero(both & event)
+            spreading = event if change > 0 else ~event
+            rim = binary_dilation(spreading, np.ones((3, 3))) & ~spreading & both
+            if rim.any():
+                rounds.append(change / np.count_nonzero(rim))
+        return float(np.clip(np.mean(rounds) if rounds else 0, -99, 99))
+
     def _pairs(self) -> list[tuple[int, int]]:
         return [(s, lead) for s in self.starts for lead in self.leads if s + lead <= self.last]
 

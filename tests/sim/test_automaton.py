@@ -152,3 +152,13 @@ def test_a_given_start_runs_freely_and_its_probabilities_survive():
     assert sim.lead.values.tolist() == [0, 0, 0, 1, 2, 3, 4, 5]
     assert sim[:2].isnull().all()
     np.testing.assert_array_equal(sim[2:], [np.roll(chance, 3 * n, 1) for n in range(6)])
+
+
+def test_a_start_of_raw_values_is_cut_at_the_level():
+    ramp = np.broadcast_to(np.linspace(-2, 9, 80, dtype="f4"), (3, 60, 80))
+    truth, free = placed(ramp, units="degC"), {"level": 5, "drift": (0, 0)}
+    for start in (ramp[0], truth[:1], placed(ramp[:1] + 273.15, units="K")):
+        np.testing.assert_array_equal(simulate(truth, start=start, **free), ramp >= 5)
+    assert simulate(truth, start=ramp[0] >= 0, **free)[2].sum() == (ramp[0] >= 0).sum()
+    with pytest.raises(DataError, match="The start is in mm and the observations in degC"):
+        simulate(truth, start=placed(ramp[:1], units="mm"), **free)

@@ -26,6 +26,29 @@ def test_it_recovers_the_parameters_of_a_run_that_the_automaton_made(known, tmp_
     assert again.equals(simulate(truth, level=1, seed=4, **found))
 
 
+def test_it_finds_dilation():
+    result = fit(made_by(12, dilation=1), level=1)
+    assert result["parameters"]["dilation"] == 1 and result["parameters"]["growth"] == 0
+    assert result["test"]["brier"] == 0 and not result["warnings"]
+
+
+def test_it_keeps_the_defaults_where_they_do_best():
+    truth = discs(12, start=(15, 10), step=(0, 4)) + discs(12, start=(45, 70), step=(0, -4))
+    result = fit(truth, level=1)
+    assert result["parameters"] == {}
+    assert result["training"]["brier"] == result["training"]["default_brier"]
+
+
+def test_it_says_when_the_test_period_goes_badly(caplog, tmp_path):
+    truth = discs(14, step=(0, 3))
+    truth[7:] = truth[6]
+    result = fit(truth, level=1, until=6, output=tmp_path / "fitted.toml")
+    (warning,) = result["warnings"]
+    assert "test period" in warning and "worse than the defaults" in warning
+    assert "and persistence (0)" in warning and warning in caplog.text
+    assert warning in (tmp_path / "fitted.toml").read_text()
+
+
 def test_it_finds_the_windage_and_holds_what_is_given():
     truth = made_by(10, wind=(10, 270), windage=0.2)
     found = fit(truth, level=1, wind=(10, 270), growth=0, shrinkage=0)["parameters"]

@@ -56,6 +56,49 @@ def test_what_blows_in_from_beyond_the_grid_is_not_taken_for_nothing():
     assert 0.15 < ahead[-1, :, :8].mean() < 0.85
 
 
+def test_an_event_that_is_everywhere_stays_so_upwind():
+    assert forecast(showers(step=(0, 4)), level=-10, steps=3).min() == 1
+
+
+def test_scraps_between_clouds_show_no_motion():
+    truth = showers(6, step=(0, 0))
+    for n, frame in enumerate(truth):
+        frame[np.roll(np.arange(64) >= 24, 21 * n)] = np.nan
+    past = Simulation(as_field(truth), 0, Automaton()).past
+    assert [past.flow(start) for start in range(6)] == [None] * 6
+
+
+def test_a_still_body_outlasts_a_long_cloud():
+    truth = discs(10, step=(0, 0), radius=12)
+    clouded = truth.copy()
+    clouded[-5:, 10:50, :22] = np.nan
+    np.testing.assert_allclose(forecast(clouded, level=1, steps=1)[0], truth[0] >= 1, atol=1e-5)
+
+
+@pytest.mark.parametrize(("radius", "growth", "east"), [(4, 2, 0), (40, -2, 0), (6, 1, 2)])
+def test_a_body_goes_on_spreading_or_shrinking(radius, growth, east):
+    truth = discs(16, (96, 96), (48, 48 - 10 * east), (0, east), radius, growth)
+    ahead, later = forecast(truth[:10], level=1, steps=6).values, truth[10:] >= 1
+    np.testing.assert_allclose(ahead.sum(axis=(1, 2)), later.sum(axis=(1, 2)), rtol=0.08)
+    outline = 2 * np.pi * (radius + 12 * growth)
+    assert np.sum((ahead[2] - later[2]) ** 2) < outline / 3  # right to a third of a cell
+
+
+def test_a_body_that_swells_and_sinks_by_turns_is_not_taken_to_grow():
+    truth = np.concatenate([discs(1, start=(30, 40), radius=10 + n % 2 * 4) for n in range(12)])
+    assert forecast(truth, level=1, steps=6)[-1].sum() < 1.1 * (truth[-1] >= 1).sum()
+
+
+def test_a_cycle_serves_as_the_season_of_frames_with_no_dates():
+    values = np.random.default_rng(0).random((47, 12, 12))
+    assert Simulation(as_field(values), 0.5, Automaton()).past.year(46) is None
+    values[6::7, :6] += 2
+    ahead = forecast(values, level=1.5, steps=3)
+    assert ahead[1, :6].min() > 0.5 and ahead[1, 6:].max() < 0.2 and ahead[[0, 2]].max() < 0.3
+    changed = np.concatenate([values[:40], values[40:, ::-1]])
+    xr.testing.assert_equal(*(simulate(one, level=1.5)[:41] for one in (values, changed)))
+
+
 def test_the_season_is_learnt_from_earlier_years():
     months = np.arange("2000-01", "2005-06", dtype="datetime64[M]").astype("datetime64[s]")
     values = np.random.default_rng(0).random((len(months), 12, 12)).astype("f4")
