@@ -1,6 +1,6 @@
 """The forecast's skill, its speed beside pysteps' STEPS, its scaling, and live tuning.
 
-python benchmarks/forecast.py [skill] [others] [steps] [scaling] [tuning]
+python benchmarks/forecast.py [skill] [harder] [others] [steps] [scaling] [tuning]
 """
 
 import contextlib
@@ -18,6 +18,7 @@ from scipy import ndimage
 import stereoview
 from stereoview.data.field import as_field
 from stereoview.parameters import Automaton
+from stereoview.sim.past import Past
 from stereoview.sim.simulation import Simulation
 from stereoview.sim.surroundings import Surroundings
 
@@ -27,6 +28,7 @@ STORMS = [
     ("grids/radar_bom_brisbane", 0.5, 3, 0.5, 10),
     ("grids/stageiv_florence_hourly.nc", 5, 2, 3, 60),
 ]
+GULF = "grids/gulf_modis_chl_monthly_2003-2022.nc"
 OTHERS = [
     ("grids/northsea_waves/ERA5*", {"var": "swh"}, 3),
     ("grids/occci_oahu*", {}, 0.1),
@@ -52,24 +54,44 @@ def last_map(past, level, lead):
     return stereoview.forecast(past, level=level, steps=lead).values[-1]
 
 
-def skill():
+def beside_motion(name, frames, level, lead, every=1):
     brier_scores = runpy.run_path(str(DATA.parent / "peers/motion_blur.py"))["brier_scores"]
-    for name, level, lead, *_ in STORMS:
-        frames = stereoview.load(DATA / name).values
-        scores = brier_scores(frames, partial(last_map, level=level, lead=lead), level, lead)
-        print(name, {method: round(score, 4) for method, score in scores.items()})
+    scores = brier_scores(frames, partial(last_map, level=level, lead=lead), level, lead, every)
+    print(name, level, lead, {method: round(score, 4) for method, score in scores.items()})
 
-    gulf = stereoview.load(DATA / "grids/gulf_modis_chl_monthly_2003-2022.nc")
+
+def beside_climatology(name, months, level, lead=1):
+    """Over the last ten years."""
+    truth = as_field(months)
+    past, values, rows = Past(truth, level), truth.values, []
+    event = np.where(np.isnan(values), np.nan, values >= level)
+    for frame in range(len(event) - 120, len(event)):
+        earlier = event[frame % 12 : frame : 12]
+        usual = np.nansum(earlier, 0) / np.maximum(np.isfinite(earlier).sum(0), 1)
+        one = Simulation(truth, level, Automaton(restart=lead), past=past, first=frame - lead)
+        guesses = one.frame(frame), event[frame - lead], usual
+        valid = np.isfinite(event[frame] + event[frame - lead])
+        rows.append([np.mean((guess - event[frame])[valid] ** 2) for guess in guesses])
+    print(name, level, lead, "forecast, persistence, climatology", np.mean(rows, 0).round(4))
+
+
+def skill():
+    for name, level, lead, *_ in STORMS:
+        beside_motion(name, stereoview.load(DATA / name).values, level, lead)
+    gulf = stereoview.load(DATA / GULF)
     for level in (0.2, 0.5, 2):
-        sim = stereoview.simulate(gulf, level=level, restart=1).values
-        event, rows = (gulf >= level).where(gulf.notnull()).values, []
-        for frame in range(len(gulf) - 120, len(gulf)):
-            earlier = event[frame % 12 : frame : 12]
-            usual = np.nansum(earlier, 0) / np.maximum(np.isfinite(earlier).sum(0), 1)
-            guesses = sim[frame], event[frame - 1], usual
-            valid = np.isfinite(event[frame] + event[frame - 1])
-            rows.append([np.mean((guess - event[frame])[valid] ** 2) for guess in guesses])
-        print(f"Gulf at {level}: forecast, persistence, climatology", np.mean(rows, 0).round(4))
+        beside_climatology("Gulf", gulf, level)
+
+
+def harder():
+    brisbane, florence = (stereoview.load(DATA / storm[0]).values for storm in STORMS)
+    for level, lead in ((2, 3), (5, 2), (1, 6)):
+        beside_motion("Brisbane halved", brisbane[:, ::2, ::2], level, lead, 4)
+    beside_motion("Florence", florence, 20, 2, 2)
+    radius = np.hypot(*np.indices((96, 96)) - 48)
+    beside_motion("disc", np.array([5.0 * (radius < 4 + 2 * n) for n in range(14)]), 1, 3)
+    beside_climatology("Gulf with no dates", stereoview.load(DATA / GULF).values, 0.2)
+    beside_climatology("Oahu", stereoview.load(sorted(DATA.glob("grids/occci_oahu*"))), 0.07, 3)
 
 
 def others():
@@ -164,6 +186,6 @@ def tuning():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (skill, others, steps, scaling, tuning)}
+    parts = {part.__name__: part for part in (skill, harder, others, steps, scaling, tuning)}
     for name in sys.argv[1:] or parts:
         parts[name]()
