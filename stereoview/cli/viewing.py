@@ -56,7 +56,7 @@ def open_viewer(data: "Data", tour: Path | None, settings: dict[str, Any]) -> "V
 
             shared = {name: data.reading[name] for name in ("dates",) if name in data.reading}
             samples, settings = load_samples(data.samples, **shared), {"points": True} | settings
-        files: Any = data.surroundings
+        files: Any = {**data.surroundings, **data.described}
         flags = SurroundingsFlags(**files, from_time=data.from_time)
         keywords = read_surroundings(flags, data.reading.get("box"))
     from stereoview.app.viewer import Viewer
