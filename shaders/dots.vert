@@ -15,4 +15,5 @@ void main() {
     vec4 middle = matrix * vec4(place, 1);
     offset = CORNERS[gl_VertexID % 6] * (0.65 * width + 0.5);
     gl_Position = vec4(middle.xy / middle.w + 2.0 * offset / size, 0, 1);
+    if (middle.w <= 0.0) gl_Position = vec4(2, 2, 2, 1);  // behind the eye
 }

@@ -23,7 +23,7 @@ _TURNTABLE_SECONDS = 12
 # Each layout's Matroska StereoMode with the left and with the right eye first, and its H.264
 # frame-packing type, which x264 writes for the left eye first only.
 _PACKINGS = {
-    **dict.fromkeys(("sbs", "sbs-half", "dual", "quad"), ("left_right", "right_left", 3)),
+    **dict.fromkeys(("sbs", "sbs-half", "dual", "quad", "vr"), ("left_right", "right_left", 3)),
     **dict.fromkeys(("top-bottom", "top-bottom-half"), ("top_bottom", "bottom_top", 4)),
     "cross": ("left_right", "right_left", 3),
     "rows": ("row_interleaved_lr", "row_interleaved_rl", 2),

@@ -30,13 +30,21 @@ class Reading:
 
 def read_at(content: Content, view: View, x: float, y: float) -> Reading | None:
     """The map's cell under a pixel; in the cube, the first surface there, or else the floor."""
+    subject = content.settings.subject
+    on_map = subject.scene == "map" and subject.overlay
+    if on_map and not page_of(content.settings.but(size=view.size)).map.holds(x, y):
+        return None
+    return read_along(content, *view.ray(x, y))
+
+
+def read_along(content: Content, near: np.ndarray, far: np.ndarray) -> Reading | None:
+    """The same, on the way from one point of the scene to another."""
     comparison, subject, now = (
         content.comparison,
         content.settings.subject,
         content.settings["time"],
     )
     space, cube = comparison.space, comparison.cube_space
-    near, far = view.ray(x, y)
 
     def cells_at(points: np.ndarray, axes: Any, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
         nearest = [
@@ -71,9 +79,9 @@ def read_at(content: Content, view: View, x: float, y: float) -> Reading | None:
         hits = np.flatnonzero(np.any(inside, 0))
         if hits.size:
             return reading(points[hits[0]])
-        if not subject.overlay or near[2] <= 0 or far[2] >= near[2]:
+        if not subject.overlay or near[2] <= 0:
             return None
-    elif subject.overlay and not page_of(content.settings.but(size=view.size)).map.holds(x, y):
+    if near[2] * far[2] >= 0:
         return None
     floor = near + (far - near) * near[2] / (near[2] - far[2])
     low, high = space.cell_edges

@@ -22,6 +22,7 @@ _MOST_CAPTION = 300
 # Changes that the picture itself does not spell out.
 _ANNOUNCED = (
     "mode",
+    "mirror",
     "eyes",
     "blend",
     "swap",
@@ -128,7 +129,12 @@ class Session:
         if callable(effect):
             # Turning and tilting together are one gesture. Each press of a button is its own.
             gesture = "motion" if action.rate else object()
-            self.change(gesture, now, lambda settings: effect(settings, amount, self.bounds()))
+
+            def changed(settings: Settings) -> Settings:
+                after = effect(settings, amount, self.bounds())
+                return after if action.name == "eyes" else after.fused(settings)
+
+            self.change(gesture, now, changed)
             self.moved_at = now if action.rate else self.moved_at
             for name in _ANNOUNCED:
                 if self.settings[name] != before[name]:

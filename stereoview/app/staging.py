@@ -104,31 +104,40 @@ def eyes_of(content: Content, settings: Settings) -> tuple[Eye, Eye]:
 
 def _picture(content: Content, settings: Settings, eye: Eye, moment: Moment) -> Picture:
     asked, settings = settings, content.with_view_of(settings)
-    plan, overlay, page = (
-        content.plan,
-        settings.subject.overlay,
-        page_of(settings),
-    )
-    role = blinking_side(moment.seconds) if plan.sharing == "blink" else plan.roles[eye.index]
+    plan, overlay, page = content.plan, settings.subject.overlay, page_of(settings)
+    role = role_of(content, eye.index, moment)
     if plan.sharing == "wipe":
         layers = _wiped(content, settings, eye, page, moment)
     else:
         layers = _scene(content, settings, role, eye, page, moment)
-    words = footnote(page)
-    if overlay:
-        # While `mono` fades to one side, its words stay those of the picture it fades from.
-        speaker = "both" if plan.roles[0] == "both" or plan.sharing == "wipe" else role
-        words = [
-            *_backing(settings, page),
-            *([] if is_series(content) else legend(content, page)),
-            *captions(content, settings, speaker, page),
-            *column(content.tool, asked, content.comparison.space, page),
-            *words,
-        ]
+    words = [*_backing(settings, page) * overlay, *words_of(content, asked, role, page)]
     background = colours.BACKGROUND if overlay else colours.BLACK
     return Picture(
         settings.output.size, background, [*layers, eye.floating(words), *moment.on_top(eye)]
     )
+
+
+def role_of(content: Content, eye: int, moment: Moment) -> Role:
+    plan = content.plan
+    return blinking_side(moment.seconds) if plan.sharing == "blink" else plan.roles[eye]
+
+
+def speaker_of(content: Content, role: Role) -> Role:
+    """While `mono` fades to one side, its words stay those of the picture it fades from."""
+    return "both" if content.plan.roles[0] == "both" or content.plan.sharing == "wipe" else role
+
+
+def words_of(content: Content, asked: Settings, role: Role, page: Page) -> list[Drawable]:
+    """All that stands around the scene."""
+    settings = content.with_view_of(asked)
+    if not settings.subject.overlay:
+        return footnote(page)
+    return [
+        *([] if is_series(content) else legend(content, page)),
+        *captions(content, settings, speaker_of(content, role), page),
+        *column(content.tool, asked, content.comparison.space, page),
+        *footnote(page),
+    ]
 
 
 def _scene(
@@ -172,10 +181,14 @@ def _wiped(
 
 
 def _backing(settings: Settings, page: Page) -> list[Drawable]:
-    """Keeps the heading and the legend legible where a cube is zoomed or moved behind them."""
-    camera, unit, veil = settings.camera, page.unit, (*colours.BACKGROUND[:3], 225)
-    if settings.subject.scene != "cube" or (camera.zoom <= 1 and not any(camera.pan)):
-        return []
+    camera = settings.camera
+    moved = settings.subject.scene == "cube" and (camera.zoom > 1 or any(camera.pan))
+    return veils(page) if moved else []
+
+
+def veils(page: Page) -> list[Drawable]:
+    """Keep the heading and the legend legible where a scene is zoomed or moved behind them."""
+    unit, veil = page.unit, (*colours.BACKGROUND[:3], 225)
     heading = Rect(-page.width, 0, 3 * page.width, round(134 * unit))
     side = Rect(page.legend.x - 24 * unit, heading.bottom, page.width, page.height)
     own = Rect(-page.width, heading.bottom, page.width + page.column.right + 16 * unit, page.height)

@@ -39,6 +39,8 @@ def calibrate(
     settings = Settings().but(mode=mode or known.mode, monitors=monitors, fullscreen=True)
     if settings["mode"] in ("mono", "left", "right"):
         raise SettingError(f"{settings['mode']} shows one picture. Calibrate a stereo mode.")
+    if settings["mode"] == "vr":
+        raise SettingError("A headset's runtime calibrates it. Calibrate the wall's own mode.")
     known = replace(known, mode=settings["mode"], span=known.span if span is None else span)
     from stereoview.app.calibration import Calibration, Check
     from stereoview.app.guide_loop import run_guide

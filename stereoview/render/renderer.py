@@ -8,6 +8,7 @@ from OpenGL import GL
 
 from stereoview.render import flat, rasters
 from stereoview.render.gl import Store, Target, switch, unit_colour
+from stereoview.render.signs import SignPainter
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import (
     Dots,
@@ -17,11 +18,12 @@ from stereoview.scene.drawables import (
     Picture,
     Preview,
     Sheet,
+    Signs,
     Solids,
     Text,
     Widgets,
 )
-from stereoview.scene.layouts import Frame, Pane
+from stereoview.scene.layouts import Frame, Pane, faded
 from stereoview.scene.settings import Settings
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "software", "swiftshader", "basic render")
@@ -39,6 +41,7 @@ class Renderer:
         self._rasters: dict[Solids, rasters.Raster] = {}
         self.driver = GL.glGetString(GL.GL_RENDERER).decode()
         self.is_software = any(name in self.driver.lower() for name in _SOFTWARE)
+        self._signs = SignPainter(self._store, self.draw_picture, self.is_software)
 
     def settled(self, settings: Settings) -> Settings:
         """With `surfaces` chosen for this driver."""
@@ -50,6 +53,19 @@ class Renderer:
 
     def draw(self, frame: Frame) -> Target:
         return self._lay_out(frame, self._draw_eyes(frame))
+
+    def draw_into(self, frame: Frame, targets: list[Target]) -> None:
+        """Each pane into a target of its own: straight, if it would only be copied."""
+        if [pane.copy_of(frame.pictures[0].size) for pane in frame.panes] == [0, 1]:
+            self._store.sweep()
+            self._rasters = rasters.started(frame.pictures)
+            for picture, target in zip(frame.pictures, targets, strict=True):
+                self.draw_picture(picture, target)
+            return
+        self._draw_eyes(frame)
+        for pane, target in zip(frame.panes, targets, strict=True):
+            target.bind()
+            self._compose(replace(pane, rect=Rect(0, 0, *target.size)), target, self._eyes)
 
     def _draw_eyes(self, frame: Frame) -> list[int | None]:
         """Returns, for each pane, the eye that it merely copies, or None."""
@@ -75,18 +91,18 @@ class Renderer:
             GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         for pane, eye in zip(frame.panes, copies, strict=True):
             if eye is None:
-                self._compose(pane, output)
+                self._compose(pane, output, self._eyes)
             else:
                 _copy(self._eyes[eye], output, pane.rect)
         return output
 
-    def _compose(self, pane: Pane, output: Target) -> None:
+    def _compose(self, pane: Pane, output: Target, eyes: list[Target]) -> None:
         """Balance, crosstalk, gain, warp, flips and the layout, all in one pass."""
         GL.glViewport(*_from_bottom(pane.rect, output.size))
         self._store.program("patch", "compose", INTERLEAVED=len(pane.channels) > 1).use(
             box=_WHOLE,
-            left=self._eyes[0].texture,
-            right=self._eyes[1].texture,
+            left=eyes[0].texture,
+            right=eyes[1].texture,
             mixes=[channel.mix for channel in pane.channels],
             lifts=[channel.lift for channel in pane.channels],
             warps=[channel.warp for channel in pane.channels],
@@ -119,7 +135,14 @@ class Renderer:
 
     def draw_picture(self, picture: Picture, use: object, srgb: bool = False) -> Target:
         # Each eye has a target to itself: at another offset, rounding would move some edges.
-        target = self._store.target(use, picture.size, srgb)
+        target = use if isinstance(use, Target) else self._store.target(use, picture.size, srgb)
+        if picture.fading:
+            pair = replace(picture, fading=None), picture.fading[0]
+            ends = [self.draw_picture(end, ("fading", i), True) for i, end in enumerate(pair)]
+            target.bind()
+            self._compose(faded(picture.size, picture.fading[1]), target, ends)
+            return target
+        self._signs.prepare(picture)
         target.bind()
         GL.glClearColor(*unit_colour(picture.background))
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
@@ -140,6 +163,8 @@ class Renderer:
                         flat.draw_dots(self._store, drawable, layer.view)
                     case Sheet():
                         flat.draw_sheet(self._store, drawable, layer.view)
+                    case Signs():
+                        self._signs.draw(drawable, layer.view)
                     case Solids():
                         self._draw_solids(drawable, layer, target)
                     case Preview():

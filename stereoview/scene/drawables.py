@@ -147,7 +147,18 @@ class Widgets:
     draw_data: object
 
 
-Drawable = Text | Patch | Lines | Dots | Sheet | Solids | Preview | Widgets
+@dataclass(frozen=True, eq=False)
+class Signs:
+    """Parts of one picture, each on a rectangle in space. Signs of one name share a texture."""
+
+    name: str
+    picture: "Picture"
+    parts: np.ndarray  # (N, 4): a `Rect` of the picture each
+    frames: np.ndarray  # (N, 3, 3): the top left corner, the way across, and the way down
+    opacities: np.ndarray  # (N,)
+
+
+Drawable = Text | Patch | Lines | Dots | Sheet | Solids | Preview | Widgets | Signs
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,3 +174,4 @@ class Picture:
     size: tuple[int, int]
     background: Colour
     layers: list[Layer]
+    fading: "tuple[Picture, float] | None" = None  # to another, by a share of the light

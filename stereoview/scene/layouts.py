@@ -90,6 +90,12 @@ def _only(eye: int) -> np.ndarray:
     return np.array([_ZERO, _ONE] if eye else [_ONE, _ZERO])
 
 
+def faded(size: tuple[int, int], share: float) -> Pane:
+    """Part of the way from the first picture to the second."""
+    mix = (1 - share) * _only(0) + share * _only(1)
+    return Pane(Rect(0, 0, *size), (Channel(mix, np.zeros(3), _ONE),))
+
+
 def _channels(output: Output, fade: float) -> list[Channel]:
     """What each eye's projector must show: balance, crosstalk, gain, then warp."""
     room = output.room or Room()

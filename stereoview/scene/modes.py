@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Mode = Literal[
+WallMode = Literal[
     "mono",
     "anaglyph",
     "sbs",
@@ -19,8 +19,9 @@ Mode = Literal[
     "right",
     "quad",
 ]
+Mode = Literal[WallMode, "vr"]
 
-SIDE_BY_SIDE = ("sbs", "dual", "cross", "quad")
+SIDE_BY_SIDE = ("sbs", "dual", "cross", "quad", "vr")
 # The weights of a screen pixel's x and y whose sum is even in the left eye.
 INTERLEAVED = {"rows": (0, 1), "columns": (1, 0), "checker": (1, 1)}
 

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from stereoview.errors import SettingError
-from stereoview.scene.modes import Mode
+from stereoview.scene.modes import WallMode
 from stereoview.stored import VERSION, config_dir, read_toml, toml_text, write_text
 
 Metres = Annotated[float, Meta(ge=0.05, le=200)]
@@ -52,7 +52,7 @@ class Projector(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Room(Struct, frozen=True, forbid_unknown_fields=True):
-    mode: Mode = "dual"
+    mode: WallMode = "dual"
     span: bool = False
     right_first: bool = False  # the layout's first place is seen by the right eye
     screen_width: Metres = 4.0

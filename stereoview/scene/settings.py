@@ -13,7 +13,7 @@ from msgspec import Meta
 from stereoview.options import numbers, option, options_of, updated
 from stereoview.parameters import Automaton
 from stereoview.scene.cuts import Cut, parse_cuts
-from stereoview.scene.modes import Mode
+from stereoview.scene.modes import Mode, WallMode
 from stereoview.scene.room import Room, load_room
 from stereoview.scene.tooling import Hand, Tools
 
@@ -91,11 +91,18 @@ class Camera:
         "RIGHT,UP: how far the scene is moved, in picture heights at zoom 1.",
         numbers("0.1,-0.2"),
     )
+    carried: tuple[float, float, float, float] | None = option(
+        None,
+        "RIGHT,AWAY,UP,TURN: how far a headset's table is moved, in metres, and turned "
+        "anticlockwise, in degrees.",
+        numbers("0,0.2,-0.1,90"),
+    )
 
 
 @dataclass(frozen=True)
 class Output:
     mode: Mode = option("mono", "How the eyes are laid out. A room brings its own default.")
+    mirror: WallMode = option("mono", "In `vr`, the mode of the window or wall that follows.")
     room: Room | None = option(None, "A room profile's name or file, from `calibrate`.", load_room)
     size: tuple[Pixels, Pixels] = option((1920, 1080), "Pixels per eye.", numbers("1920x1080"))
     balance: Annotated[float, Meta(ge=-1, le=1)] = option(
@@ -168,9 +175,18 @@ class Settings:
     def but(self, **changes: Any) -> "Settings":
         changed = updated(self, changes)
         if changes.get("room") and (room := changed.output.room):
-            own = {"mode": room.mode, "span": room.span}
+            own = {"mode": room.mode, "mirror": room.mode, "span": room.span}
             changed = updated(changed, {k: v for k, v in own.items() if k not in changes})
+        if "mode" in changes and "eyes" not in changes and self.output.mode != "vr":
+            return changed.fused()
         return changed
+
+    def fused(self, before: "Settings | None" = None) -> "Settings":
+        """A headset needs both eyes to agree, so there `compare` is `both`, unless it was chosen."""
+        chosen = before and before.subject.eyes == "compare"
+        if self.output.mode == "vr" and self.subject.eyes == "compare" and not chosen:
+            return updated(self, {"eyes": "both"})
+        return self
 
     def __getitem__(self, name: str) -> Any:
         return options_of(Settings)[name].value_in(self)

@@ -16,7 +16,7 @@ from stereoview.errors import SettingError
 from stereoview.options import options_of, updated
 from stereoview.reading import Reading
 from stereoview.scene.cuts import Cut
-from stereoview.scene.settings import Settings
+from stereoview.scene.settings import Camera, Settings
 from stereoview.scene.space import Space
 from stereoview.stored import VERSION, read_text, read_toml, toml_text, write_text
 
@@ -24,6 +24,7 @@ from stereoview.stored import VERSION, read_text, read_toml, toml_text, write_te
 _ALWAYS = [n for n, o in options_of(Settings).items() if o.path[0] in ("subject", "camera")]
 _IF_SET = [n for n, o in options_of(Settings).items() if o.path[0] in ("automaton", "tools")]
 STOP_SETTINGS = ("caption", *_ALWAYS, *_IF_SET, "title", "balance", "wipe", "play", "speed")
+_MOST_GLIDING_ZOOM = 1.5
 
 Around = Literal["obstacles", "resistance_map", "wind_file", "currents", "temperature", "origin"]
 Described = Literal[
@@ -104,7 +105,7 @@ class Stop:
     def applied_to(self, settings: Settings) -> Settings:
         """A stop stands alone: what it leaves out takes its default, whatever came before."""
         defaults = {name: options_of(Settings)[name].default for name in STOP_SETTINGS}
-        return settings.but(**defaults | self.view)
+        return settings.but(**defaults | self.view).fused(settings)
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -197,6 +198,12 @@ def between(start: Settings, end: Settings, share: float, space: Space) -> Setti
         "time": round(blend("time")),
         "play": False,
     }
+    if start["carried"] != end["carried"]:
+        was, goal = (np.array(view["carried"] or (0, 0, 0, 0)) for view in (start, end))
+        changes["carried"] = *(was + eased * (goal - was))[:3], turn(was[3], goal[3])
+    # A scene that fills a headset's view must not sweep past: the wearer would feel moved.
+    if end["mode"] == "vr" and max(start["zoom"], end["zoom"]) > _MOST_GLIDING_ZOOM:
+        changes |= {name: end[name] for name in options_of(Camera)}
     if start["tilt"] and end["tilt"]:
         changes["tilt"] = turn(start["tilt"][0], end["tilt"][0]), *blend("tilt")[1:]
     if start["cut"] != end["cut"]:

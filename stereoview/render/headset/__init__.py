@@ -1,0 +1,1 @@
+"""OpenXR. Only `runtime` and `life` can be imported without the vr extra."""
