@@ -53,8 +53,8 @@ def track(
     output
         The .csv or .geojson file to write.
     """
-    from stereoview.analysis.picks import as_picks, load_picks
-    from stereoview.analysis.track_export import SUFFIXES, check_placed, write_tracks
+    from stereoview.analysis.tracking.export import SUFFIXES, check_placed, write_tracks
+    from stereoview.analysis.tracking.picks import as_picks, load_picks
 
     data = data_of(files, None, None, reading)
     inputs = [*find_files(data.paths), *filter(None, [picks])]

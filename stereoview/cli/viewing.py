@@ -30,7 +30,7 @@ def with_files(
 ) -> dict[str, Any]:
     """The settings that were typed, over those of a file of parameters or of picks."""
     if picks:
-        from stereoview.analysis.picks import load_picks
+        from stereoview.analysis.tracking.picks import load_picks
         from stereoview.dates import iso
 
         stored = load_picks(picks)

@@ -5,10 +5,9 @@ from scipy import signal
 from shapes import placed
 
 import stereoview
-from stereoview.analysis import period_grids
-from stereoview.analysis.period_series import Series
-from stereoview.analysis.periodicity import PeriodFinder, power_map
-from stereoview.analysis.red_noise import Fit, Noise, waves
+from stereoview.analysis.periodicity import PeriodFinder, grids, power_map
+from stereoview.analysis.periodicity.red_noise import Fit, Noise, waves
+from stereoview.analysis.periodicity.series import Series
 from stereoview.errors import DataError, SettingError
 
 START = np.datetime64("2000-01-01")
@@ -127,7 +126,7 @@ def test_a_box_and_a_window_choose_what_is_searched(halves):
 
 
 def test_a_large_grid_is_held_in_blocks(halves, monkeypatch):
-    monkeypatch.setattr(period_grids, "MOST_CELLS", halves.size // 8)
+    monkeypatch.setattr(grids, "MOST_CELLS", halves.size // 8)
     table = PeriodFinder(halves).query((-86.1, 24, -85.73, 26)).table
     assert table.days[table.significant].tolist() == pytest.approx([20], rel=0.01)
 

@@ -8,11 +8,11 @@ import pytest
 from shapes import discs, placed, probability
 
 import stereoview
-from stereoview.analysis.correlation import locate, pearson, shaded
-from stereoview.analysis.patches import Patch
-from stereoview.analysis.picks import load_picks
-from stereoview.analysis.track_export import write_tracks
 from stereoview.analysis.tracking import Tracker
+from stereoview.analysis.tracking.correlation import locate, pearson, shaded
+from stereoview.analysis.tracking.export import write_tracks
+from stereoview.analysis.tracking.patches import Patch
+from stereoview.analysis.tracking.picks import load_picks
 from stereoview.data.field import as_field, make_field
 from stereoview.data.lazy import values_from
 from stereoview.errors import SettingError

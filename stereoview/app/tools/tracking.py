@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from stereoview.analysis.track_export import write_tracks
 from stereoview.analysis.tracking import Break, Tracker
+from stereoview.analysis.tracking.export import write_tracks
 from stereoview.app.comparison import Comparison
 from stereoview.app.marks import Label
 from stereoview.app.page import Key

@@ -7,9 +7,9 @@ import numpy as np
 import xarray as xr
 from scipy import ndimage
 
-from stereoview.analysis.following import Outcome
-from stereoview.analysis.sighting import Body, Frame, Sighting
-from stereoview.analysis.watching import with_bystanders
+from stereoview.analysis.tracking.following import Outcome
+from stereoview.analysis.tracking.sighting import Body, Frame, Sighting
+from stereoview.analysis.tracking.watching import with_bystanders
 from stereoview.data.quantity import Quantity, number_text
 from stereoview.errors import SettingError
 

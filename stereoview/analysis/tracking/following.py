@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from stereoview.analysis.correlation import pearson
-from stereoview.analysis.patches import Patch
-from stereoview.analysis.sighting import Body, Frame
-from stereoview.analysis.watching import (
+from stereoview.analysis.tracking.correlation import pearson
+from stereoview.analysis.tracking.patches import Patch
+from stereoview.analysis.tracking.sighting import Body, Frame
+from stereoview.analysis.tracking.watching import (
     LEAST_CELLS,
     LEAST_SHARE,
     found,

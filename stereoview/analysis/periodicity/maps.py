@@ -8,10 +8,10 @@ import numpy as np
 import xarray as xr
 from scipy import special
 
-from stereoview.analysis.folding import PHASES, adjusted
-from stereoview.analysis.period_grids import GridRecord
-from stereoview.analysis.period_samples import SampleRecord
-from stereoview.analysis.period_series import LEAST_CYCLES
+from stereoview.analysis.periodicity.folding import PHASES, adjusted
+from stereoview.analysis.periodicity.grids import GridRecord
+from stereoview.analysis.periodicity.samples import SampleRecord
+from stereoview.analysis.periodicity.series import LEAST_CYCLES
 from stereoview.data.axes import wrapped
 from stereoview.data.coast import Box
 from stereoview.data.field import make_field

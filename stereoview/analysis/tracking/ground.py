@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 import xarray as xr
 
-from stereoview.analysis.patches import Patch
-from stereoview.analysis.picks import Pick
+from stereoview.analysis.tracking.patches import Patch
+from stereoview.analysis.tracking.picks import Pick
 from stereoview.data.axes import wrapped
 from stereoview.data.coast import land_share
 from stereoview.data.field import cell_degrees, edges_of, is_placed

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stereoview.analysis.following import Outcome
-from stereoview.analysis.patches import Patch, Window
-from stereoview.analysis.track_ground import Ground
+from stereoview.analysis.tracking.following import Outcome
+from stereoview.analysis.tracking.ground import Ground
+from stereoview.analysis.tracking.patches import Patch, Window
 
 _COLUMNS = {
     "object": int,

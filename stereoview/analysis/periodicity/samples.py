@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stereoview.analysis.period_series import Series, Transform, days_of, site_adjusted, site_levels
+from stereoview.analysis.periodicity.series import (
+    Series,
+    Transform,
+    days_of,
+    site_adjusted,
+    site_levels,
+)
 from stereoview.data.axes import wrapped
 from stereoview.data.coast import Box
 from stereoview.data.samples import COLUMNS, extent_of

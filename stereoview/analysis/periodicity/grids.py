@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from stereoview.analysis.period_series import Series, Transform, days_of, site_adjusted
+from stereoview.analysis.periodicity.series import Series, Transform, days_of, site_adjusted
 from stereoview.data.axes import wrapped
 from stereoview.data.coast import Box
 from stereoview.data.field import as_field, edges_of, is_placed

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from stereoview.analysis.events import threshold_of
-from stereoview.analysis.following import Outcome, Step
-from stereoview.analysis.patches import Patch, Window
-from stereoview.analysis.picking import after_picks, largest_object
-from stereoview.analysis.picks import Pick, as_picks, frame_of, save_picks
-from stereoview.analysis.sighting import Body, Frame
-from stereoview.analysis.track_ground import Ground
-from stereoview.analysis.track_log import Log
+from stereoview.analysis.tracking.following import Outcome, Step
+from stereoview.analysis.tracking.ground import Ground
+from stereoview.analysis.tracking.log import Log
+from stereoview.analysis.tracking.patches import Patch, Window
+from stereoview.analysis.tracking.picking import after_picks, largest_object
+from stereoview.analysis.tracking.picks import Pick, as_picks, frame_of, save_picks
+from stereoview.analysis.tracking.sighting import Body, Frame
 from stereoview.data.field import as_field
 from stereoview.data.lazy import observed
 from stereoview.data.quantity import is_probability

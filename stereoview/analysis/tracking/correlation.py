@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
-from stereoview.analysis.patches import Patch
+from stereoview.analysis.tracking.patches import Patch
 
 EDGE = 0.5  # in a shaded frame, the event lies above this and the rest below
 

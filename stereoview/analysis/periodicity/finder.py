@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from stereoview.analysis.folding import band_ratios, power_ratios
-from stereoview.analysis.period_grids import GridRecord
-from stereoview.analysis.period_maps import ratio_map
-from stereoview.analysis.period_samples import SampleRecord
-from stereoview.analysis.period_search import cycle_of, search
-from stereoview.analysis.period_series import LEAST_CYCLES, Series
-from stereoview.analysis.red_noise import chance_of
+from stereoview.analysis.periodicity.folding import band_ratios, power_ratios
+from stereoview.analysis.periodicity.grids import GridRecord
+from stereoview.analysis.periodicity.maps import ratio_map
+from stereoview.analysis.periodicity.red_noise import chance_of
+from stereoview.analysis.periodicity.samples import SampleRecord
+from stereoview.analysis.periodicity.search import cycle_of, search
+from stereoview.analysis.periodicity.series import LEAST_CYCLES, Series
 from stereoview.data.coast import Box
 from stereoview.data.selection import box_near, empty_box_error, no_dates_error, within_dates
 from stereoview.dates import is_dated, span_text

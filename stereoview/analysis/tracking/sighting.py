@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from stereoview.analysis.correlation import EDGE, shaded
-from stereoview.analysis.patches import Patch, Window
+from stereoview.analysis.tracking.correlation import EDGE, shaded
+from stereoview.analysis.tracking.patches import Patch, Window
 
 _BLUR = 2.5  # cells over which what is seen at a gap's rim corrects the belief inside it
 _MEMORY = 12  # frames for which a part may stay unseen while the rest of its body is in view

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from stereoview.analysis.period_series import Series
-from stereoview.analysis.red_noise import Fit, Noise, chance_of, left_by, slopes, waves
+from stereoview.analysis.periodicity.red_noise import Fit, Noise, chance_of, left_by, slopes, waves
+from stereoview.analysis.periodicity.series import Series
 
 YEAR = 365.25
 # The chance of a false find is shared out before any data is seen. Nature's two clocks are named

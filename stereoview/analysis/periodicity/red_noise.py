@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from stereoview.analysis.period_series import Series
+from stereoview.analysis.periodicity.series import Series
 from stereoview.kernels import kernel
 
 _MEMORIES = (0.6, 1.2, 2.5, 5, 10, 25, 80, 400)  # in typical gaps

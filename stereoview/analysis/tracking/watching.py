@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from stereoview.analysis.correlation import locate
-from stereoview.analysis.patches import Window, around
-from stereoview.analysis.sighting import Body, Frame, Sighting
+from stereoview.analysis.tracking.correlation import locate
+from stereoview.analysis.tracking.patches import Window, around
+from stereoview.analysis.tracking.sighting import Body, Frame, Sighting
 
 LEAST_SHARE = 0.15  # of a body's size, for a piece or a neighbour to count as an object
 LEAST_CELLS = 4

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from stereoview.analysis.period_series import Series
-from stereoview.analysis.red_noise import left_by
+from stereoview.analysis.periodicity.red_noise import left_by
+from stereoview.analysis.periodicity.series import Series
 from stereoview.kernels import kernel
 
 PHASES = 12

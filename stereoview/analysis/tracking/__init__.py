@@ -1,0 +1,5 @@
+"""Follow objects through cloud, splits and merges."""
+
+from stereoview.analysis.tracking.tracker import Break, Tracker, track
+
+__all__ = ["Break", "Tracker", "track"]
