@@ -7,13 +7,11 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from stereoview.options import option, options_of
-from stereoview.reading import Gridding
+from stereoview.options import option
+from stereoview.reading import parse_days
 
 DEFAULT_LEVEL = 5000.0
 NOTICE = "This is a research tool, not a health advisory."
-
-_days = options_of(Gridding)["every"].parse
 
 
 def _items(value: Any) -> tuple[str, ...]:
@@ -34,7 +32,7 @@ def _factors(value: Any) -> tuple[str, ...]:
 @dataclass(frozen=True)
 class Prediction:
     lead: Annotated[float, Meta(ge=0, le=3650)] = option(
-        7.0, "Only samples at least this much older are used: 7 (days), 12h or 2w.", _days
+        7.0, "Only samples at least this much older are used: 7 (days), 12h or 2w.", parse_days
     )
     model: Literal["nearby", "paper"] = option(
         "nearby",

@@ -31,7 +31,7 @@ def _measure(
     return parse
 
 
-_days = _measure(_IN_DAYS | {"month": 31}, "d", "7 (days), 12h or 2w")
+parse_days = _measure(_IN_DAYS | {"month": 31}, "d", "7 (days), 12h or 2w")
 
 
 def _period(value: Any) -> str:
@@ -59,13 +59,15 @@ class Gridding:
         _measure(_IN_KM, "deg", "0.05 (degrees) or 5km"),
     )
     every: float | None = option(
-        None, "Time between frames: 7 (days), 12h or 2w. By default, from the dates' span.", _days
+        None,
+        "Time between frames: 7 (days), 12h or 2w. By default, from the dates' span.",
+        parse_days,
     )
     window: float | None = option(
         None,
         "How long a sample counts for after it was taken. By default, twice the default of "
         "`every`, and never less than `every`.",
-        _days,
+        parse_days,
     )
     radius: float | None = option(
         None,
@@ -149,7 +151,7 @@ class Preparing:
         None, "Take means over periods: 8 (days), 6h, week, month, 3months or year.", _period
     )
     anomaly: bool = option(False, "Subtract from each frame the mean of the weeks before it.")
-    baseline: float = option(60.0, "The days in that mean.", _days)
+    baseline: float = option(60.0, "The days in that mean.", parse_days)
     lag: float = option(
         14.0,
         "The days between its end and the frame.",
@@ -159,7 +161,7 @@ class Preparing:
         None,
         "Fill a gap with its cell's latest value, if that is at most this old: 8 (days) or 2w. "
         "Filled cells are dotted, and left out of scores.",
-        _days,
+        parse_days,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from stereoview.options import option
-from stereoview.reading import _days
+from stereoview.reading import parse_days
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Tracking:
 
 
 def _period(value: Any) -> float:
-    return 365.25 if str(value).lower() in ("year", "1y") else _days(value)
+    return 365.25 if str(value).lower() in ("year", "1y") else parse_days(value)
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ def as_field(data: Any) -> xr.DataArray:
             )
         return make_field(np.ascontiguousarray(_finite(data)), np.arange(len(data)))
     small = not is_lazy(data) or data.size <= MOST_CELLS_IN_MEMORY
-    if _is_field(data):
+    if is_field(data):
         return data.copy(False, np.ascontiguousarray(_finite(data.values))) if small else data
 
     from stereoview.data.stack import stacked  # which makes its fields with this module
@@ -116,7 +116,7 @@ def _finite(data: Any) -> np.ndarray:
     return values
 
 
-def _is_field(data: xr.DataArray) -> bool:
+def is_field(data: xr.DataArray) -> bool:
     if data.dims != DIMS or data.dtype != np.float32 or "time" not in data.coords or not data.size:
         return False
     times = data.time.values

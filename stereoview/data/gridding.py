@@ -129,7 +129,7 @@ def grid_samples(samples: pd.DataFrame, gridding: Gridding, box: Box | None = No
     rows = ((lat - low[1]) // steps[1]).astype(int).clip(0, height - 1)
     columns = ((lon - low[0]) // steps[0]).astype(int).clip(0, width - 1)
     edges = (*low, *(low + steps * (width, height)))
-    water = _water(edges, (height, width), rows, columns, gridding.over)
+    water = water_cells(edges, (height, width), rows, columns, gridding.over)
     sites, site_of = np.unique(rows * width + columns, return_inverse=True)
     open_cells = np.ones((height, width), bool) if water is None else water
     reached = _cells_reached(sites, open_cells, reach)
@@ -199,7 +199,7 @@ def _default_radius(
     return float(f"{cells * cell * KM_PER_DEGREE:.2g}")
 
 
-def _water(
+def water_cells(
     edges: Box, shape: tuple[int, int], rows: np.ndarray, columns: np.ndarray, over: str
 ) -> np.ndarray | None:
     """The cells that samples may spread over, or None if they may spread anywhere."""

@@ -12,7 +12,7 @@ from stereoview.analysis.prediction.patches import placed_field
 from stereoview.analysis.prediction.predictor import Predictor, settled
 from stereoview.data.axes import wrapped
 from stereoview.data.field import DIMS, cell_degrees, check_size, edges_of, make_field
-from stereoview.data.gridding import _water, grid_selected
+from stereoview.data.gridding import grid_selected, water_cells
 from stereoview.errors import DataError, SettingError
 from stereoview.predicting import DEFAULT_LEVEL, NOTICE
 from stereoview.reading import Reading
@@ -135,7 +135,7 @@ def _samples_to_open(grid: xr.DataArray, samples: pd.DataFrame) -> np.ndarray:
         raise DataError("No sample lies on the map's grid. Give a grid of the same area.")
     rows, columns = y[inside].astype(int), x[inside].astype(int)
     over = grid.attrs.get("gridding_over", "auto" if inside.size else "water")
-    water = _water(edges, (shape[0], shape[1]), rows, columns, over)
+    water = water_cells(edges, (shape[0], shape[1]), rows, columns, over)
     opens = np.zeros(shape) if water is None else np.where(water, 0, np.inf)
     np.minimum.at(opens, (rows, columns), inside + 1)
     return opens.ravel()

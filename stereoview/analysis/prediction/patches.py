@@ -7,7 +7,7 @@ import xarray as xr
 
 from stereoview.analysis.prediction.history import Places, days_of
 from stereoview.data.axes import wrapped
-from stereoview.data.field import _is_field, as_field, cell_degrees, is_placed
+from stereoview.data.field import as_field, cell_degrees, is_field, is_placed
 from stereoview.data.lazy import frames_of, observed
 from stereoview.dates import is_dated
 from stereoview.errors import DataError
@@ -29,7 +29,7 @@ def patch_spread(data: xr.DataArray, name: str) -> Callable[[Places], np.ndarray
 
 def placed_field(data: xr.DataArray, what: str) -> xr.DataArray:
     """A field with dates and a place on Earth. One that is so already is not read."""
-    field = data if isinstance(data, xr.DataArray) and _is_field(data) else as_field(data)
+    field = data if isinstance(data, xr.DataArray) and is_field(data) else as_field(data)
     if not is_placed(field) or not is_dated(field.time.values):
         raise DataError(f"{what} needs dates, longitudes and latitudes. Give a grid that has them.")
     return field
