@@ -63,7 +63,9 @@ def periods(
     with console.status("Searching"):
         finder = PeriodFinder(values, **options)
         table = finder.table(period=period)
-        if table.empty:
+        if "slower" in table.attrs:
+            log.warning(table.attrs["slower"])
+        if table.empty and "slower" not in table.attrs:
             log.warning("The values do not change with time, once each site's level is taken out.")
         elif period is None and not table.significant.any():
             log.warning("No period from %.4g to %.4g is significant.", *table.attrs["searched"])

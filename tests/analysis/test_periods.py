@@ -75,6 +75,48 @@ def test_harmonics_are_not_finds(random, period, duty, noise):
     assert found(samples(days, values)) == pytest.approx([period], rel=0.01)
 
 
+@pytest.mark.parametrize(
+    ("strong", "weak"), [(365.25 / 8, 365.25), (365.25 / 2, 365.25), (14, 28), (20, 60), (30, 360)]
+)
+@pytest.mark.parametrize("noise", [0.01, 0.1, 0.5])
+def test_a_strong_period_comes_before_its_weak_multiple(random, strong, weak, noise):
+    days = np.arange(1461)
+    values = 2 * wave(days, strong) + 0.3 * wave(days, weak) + noise * random.normal(size=1461)
+    table = stereoview.periods(samples(days, values)).query("significant")
+    assert table.days.tolist() == pytest.approx([strong, weak], rel=0.03)
+    assert table.power_ratio[0] > 10 * table.power_ratio[1]
+    assert table.p_value.is_monotonic_increasing
+
+
+@pytest.mark.parametrize("heights", [(1, 0.5, 0.3), (1, 1), (1, 1.1, 0.9, 0.8, 0.7, 0.6)])
+def test_a_year_with_ordinary_harmonics_is_the_year(random, heights):
+    days = np.arange(2200)
+    values = sum(height * wave(days, 365.25 / (k + 1)) for k, height in enumerate(heights))
+    values += 0.2 * random.normal(size=2200)
+    assert found(samples(days, values)) == pytest.approx([365.25], rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("period", "length"), [(365.25, 365), (365.25, 500), (365.25, 600), (365.25, 670), (450, 730)]
+)
+@pytest.mark.parametrize("noise", [0, 0.1, 0.7])
+def test_a_period_too_slow_for_the_window_is_no_find(random, caplog, period, length, noise):
+    days = np.arange(length)
+    values = wave(days, period) + noise * random.normal(size=length)
+    table = stereoview.periods(samples(days, values))
+    assert not table.significant.any()
+    assert (table.days < table.attrs["searched"][1]).all()
+    assert f"slower than {length / 1.9:.4g} days" in caplog.text
+    assert found(samples(days, values + wave(days, 23))) == pytest.approx([23], rel=0.01)
+
+
+def test_two_cycles_are_enough(random):
+    days = np.arange(730)
+    table = stereoview.periods(samples(days, wave(days, 365.25) + 0.3 * random.normal(size=730)))
+    assert table.days[table.significant].tolist() == pytest.approx([365.25], rel=0.02)
+    assert "slower" not in table.attrs
+
+
 def test_aliases_of_seasonal_sampling_are_not_finds(random):
     days = np.flatnonzero(np.arange(3650) % 365 < 100)
     values = wave(days, 40) + 0.3 * random.normal(size=len(days))

@@ -1,5 +1,6 @@
 """The rhythms of an area: their periods, their strength, and where they are strong."""
 
+import logging
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -22,6 +23,8 @@ from stereoview.errors import DataError, SettingError
 from stereoview.options import numbers, updated
 from stereoview.reading import Gridding, Selection
 from stereoview.studies import Periodicity, Rhythm
+
+log = logging.getLogger(__name__)
 
 _LEAST_TIMES = 6
 _CURVE_POINTS = 300
@@ -56,7 +59,8 @@ def periods(
     pandas.DataFrame
         `days` (frames, where there are no dates), `power_ratio`, `p_value` and `significant`; the
         most significant first. `p_value` allows for red noise and for all the periods searched.
-        It has no rows if the values do not change with time.
+        It has no rows if the values do not change with time. `attrs` hold the shortest and longest
+        period `searched`; and `slower`, a sentence, if something is too slow for the window.
 
     References
     ----------
@@ -69,7 +73,10 @@ def periods(
     >>> table.days[table.significant].round().tolist()
     [16.0]
     """
-    return PeriodFinder(data, **options).table(box, start, end, period)
+    table = PeriodFinder(data, **options).table(box, start, end, period)
+    if "slower" in table.attrs:
+        log.warning(table.attrs["slower"])
+    return table
 
 
 def power_map(
@@ -122,6 +129,7 @@ class PeriodFinder:
         self._record: SampleRecord | GridRecord = kind(data, self._how.transform)
         self.extent: Box = self._record.extent
         self.times: np.ndarray = self._record.times
+        self._unit = "days" if is_dated(self.times) else "frames"
 
     def _selected(self, box: Any, start: Any, end: Any) -> tuple[Box, slice]:
         record, times = self._record, slice(0, len(self.times))
@@ -155,7 +163,7 @@ class PeriodFinder:
 
     def _checked(self, period: Any, series: Series, times: slice) -> float:
         days, (shortest, longest) = updated(Rhythm(), {"period": period}).period, series.limits
-        unit = "days" if is_dated(self.times) else "frames"
+        unit = self._unit
         if days is None:
             raise SettingError("Give the period to map, in days.")
         if days > longest:
@@ -178,13 +186,19 @@ class PeriodFinder:
         box, times = self._selected(box, start, end)
         series = self._series(box, times, once=True)
         if period is None:
-            return self._table(series, self._searched(series))
+            return self._searched(series)
         days = self._checked(period, series, times)
         return self._table(series, [(days, chance_of(series, 1 / days))])
 
-    def _searched(self, series: Series) -> list[tuple[float, float]]:
-        finds = search(series, self._how.significance, is_dated(self.times))
-        return [(find.days, find.p_value) for find in finds]
+    def _searched(self, series: Series) -> pd.DataFrame:
+        finds, slower = search(series, self._how.significance, is_dated(self.times))
+        table = self._table(series, [(find.days, find.p_value) for find in finds])
+        if slower:
+            table.attrs["slower"] = (
+                f"Something slower than {series.limits[1]:.4g} {self._unit} is there, and the "
+                "window is too short to give its period: two cycles are needed."
+            )
+        return table
 
     def _table(self, series: Series, finds: list[tuple[float, float]]) -> pd.DataFrame:
         """Each period's ratio is of what the other significant ones leave."""
@@ -205,7 +219,7 @@ class PeriodFinder:
     def query(self, box: Any = None, start: Any = None, end: Any = None) -> Rhythms:
         """The periods of a box and a time window, and the curves that go with them."""
         series = self._series(*self._selected(box, start, end))
-        table = self._table(series, self._searched(series))
+        table = self._searched(series)
         days, ratios = band_ratios(series, np.geomspace(*series.limits, _CURVE_POINTS))
         days, ratios = np.r_[days, table.days], np.r_[ratios, power_ratios(series, table.days)]
         order = np.argsort(days)

@@ -90,6 +90,12 @@ def waves(days: np.ndarray, frequencies: float | np.ndarray) -> np.ndarray:
     return np.hstack([np.cos(angles), np.sin(angles)], dtype=float)
 
 
+def sinusoid(series: Series, frequency: float) -> np.ndarray:
+    """The sinusoid that fits a series best beside a line, less what a line would fit of it."""
+    wave = left_by(series.line, waves(series.days, frequency))
+    return wave @ slopes(wave, series.values)
+
+
 def chance_of(series: Series, frequency: float) -> float:
     """The p-value of one sinusoid that was named beforehand."""
     # Noise much faster than the period would decide a model that is to describe the period.

@@ -5,8 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from stereoview.analysis.periodicity.red_noise import Fit, Noise, chance_of, left_by, slopes, waves
-from stereoview.analysis.periodicity.series import Series
+from stereoview.analysis.periodicity.red_noise import (
+    Fit,
+    Noise,
+    chance_of,
+    left_by,
+    sinusoid,
+    slopes,
+    waves,
+)
+from stereoview.analysis.periodicity.series import APART, Series
+from stereoview.analysis.periodicity.slower import is_at_limit, is_mostly_slow, slower_behind
 
 YEAR = 365.25
 # The chance of a false find is shared out before any data is seen. Nature's two clocks are named
@@ -17,7 +26,7 @@ _RUNNERS_UP = 4
 _MOST_FINDS = 8
 _MOST_HARMONICS = 60
 _FAINT = 0.02
-_APART = 1.5  # cycles over the span, within which two frequencies are one
+_COMPARABLE = 0.6  # of a harmonic's power, which its fundamental needs to stand for both
 
 
 @dataclass(frozen=True)
@@ -30,33 +39,69 @@ class Find:
         return float(-np.expm1(-self.expected))
 
 
-def search(series: Series, significance: float, dated: bool) -> list[Find]:
-    """The significant periods, then a few that are not; the most significant first."""
+def search(series: Series, significance: float, dated: bool) -> tuple[list[Find], bool]:
+    """The significant periods, then a few that are not; and whether something slower is there.
+
+    The most significant comes first, but never a weak multiple before the period that it repeats.
+    """
     shortest, longest = series.limits
     clocks = {days: s for days, s in _CLOCKS.items() if dated and shortest < days <= longest}
     finds: list[Find] = []
-    rest, taken, least = series, [0.0], 0.0
+    rest, taken, least, slower = series, [0.0], 0.0, False
     runners_up: list[Find] = []
     while len(finds) < _MOST_FINDS and rest.values.var() > 1e-4 * series.values.var():
         runners_up = _candidates(rest, taken, clocks, significance)
         if not runners_up or runners_up[0].p_value >= significance:
             break
-        found, runners_up = runners_up[0], []
+        found = _dominant(rest, [find for find in runners_up if find.p_value < significance])
+        runners_up = []
+        if slow := slower_behind(rest, found.days, named=found.days in clocks):
+            rest = replace(rest, values=rest.values - sinusoid(rest, slow))
+            taken, slower = [*taken, slow], True
+            continue
         cycle, harmonics = cycle_of(rest, found.days)
         if cycle.var() < least:
             break
         # A cycle with sharp edges has faint harmonics without end, which alias to anywhere.
         least = max(least, _FAINT * cycle.var() * (len(harmonics) > 5))
+        finds = _joined(finds, found, round(max(harmonics) * found.days), series)
         rest, taken = replace(rest, values=rest.values - cycle), [*taken, *harmonics]
-        overtones = [find for find in finds if _is_overtone(find.days, found.days, series.span)]
-        found = replace(found, expected=min(find.expected for find in (found, *overtones)))
-        finds = [*(find for find in finds if find not in overtones), found]
-    return sorted(finds + runners_up, key=lambda find: find.expected)
+    slower = slower or (rest.values.var() > _FAINT * series.values.var() and is_mostly_slow(rest))
+    finds += [find for find in runners_up if not is_at_limit(series, find.days)]
+    return sorted(finds, key=lambda find: find.expected), bool(slower)
 
 
-def _is_overtone(days: float, of: float, span: float) -> bool:
-    times = round(of / days)
-    return 2 <= times <= 8 and abs(1 / days - times / of) * span < 0.5
+def _power(series: Series, find: Find) -> float:
+    return float(sinusoid(series, 1 / find.days).var())
+
+
+def _dominant(series: Series, finds: list[Find]) -> Find:
+    """The first, unless another is far stronger, and might be subtracted as its harmonic."""
+    powers = np.array([_power(series, find) for find in finds])
+    return finds[int(np.argmax(powers >= _COMPARABLE * powers.max()))]
+
+
+def _joined(finds: list[Find], new: Find, highest: int, series: Series) -> list[Find]:
+    """The finds with a new one, which takes in those that are only its harmonics.
+
+    They are no stronger than it by much, and lie near its others, which go up to `highest`.
+    """
+    kept, outweighing = list(finds), [0.0]
+    for find in sorted(finds, key=lambda find: -find.days):
+        times = round(new.days / find.days)
+        if times < 2 or abs(1 / find.days - times / new.days) * series.span >= 0.5:
+            continue
+        own, other = _power(series, new), _power(series, find)
+        if times <= highest + 2 and own >= _COMPARABLE * other:
+            kept.remove(find)
+            new, highest = (
+                replace(new, expected=min(new.expected, find.expected)),
+                max(highest, times),
+            )
+        elif other > own:
+            outweighing.append(find.expected)
+    # A multiple shows only once the stronger period is subtracted, so it is no surer than that.
+    return [*kept, replace(new, expected=max(new.expected, *outweighing))]
 
 
 def _candidates(
@@ -74,7 +119,7 @@ def _candidates(
     merit = powers[peaks] - np.log(_trials(series, frequencies[peaks]))
 
     def is_free(frequency: float, others: list[float]) -> bool:
-        return bool(np.abs(np.subtract(others, frequency)).min() * series.span >= _APART)
+        return bool(np.abs(np.subtract(others, frequency)).min() * series.span >= APART)
 
     named = [
         Find(days, chance_of(series, 1 / days) / share)
@@ -104,7 +149,7 @@ def _strongest(series: Series) -> float:
     frequencies, powers = series.spectrum(left_by(series.line, series.values))
     top = frequencies[powers.argmax()]
     lower = np.interp(top / np.arange(1, 7), frequencies, powers, left=0)
-    return float(top / (1 + np.flatnonzero(lower >= 0.6 * lower[0])[-1]))
+    return float(top / (1 + np.flatnonzero(lower >= _COMPARABLE * lower[0])[-1]))
 
 
 def _trials(series: Series, frequency: Any) -> Any:

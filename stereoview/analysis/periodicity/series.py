@@ -11,6 +11,7 @@ from stereoview.dates import DAY, is_dated
 from stereoview.errors import SettingError
 
 LEAST_CYCLES = 1.9  # two, less the slack of a calendar
+APART = 1.5  # cycles over the span, within which two frequencies are one
 
 _SKEWED = 1.5
 _ROUNDS = 15
