@@ -13,7 +13,8 @@ from stereoview.analysis.tracking.correlation import locate, pearson, shaded
 from stereoview.analysis.tracking.export import write_tracks
 from stereoview.analysis.tracking.patches import Patch
 from stereoview.analysis.tracking.picks import load_picks
-from stereoview.data.field import as_field, make_field
+from stereoview.data.coast import land_share
+from stereoview.data.field import as_field, edges_of, make_field
 from stereoview.data.lazy import values_from
 from stereoview.errors import SettingError
 
@@ -133,6 +134,59 @@ def test_an_object_leaves_the_map():
     tracks = stereoview.track(discs(20, step=(0, 5)), pick=(20, 30, 0), level=1)
     assert tracks.event.iloc[-1] == "left"
     assert tracks.time.iloc[-1] == 14  # its west end is then at 83, past the last column
+
+
+def coming_ashore(frames, step):
+    """A disc that runs into a strip of land from column 45 to 69, with clear water beyond."""
+    values = discs(frames, (60, 110), step=(0, step))
+    values[:, :, 45:70], values[:, :, 70:] = np.nan, 0
+    return values
+
+
+@pytest.mark.parametrize("step", [1, 2, 3])
+def test_an_object_ends_at_the_coast(step):
+    frames = coming_ashore(60, step)
+    tracks = stereoview.track(frames, pick=(20, 30, 0), level=1)
+    areas = (frames > 0).sum((1, 2))
+    assert tracks.iloc[-1][["time", "event", "broke"]].tolist() == [areas.argmin(), "ashore", True]
+    assert tracks.area[8:-1].tolist() == areas[areas > 0][8:].tolist()
+    assert tracks.x.max() < 45 and not tracks.hidden.any()
+
+
+def test_the_coastline_tells_land_from_cloud_at_once():
+    field = placed(discs(12, (60, 110), step=(0, 6)), west=-85.5, south=27)
+    land = land_share(edges_of(as_field(field)), (60, 110)) > 127
+    field = field.where(field.lon < -82, 0).where(~land)
+    tracks = stereoview.track(field, pick=(-84.5, 28.5, 0), level=1)
+    assert tracks.event.iloc[-1] == "ashore"
+    assert tracks.frame.iloc[-1] == (field > 0).any(("lat", "lon")).values.argmin()
+    assert tracks.x.max() < -82.6 and not tracks.hidden.any()
+
+
+def test_cloud_over_land_only_hides_what_is_observed_on_land():
+    frames = discs(step=(0, 6))
+    frames[:6, :, 34:] = np.nan
+    tracks = stereoview.track(placed(frames, west=-100, south=40), (-99, 41.5, 0), level=1)
+    assert tracks.frame[tracks.hidden].tolist() == [3, 4, 5]
+    assert tracks.x.iloc[-1] == pytest.approx(-100 + 0.05 * 74, abs=0.05)
+
+
+def test_under_cloud_an_object_waits_at_the_coast():
+    frames = coming_ashore(20, 2)
+    frames[16:], frames[9:16] = frames[9], np.nan
+    tracks = stereoview.track(frames, pick=(20, 30, 0), level=1)
+    assert tracks.time[tracks.hidden].tolist() == list(range(9, 16))
+    assert tracks.x.max() < 45
+    assert tracks.iloc[-1][["time", "area"]].tolist() == [19, (frames[19] > 0).sum()]
+
+
+def test_what_died_under_cloud_does_not_come_out_of_it():
+    frames = discs(24)
+    frames[6:] = 0
+    frames[5:, :, :50] = np.nan
+    tracks = stereoview.track(frames, pick=(20, 30, 0), level=1)
+    assert tracks.hidden[5:-1].all()
+    assert tracks.iloc[-1][["event", "broke"]].tolist() == ["lost", True]
 
 
 def test_a_jump_in_area_breaks_the_track():

@@ -63,9 +63,14 @@ class Step:
         self._sighting = sighting = sight(frame, moved)
         self._pieces = self._shared_out(moved)
         groups: dict[int | Body, list[Body]] = {}
-        for body in moved:
-            if body.lost and not self._correlation(body) >= _RECOGNISED:
+        for body, earlier in zip(moved, before, strict=True):
+            # A piece of which nothing is observed is only what was expected.
+            supposed = not sighting.sizes_seen[self._pieces[body]].any()
+            if supposed or (body.lost and not self._correlation(body) >= _RECOGNISED):
                 self._pieces[body] = []
+            if supposed and frame.is_aground(body.mask):
+                self._strand(earlier)
+                continue
             groups.setdefault(next(iter(self._pieces[body]), body), []).append(body)
         for group in groups.values():
             if all(map(self._is_hidden, group)):
@@ -88,7 +93,8 @@ class Step:
         in_view = self._sighting.sizes_seen[self._pieces[body]].sum() / body.size
         visible = self._visible(body.mask)
         if self._pieces[body]:
-            return max(visible, in_view) < _HIDDEN_BELOW
+            aground = self._sighting.frame.is_aground(body.mask)
+            return max(visible, in_view) < _HIDDEN_BELOW and not aground
         return visible < 0.5
 
     def _shared_out(self, bodies: list[Body]) -> dict[Body, list[int]]:
@@ -152,6 +158,17 @@ class Step:
                 self.bodies.append(replace(body, hidden=body.hidden + 1))
                 if not body.passing or body is min(group, key=_seniority):
                     self._tell(body, body.mask, event="hidden")
+
+    def _strand(self, body: Body) -> None:
+        """A body whose next move is onto land. Where cloud covers the coast, it waits there."""
+        body = replace(body, velocity=np.zeros(2), doubt=body.doubt + 4)
+        if body.lost:
+            self._lose(body)
+        elif self._visible(self._sighting.frame.afloat(body.mask)) < 0.5:
+            self._hide([body])
+        else:
+            reason = "has reached land, or a place that is never observed"
+            self._tell(body, None, event="ashore", reason=reason, pieces=0)
 
     def _lose(self, body: Body) -> None:
         left = self._sighting.frame.has_lost(body.mask)

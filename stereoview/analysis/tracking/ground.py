@@ -17,6 +17,8 @@ from stereoview.dates import is_dated, iso, typical_step
 from stereoview.errors import SettingError
 from stereoview.reading import KM_PER_DEGREE
 
+LASTING_FRAMES = 8  # a gap that no frame of so many has observed is taken for land
+
 _SNAP = 2  # cells by which a pick may miss its object
 _GLANCED_FRAMES = 12
 
@@ -66,13 +68,24 @@ class Ground:
         return speed, float(np.degrees(np.arctan2(east, north)) % 360) if speed else np.nan
 
     @cached_property
-    def land(self) -> np.ndarray:
-        """Where a cell that has never been observed is solid, and not under cloud."""
-        shape = self.frames.shape[1], self.frames.shape[2]
+    def _land(self) -> np.ndarray:
+        _, height, width = self.frames.shape
+        return land_share(edges_of(self.field), (height, width), oversample=1) > 127
+
+    def solid(self, seen: np.ndarray, frames: int) -> np.ndarray | None:
+        """The gaps that are no cloud, given the cells that some number of frames have observed."""
+        solid = ~seen if self.footprint is None else ~seen & self.footprint
+        if not solid.any():
+            return None
+        if frames >= LASTING_FRAMES:
+            return solid
         if not self.placed:
-            return np.zeros(shape, bool)
-        land = land_share(edges_of(self.field), shape, oversample=1) > 127
-        return land if self.footprint is None else land | ~self.footprint
+            return None
+        # The coastline tells sooner, but only of data that keeps to the sea: fire and rain do not.
+        land, seen_on_land = np.count_nonzero(self._land), np.count_nonzero(seen & self._land)
+        seen_at_sea = np.count_nonzero(seen) - seen_on_land
+        is_marine = 2 * seen_on_land * (seen.size - land) < seen_at_sea * land
+        return solid & self._land if is_marine else None
 
     def picked_cell(self, pick: Pick, frame: int, level: float) -> tuple[int, int]:
         """The row and column of the event at a pick, or an error that says what is there."""

@@ -8,6 +8,7 @@ import pandas as pd
 from stereoview.analysis.tracking.following import Outcome
 from stereoview.analysis.tracking.ground import Ground
 from stereoview.analysis.tracking.patches import Patch, Window
+from stereoview.analysis.tracking.sighting import Frame
 
 _COLUMNS = {
     "object": int,
@@ -35,26 +36,17 @@ class Log:
         self._rows: dict[int, list[dict[str, Any]]] = {}
         self._masks: dict[int, dict[int, tuple[Window, np.ndarray]]] = {}
 
-    def record(self, frame: int, outcomes: list[Outcome], seen: np.ndarray | None) -> None:
+    def record(self, frame: int, outcomes: list[Outcome], view: Frame) -> None:
         """Set a frame's rows, in place of any that it had."""
         before = {row["object"]: row for row in self._rows.get(frame - 1, [])}
         rows, masks = [], {}
         for outcome in sorted(outcomes, key=lambda outcome: outcome.body.number):
             number = outcome.body.number
-            mask = outcome.mask and self._afloat(outcome.mask, seen)
+            mask = outcome.mask and view.afloat(outcome.mask)
             if mask:
                 masks[number] = mask.window, np.packbits(mask.cells)
             rows.append(self._row(frame, outcome, mask, before.get(number)))
         self._rows[frame], self._masks[frame] = rows, masks
-
-    def _afloat(self, mask: Patch, seen: np.ndarray | None) -> Patch:
-        """A mask without what is only supposed to have drifted off the map, or onto land."""
-        inside = mask.window.inside(Window(0, 0, *self._ground.frames.shape[1:]))
-        cells = mask.over(inside)
-        if seen is not None and (supposed := cells & ~Patch(seen).over(inside)).any():
-            afloat = cells & ~(supposed & Patch(self._ground.land).over(inside))
-            cells = afloat if afloat.any() else cells
-        return Patch(cells, inside.top, inside.left).trimmed()
 
     def _row(
         self, frame: int, outcome: Outcome, mask: Patch | None, before: dict[str, Any] | None
@@ -104,4 +96,4 @@ class Log:
 
 def _area_at_end(outcome: Outcome) -> float:
     """Zero for an object seen to vanish; unknown for one out of sight, or inside another."""
-    return 0.0 if outcome.event == "lost" and outcome.visible > 0.5 else np.nan
+    return 0.0 if outcome.event in ("lost", "ashore") and outcome.visible > 0.5 else np.nan

@@ -65,6 +65,7 @@ class Frame:
     floor: float
     seen: np.ndarray | None  # cells observed in some frame so far; None where gaps stay unfilled
     footprint: np.ndarray | None = None  # where a resampled grid has a source
+    solid: np.ndarray | None = None  # gaps that are land, and not cloud
 
     @property
     def window(self) -> Window:
@@ -76,6 +77,23 @@ class Frame:
             np.broadcast_to(True, self.values.shape) if self.footprint is None else self.footprint
         )
         return bool(Patch(on_map).over(mask.window)[mask.cells].mean() <= 0.5)
+
+    def is_aground(self, mask: Patch) -> bool:
+        """Whether half of a mask, or more, lies on land."""
+        if self.solid is None:
+            return False
+        return bool(Patch(self.solid).over(mask.window)[mask.cells].mean() >= 0.5)
+
+    def afloat(self, mask: Patch) -> Patch:
+        """A mask without what is only supposed to have drifted off the map, or onto land."""
+        inside = mask.window.inside(self.window)
+        index, cells = inside.index_in(self.window), mask.over(inside)
+        kept = cells.copy()
+        if self.solid is not None:
+            kept &= ~self.solid[index]
+        if self.footprint is not None:
+            kept &= self.footprint[index] | ~np.isnan(self.values[index])
+        return Patch(kept if kept.any() else cells, inside.top, inside.left).trimmed()
 
     def shaded(self, window: Window) -> Patch:
         values = Patch(self.values).over(window, np.nan)
@@ -119,8 +137,11 @@ class Sighting:
         )
         error /= support + np.float32(0.03)
         # A gap that has never been observed may be land: nothing grows into it, unless it is thin.
-        shut = ~seen[self.window.index_in(self.frame.window)] & (support < 0.5)
+        index = self.window.index_in(self.frame.window)
+        shut = ~seen[index] & (support < 0.5)
         error[shut & (error > 0)] = 0
+        if self.frame.solid is not None:
+            belief[shut & self.frame.solid[index]] = 0
         return np.where(observed, self.scene.cells, np.clip(belief + error, 0, 1))
 
     def overlaps(self, patch: Patch) -> np.ndarray:

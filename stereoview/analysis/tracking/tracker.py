@@ -11,7 +11,7 @@ import pandas as pd
 
 from stereoview.analysis.events import threshold_of
 from stereoview.analysis.tracking.following import Outcome, Step
-from stereoview.analysis.tracking.ground import Ground
+from stereoview.analysis.tracking.ground import LASTING_FRAMES, Ground
 from stereoview.analysis.tracking.log import Log
 from stereoview.analysis.tracking.patches import Patch, Window
 from stereoview.analysis.tracking.picking import after_picks, largest_object
@@ -23,8 +23,6 @@ from stereoview.data.quantity import is_probability
 from stereoview.dates import frame_text
 from stereoview.options import updated
 from stereoview.studies import Threshold, Tracking
-
-_GLANCED_FRAMES = 4  # before a first pick, to tell cloud from land
 
 
 def track(
@@ -118,7 +116,7 @@ class Tracker:
             self.pick(*given)
 
     def _rewind(self) -> None:
-        self.frame = -1
+        self.frame, self._frames_seen = -1, 0
         self._log = Log(self._ground)
         self._state = self._unpicked = _State([], [], 0)
         self._view: Frame | None = None
@@ -207,17 +205,26 @@ class Tracker:
         return Break(self.frame, tuple(outcome.body.number for outcome in broken), reason)
 
     def _looked_at(self, frame: int) -> Frame:
-        values, last = self._ground.frames[frame], self._view
-        if last:
-            seen = None if last.seen is None else last.seen | ~np.isnan(values)
-            return replace(last, values=values, seen=seen)
+        values = self._ground.frames[frame]
+        view = self._view or self._first_view(frame, values)
+        seen = ~np.isnan(values)
+        if view.seen is None:
+            return replace(view, values=values, solid=self._ground.solid(seen, 1))
+        seen |= view.seen
+        self._frames_seen += 1
+        solid = self._ground.solid(seen, self._frames_seen)
+        return replace(view, values=values, seen=seen, solid=solid)
+
+    def _first_view(self, frame: int, values: np.ndarray) -> Frame:
+        """The background of the first frame picked, and what the few before it observed."""
         below = values[values < np.float32(self._threshold)]
         floor = float(np.median(below)) if below.size else self._threshold - 1
         # Gridding has already carried samples as far, and for as long, as they can be trusted.
         if "gridding_cell" in self.field.attrs:
             return Frame(values, self._threshold, floor, None)
-        earlier = range(max(frame - _GLANCED_FRAMES, 0), frame + 1)
-        seen = ~np.all([np.isnan(self._ground.frames[index]) for index in earlier], axis=0)
+        seen, self._frames_seen = np.zeros(values.shape, bool), min(frame, LASTING_FRAMES)
+        for index in range(frame - self._frames_seen, frame):
+            seen |= ~np.isnan(self._ground.frames[index])
         return Frame(values, self._threshold, floor, seen, self._ground.footprint)
 
     def _settle(self) -> None:
@@ -229,7 +236,7 @@ class Tracker:
             picked = after_picks(state.bodies, state.outcomes, cells, self._view, numbers)
             state = _State(*picked, next(numbers) - 1)
         self._state = state
-        self._log.record(self.frame, state.outcomes, self._view.seen)
+        self._log.record(self.frame, state.outcomes, self._view)
 
     def table(self) -> pd.DataFrame:
         """The rows so far, as `track` gives them."""
