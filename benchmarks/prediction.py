@@ -146,6 +146,9 @@ def main() -> None:
     for days in (365, 7300):
         samples = drifting_bloom(100_000, days)
         timed(f"100,000 samples in {days} days, all predicted", predict, samples, samples)
+    lon, lat = np.random.default_rng(1).uniform((-180, -90), (180, 90), (100_000, 2)).T
+    samples = samples.assign(lon=lon, lat=lat)
+    timed("100,000 samples all over the world, all predicted", predict, samples, samples)
     timed("Florida, next week's map", probability_map, florida)
     truth = stereoview.load(florida)
     timed(f"Florida, maps of shape {truth.shape}", probability_map, florida, like=truth)
