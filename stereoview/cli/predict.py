@@ -111,12 +111,8 @@ def predict(
             from stereoview.analysis.prediction.points import predict_points
 
             places = _points(points, read) if points else _recent_sites(samples, files, read)
-            due = (
-                moment
-                if time
-                else samples.time.max() + timedelta(seconds=round(chosen.lead * 86400))
-            )
-            places["time"] = places.time.fillna(due) if "time" in places else due
+            default = samples.time.max() + timedelta(seconds=round(chosen.lead * 86400))
+            places = _dated(places, moment, default)
             result, show = predict_points(samples, places, **options), report.points
         else:
             from stereoview.analysis.prediction.maps import probability_map
@@ -140,6 +136,24 @@ def _points(path: Path, reading: Reading) -> "pd.DataFrame":
     from stereoview.data.points import read_points
 
     return read_points(path, dates=reading.selection.tables.dates)
+
+
+def _dated(places: "pd.DataFrame", asked: Any, default: Any) -> "pd.DataFrame":
+    """Fill in the dates that are missing, and say so."""
+    import pandas as pd
+
+    from stereoview.dates import iso
+
+    due = pd.Timestamp(default if asked is None else asked)
+    undated = int(places.time.isna().sum()) if "time" in places else len(places)
+    if undated:
+        log.warning(
+            "Points with no date, which are predicted for %s: %d of %d.",
+            *(iso(due.to_datetime64()), undated, len(places)),
+        )
+    elif asked is not None:
+        log.warning("--time is not used, because every point has a date of its own.")
+    return places.assign(time=places.time.fillna(due) if "time" in places else due)
 
 
 def _recent_sites(samples: "pd.DataFrame", files: list[Path], reading: Reading) -> "pd.DataFrame":

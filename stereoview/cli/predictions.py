@@ -12,7 +12,7 @@ from stereoview.cli.results import print_json, print_table
 from stereoview.data.axes import wrapped
 from stereoview.data.field import cell_degrees
 from stereoview.data.quantity import number_text
-from stereoview.dates import iso
+from stereoview.dates import duration_text, iso
 from stereoview.predicting import NOTICE, Prediction
 from stereoview.reading import KM_PER_DEGREE
 from stereoview.scene.settings import Subject
@@ -33,6 +33,8 @@ class Report:
             return print_json(self._heading() | {"points": table})
         likely = (table.probability >= self.subject.probability).sum()
         lines = [f"{likely:,} of {len(table):,} points reach {self.subject.probability:g}."]
+        if blind := int((table.support < TRUSTED_SUPPORT).sum()):
+            lines.append(f"With no recent sample nearby, and so no all-clear: {blind:,}.")
         if len(table) > _MOST_POINTS_SHOWN:
             table = table.nlargest(_MOST_POINTS_SHOWN // 2, "probability")
             lines.append(f"These are the likeliest {len(table)}. For all, add -o FILE.csv.")
@@ -58,15 +60,22 @@ class Report:
         time = frame.time.values[()]
         area, near = (round(float((cell_km2 * cells).sum())) for cells in (likely, supported))
         peaks = _peaks(frame.where(supported))
+        newest = field.attrs["newest_sample"]
         if self.as_json:
-            found = {"time": iso(time), "likely_km2": area, "supported_km2": near, "peaks": peaks}
-            return print_json(self._heading() | found)
-        self._print(
-            peaks,
-            f"On {iso(time)[:10]}, {area:,} km² reach {self.subject.probability:g}, of the "
-            f"{near:,} km² near recent samples.",
-            "These are the likeliest places. For the map, add -o FILE.nc.",
-        )
+            found = {"time": iso(time), "newest_sample": newest, "likely_km2": area}
+            return print_json(self._heading() | found | {"supported_km2": near, "peaks": peaks})
+        if peaks.empty:
+            lines = [
+                f"On {iso(time)[:10]}, no place is near a recent sample, so nothing can be said of "
+                "any. This is no all-clear."
+            ]
+        else:
+            lines = [
+                f"On {iso(time)[:10]}, {_km2(area, likely)} reach {self.subject.probability:g}, of "
+                f"the {_km2(near, supported)} near recent samples.",
+                "These are the likeliest places. For the map, add -o FILE.nc.",
+            ]
+        self._print(peaks, *lines, newest=newest)
 
     def _heading(self) -> dict[str, Any]:
         return {
@@ -79,12 +88,14 @@ class Report:
             "notice": NOTICE,
         }
 
-    def _print(self, table: pd.DataFrame, *lines: str) -> None:
+    def _print(self, table: pd.DataFrame, *lines: str, newest: str = "") -> None:
         heading = self._heading()
         level = f"{number_text(heading['level'])} {heading['units']}".strip()
+        lead = duration_text(np.timedelta64(round(self.options.lead * 86400), "s"))
+        sample = "newest usable" if newest else "last"
         print(
-            f"The probability of {level} or more, {self.options.lead:g} days ahead. "
-            f"The last sample is from {heading['last_sample']:%Y-%m-%d}.",
+            f"The probability of {level} or more, {lead} ahead. "
+            f"The {sample} sample is from {str(newest or heading['last_sample'])[:10]}.",
             *lines,
             sep="\n",
             end="\n\n",
@@ -92,6 +103,10 @@ class Report:
         if len(table):
             print_table(table)
         print(f"\n{NOTICE}")
+
+
+def _km2(area: int, cells: xr.DataArray) -> str:
+    return "under 1 km²" if not area and cells.any() else f"{area:,} km²"
 
 
 def _peaks(frame: xr.DataArray) -> pd.DataFrame:

@@ -109,7 +109,7 @@ def test_old_samples_give_no_support():
 @pytest.mark.parametrize("model", ["nearby", "paper"])
 def test_points_before_any_sample_get_a_quarter(model, caplog):
     assert predict(SAMPLES, points([-50, 6]), model=model).tolist() == [0.25, 0.25]
-    assert "no sample 7 days older" in caplog.text
+    assert "no sample 1 week older" in caplog.text
     found = predict(SAMPLES, points([*np.arange(6, 20, 0.5), 100]), model=model)
     assert found[0] == 0.25
     assert ((found > 0) & (found < 1)).all()
@@ -153,6 +153,18 @@ def test_the_lattice_matches_a_gaussian_over_decades(lon, lat):
     age = days_of(own.cutoff)[1000::50, None] - days_of(own.time)
     exact = (np.exp(-(km**2) / 800 - np.abs(age) / 500) * (age >= 0)).sum(axis=1)
     np.testing.assert_allclose(found, exact, rtol=0.2)
+
+
+def test_the_coast_is_read_only_where_there_is_one(monkeypatch):
+    lon, lat = np.array([[-140, 10, -64.75, 179.9], [-40, 22, 32.3, -16.5]])
+    ocean, sahara, bermuda, fiji = shore_at(lon, lat)[0].T
+    assert ocean[1:].tolist() == [0] * 3 and sahara[1:].tolist() == [1] * 3
+    assert ocean[0] == -sahara[0] == pytest.approx(np.arcsinh(30))
+    assert bermuda[1] > 0.1 and fiji[3] > 0.1
+    monkeypatch.setattr("stereoview.analysis.prediction.shore._MANY_TILES", 0)
+    np.testing.assert_array_equal(shore_at(lon, lat)[0].T, [ocean, sahara, bermuda, fiji])
+    monkeypatch.setattr("stereoview.analysis.prediction.shore._layers", None)
+    np.testing.assert_array_equal(shore_at(lon[:2], lat[:2])[0].T, [ocean, sahara])
 
 
 def test_the_shore_tells_bay_from_beach_from_sea():

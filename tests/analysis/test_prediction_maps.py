@@ -81,6 +81,45 @@ def test_a_grid_with_no_place_or_elsewhere_is_refused():
         probability_map(survey(lon=30), like=gulf([100]))
 
 
+def test_a_map_needs_a_sample_and_says_how_old_its_newest_is(caplog):
+    with pytest.raises(stereoview.DataError, match="No sample is 1 week older than 2020-01-05"):
+        probability_map(SAMPLES, times=day(4))
+    newest = SAMPLES.time[SAMPLES.time <= day(93)].max()
+    assert probability_map(SAMPLES, times=day(100)).attrs["newest_sample"] == newest.isoformat()
+    assert not caplog.text
+    late = SAMPLES.time.max() + pd.Timedelta(days=22)
+    probability_map(SAMPLES, times=late)
+    predict(SAMPLES, points(0).assign(time=late))
+    assert caplog.text.count("22 days earlier, where the lead is 1 week") == 2
+
+
+@pytest.mark.parametrize(
+    "dated",
+    [
+        lambda table: table.rename(columns={"time": "week"}),
+        lambda table: table.assign(Date=table.pop("time").dt.strftime("%Y%m%d").astype(int)),
+        lambda table: table.assign(week=table.pop("time").astype(str), id=["1-2", "Marina 2"]),
+        lambda table: table.set_index("time"),
+        lambda table: table.set_index("time").rename_axis(None),
+        lambda table: table.assign(beach=["a", "b"]).set_index(["beach", "time"]),
+    ],
+)
+def test_dates_are_found_in_any_column_or_the_index(dated, caplog):
+    found = predict_points(SAMPLES, dated(points([100, 50])), model="paper")
+    assert found.time.tolist() == [day(100), day(50)]
+    assert "dates are taken from" in caplog.text
+
+
+def test_doubtful_dates_are_named_and_an_assumed_one_is_told(caplog):
+    place = points(0).drop(columns="time")
+    with pytest.raises(stereoview.DataError, match="dates in 'first' and 'last'"):
+        predict(SAMPLES, place.assign(first=day(50), last=day(57)))
+    with pytest.raises(stereoview.DataError, match="values in 'week' are not dates"):
+        predict(SAMPLES, place.assign(week="4/5/2020"))
+    predict(SAMPLES, place.assign(week=12), model="paper")
+    assert f"is for {(SAMPLES.time.max() + pd.Timedelta(days=7)).isoformat()}" in caplog.text
+
+
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
     """Run `predict counts.csv`; gives what it printed, or its error."""
@@ -123,6 +162,21 @@ def test_the_command_writes_a_map_that_loads(run):
         assert stored.support.shape == field.shape
 
 
+@pytest.mark.parametrize("date", ["2020-04-20", "4/20/2020", "20 April 2020"])
+def test_the_command_finds_dates_under_any_heading(run, date, caplog):
+    Path("weeks.csv").write_text(f"Beach,Lat,Lon,Week of\nA,26,-85,{date}\nB,26,-85,\n")
+    run("--points weeks.csv --time 2020-05-01 --model paper -o out.csv")
+    assert pd.read_csv("out.csv", parse_dates=["time"]).time.tolist() == [day(110), day(121)]
+    assert "taken from 'Week of'" in caplog.text
+    assert "predicted for 2020-05-01: 1 of 2" in caplog.text
+
+
+def test_the_summary_of_a_stale_map_is_no_all_clear(run):
+    printed = run("--time 2022-01-01 --lead 1")
+    assert "1 day ahead" in printed and "no all-clear" in printed
+    assert "km²" not in printed
+
+
 def test_the_command_evaluates(run):
     found = json.loads(run("--evaluate --json --model paper --evidence temperature"))
     assert [row["method"] for row in found["scores"]] == ["paper", "persistence", "climatology"]
@@ -140,6 +194,7 @@ def test_the_command_says_that_it_is_no_advisory(run, words):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
+        ("--time 2010-01-01", "nothing to predict from"),
         ("--level 1e12", "one class"),
         ("--points beaches.csv -o beaches.csv", "never overwritten"),
         ("--points beaches.csv -o map.nc", "end its name in .csv"),

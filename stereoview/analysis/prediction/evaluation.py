@@ -12,7 +12,7 @@ from stereoview.analysis.prediction.paper import count_known
 from stereoview.analysis.prediction.points import predict_points
 from stereoview.analysis.prediction.predictor import settled
 from stereoview.analysis.prediction.surroundings import Surroundings
-from stereoview.dates import iso, period, span_text
+from stereoview.dates import duration_text, iso, period, span_text
 from stereoview.errors import DataError, SettingError
 from stereoview.predicting import DEFAULT_LEVEL
 from stereoview.workers import Progress
@@ -69,7 +69,8 @@ def evaluate(
     places = history.places(*(table[name].to_numpy() for name in _WHERE))
     if not places.known[-1]:
         raise DataError(
-            f"No sample is {chosen.lead:g} days older than one to test. Choose a shorter lead."
+            f"No sample is {duration_text(history.lead)} older than one to test. "
+            "Choose a shorter lead."
         )
     points = table[_WHERE]
     answers = predict_points(samples, points, lead, level, progress=progress, **options)

@@ -1,5 +1,6 @@
 """Samples in the order of time, and how many of them a prediction may know."""
 
+import logging
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -8,10 +9,13 @@ import pandas as pd
 
 from stereoview.data.quantity import number_text
 from stereoview.data.tabular.layout import on_earth
-from stereoview.dates import iso
+from stereoview.dates import DAY, duration_text, iso
 from stereoview.errors import DataError, SettingError
 
+log = logging.getLogger(__name__)
+
 MOST_TRAINING_ROWS = 100_000
+_STALE_AFTER = np.timedelta64(14, "D")  # beyond the lead
 
 
 class Places(NamedTuple):
@@ -60,6 +64,19 @@ class History:
     def base_rate(self, known: Any) -> Any:
         """The share of events so far. It starts from one in four, and never reaches 0 or 1."""
         return (self.events_among(known) + 1) / (known + 4)
+
+    def warn_if_stale(self, times: np.ndarray) -> None:
+        """Name the latest time whose newest usable sample is far older than the lead."""
+        known = self.known_at(times)
+        stale = times[(known > 0) & (times - self.time[known - 1] > self.lead + _STALE_AFTER)]
+        if stale.size:
+            due = stale.max()
+            newest = self.time[self.known_at(due) - 1]
+            log.warning(
+                "The newest sample usable for %s is from %s, %d days earlier, where the lead is "
+                "%s. A low probability is then no all-clear: add newer samples.",
+                *(iso(due)[:10], iso(newest)[:10], (due - newest) // DAY, duration_text(self.lead)),
+            )
 
     def check_classes(self, known: int) -> None:
         events, values = self.events_among(known), self.values[:known]

@@ -13,6 +13,7 @@ from stereoview.analysis.prediction.predictor import Predictor, settled
 from stereoview.data.axes import wrapped
 from stereoview.data.field import DIMS, cell_degrees, check_size, edges_of, make_field
 from stereoview.data.gridding import grid_selected, water_cells
+from stereoview.dates import duration_text, iso, span_text
 from stereoview.errors import DataError, SettingError
 from stereoview.predicting import DEFAULT_LEVEL, NOTICE
 from stereoview.reading import Reading
@@ -53,16 +54,24 @@ def probability_map(
     Returns
     -------
     xarray.DataArray, shape (time, y, x)
-        A probability field, NaN over land, with `event_level` and `lead` (days) in its attrs. Its
-        `support` coordinate runs from 0, with no sample near in space and time, towards 1.
+        A probability field, NaN over land, with `event_level`, `lead` (days) and the last frame's
+        `newest_sample` (ISO text) in its attrs. Its `support` coordinate runs from 0, with no
+        sample near in space and time, towards 1.
     """
     chosen, sources = settled(lead, options)
     history = History(samples, level, chosen.lead)
     like = None if like is None else placed_field(like, "The field to predict over")
     moments = _moments(history, times if times is not None or like is None else like.time.values)
     known = history.known_at(moments)
+    if not known[-1]:
+        raise DataError(
+            f"No sample is {duration_text(history.lead)} older than {iso(moments[-1])}, so there "
+            f"is nothing to predict from: the samples run from {span_text(history.time)}. Choose "
+            "a later time, or a shorter lead."
+        )
     history.check_classes(known[-1])
-    usable = history.table[: max(known[-1], 1)]
+    history.warn_if_stale(moments[-1:])
+    usable = history.table[: known[-1]]
     grid = _own_grid(usable, reading or Reading()) if like is None else like
     shape = (len(moments), *grid.shape[1:])
     check_size((2, *shape), "Choose fewer times, or a larger cell.")
@@ -92,6 +101,7 @@ def probability_map(
         "event_level": history.level,
         "event_units": getattr(samples, "attrs", {}).get("units", ""),
         "lead": chosen.lead,
+        "newest_sample": iso(history.time[known[-1] - 1]),
         "model": chosen.model,
         "comment": NOTICE,
     }
@@ -131,7 +141,7 @@ def _samples_to_open(grid: xr.DataArray, samples: pd.DataFrame) -> np.ndarray:
     x = (wrapped(samples.lon.to_numpy(), (edges[0] + edges[2]) / 2) - edges[0]) // width
     y = (samples.lat.to_numpy() - edges[1]) // height
     inside = np.flatnonzero((x >= 0) & (x < shape[1]) & (y >= 0) & (y < shape[0]))
-    if not inside.size and len(samples) > 1:
+    if not inside.size:
         raise DataError("No sample lies on the map's grid. Give a grid of the same area.")
     rows, columns = y[inside].astype(int), x[inside].astype(int)
     over = grid.attrs.get("gridding_over", "auto" if inside.size else "water")
