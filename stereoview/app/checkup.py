@@ -9,6 +9,7 @@ from stereoview.errors import StereoviewError
 from stereoview.input.bindings import load_actions
 from stereoview.render import monitors
 from stereoview.render.context import others_set_aside
+from stereoview.render.headset.runtime import Runtime
 from stereoview.render.offscreen import Offscreen
 from stereoview.render.window import Window, has_display
 from stereoview.scene.room import Area, load_room, room_names
@@ -34,7 +35,7 @@ def checkup() -> tuple[bool, list[Finding]]:
                 "display", "none", "`render` works without one. For `view`, run it on a desktop."
             )
         )
-    return can_render, findings + _extras() + _files(present)
+    return can_render, [*findings, _headset(), *_extras(), *_files(present)]
 
 
 def _opengl() -> tuple[bool, list[Finding]]:
@@ -99,6 +100,15 @@ def _gamepads() -> list[Finding]:
         for pad in filter(glfw.joystick_present, range(glfw.JOYSTICK_LAST + 1))
     ]
     return findings or [Finding("gamepad", "none", "Optional. Plug one in at any time.")]
+
+
+def _headset() -> Finding:
+    try:
+        runtime = Runtime()
+    except StereoviewError as error:
+        return Finding("headset", "unavailable; only --mode vr needs one", str(error))
+    runtime.close()
+    return Finding("headset", runtime.name)
 
 
 def _extras() -> list[Finding]:

@@ -47,7 +47,7 @@ def map_layers(content: "Content", role: "Role", view: View, page: Page) -> list
     coast = [
         page.lines(ground.coast, *pen) for pen in ((colours.COAST_SHADOW, 3), (colours.COAST, 1.2))
     ]
-    guides = _timeline(content, page)
+    guides = timeline(content, page)
     if frame.width and frame.height:
         guides += _axes(space, view, frame, shown, page)
     return [
@@ -71,7 +71,7 @@ def _axes(space: Space, view: View, frame: Rect, shown: np.ndarray, page: Page) 
     return [page.lines(segments), *labels]
 
 
-def _timeline(content: "Content", page: Page) -> list[Drawable]:
+def timeline(content: "Content", page: Page) -> list[Drawable]:
     space, frame = content.comparison.space, content.settings["time"]
     if len(space.times) < 2:
         return []

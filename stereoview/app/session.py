@@ -188,6 +188,8 @@ class Session:
         if len(self.stops) > stop_count and not self._store(None, self.stops[-1], now):
             return
         kept = {name: self.settings[name] for name in ("fullscreen", "panel")}
+        if "vr" in (settings["mode"], self.settings["mode"]):  # undo neither starts nor ends one
+            kept["mode"] = self.settings["mode"]
         self.settings, self.stop = settings.but(**kept), stop
         self._glide, self._gesture = None, (None, now)
         self.say("Undone", now)

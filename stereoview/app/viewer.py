@@ -12,7 +12,8 @@ from stereoview.app import movie
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content, ContentMaker
 from stereoview.app.export import PICTURE_SUFFIXES, SUFFIXES, save_picture
-from stereoview.app.probe import Reading, read_at
+from stereoview.app.headset import stage
+from stereoview.app.probe import Reading, read_along, read_at
 from stereoview.app.session import Session
 from stereoview.app.staging import Moment, blinking_side, eyes_of, staged
 from stereoview.data.load import load
@@ -113,6 +114,8 @@ class Viewer:
     def probe(self, x: float, y: float) -> Reading | None:
         """Both channels' values under a place in the snapshot, or None where there is no data."""
         content, (eye, x, y) = self._content(self.settings), self.frame().to_picture(x, y)
+        if self.settings.output.mode == "vr":
+            return read_along(content, *stage.standing_view(content, self.settings, eye).ray(x, y))
         return read_at(content, eyes_of(content, self.settings)[eye].view, x, y)
 
     def save(
@@ -163,13 +166,16 @@ class Viewer:
         maker = self._open_parts()[1]
         if settings.subject.scene == "cube":
             settings = self._offscreen.open()[1].settled(settings)
+        if settings.output.mode == "vr":
+            settings = stage.content_settings(settings)
         content = maker.make(settings, progress, draft)
         if content.tool.trouble:  # a window shows this, and stays open
             raise SettingError(content.tool.trouble)
         return content
 
     def _frame(self, settings: Settings, moment: Moment) -> Frame:
-        return staged(self._content(settings, draft=moment.draft), settings, moment)
+        lay_out = stage.standing_frame if settings.output.mode == "vr" else staged
+        return lay_out(self._content(settings, draft=moment.draft), settings, moment)
 
     def _pixels(self, settings: Settings, moment: Moment) -> np.ndarray:
         self._open_parts()

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 
 def doctor(*, as_json: Annotated[bool, Parameter(name="--json", negative=())] = False) -> int:
-    """Check the OpenGL driver, monitors, gamepads and extras. Exits 0 if it can render at all.
+    """Check the OpenGL driver, monitors, gamepads, headset and extras. Exits 0 if it can render.
 
     Parameters
     ----------

@@ -48,6 +48,10 @@ def view(
     last = load_resume() if resume else None
     if last:
         tour, chosen = tour or (Path(last.tour) if last.tour else None), last.settings | chosen
+    if str(chosen.get("mode")).lower() == "vr":  # told before the data takes its time to be read
+        from stereoview.render.headset.runtime import Runtime
+
+        Runtime().close()
     data = data_of(files, model, samples, reading, last.data if last else tour)
     data = with_surroundings(data, surroundings)
     with open_viewer(data, tour, chosen) as viewer:

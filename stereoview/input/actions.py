@@ -12,6 +12,7 @@ from stereoview.input import changes, knobs, pointing
 from stereoview.input.changes import Change, cycle, restore, slide
 
 DEVICES = ("keys", "mouse", "pad")
+ALL_DEVICES = (*DEVICES, "hands")  # a headset's controllers have a help card of their own
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Action:
     rate: float = 0
     whole: bool = False  # moves in whole steps, and repeats like a key in a text box
     hint: str = ""  # its word in the line of hints
+    hands: str = ""
 
     def bindings(self, device: str) -> dict[str, int]:
         """Each of its controls on a device, with its sense."""
@@ -37,17 +39,22 @@ class Action:
 # fmt: off
 ACTIONS = (
     # name, label, effect, then keys, mouse, gamepad, and the rate
-    Action("next", "Next stop", "next stop", "pagedown", "", "start"),
-    Action("previous", "Previous stop", "previous stop", "pageup", "", "back"),
+    Action("next", "Next stop", "next stop", "pagedown", "", "start", hands="left-stick-up"),
+    Action("previous", "Previous stop", "previous stop", "pageup", "", "back",
+           hands="left-stick-down"),
     Action("store", "Store this view as a stop", "store stop", "enter", "", "lb+start"),
-    Action("play", "Play, pause", cycle("play"), "space", "middle-click", "a", hint="play"),
+    Action("play", "Play, pause", cycle("play"), "space", "middle-click", "a", hint="play",
+           hands="right-stick-click"),
     Action("time", "Time", changes.step_time,
-           ", .", "shift+wheel", "dpad-left dpad-right", 12, whole=True, hint="time"),
+           ", .", "shift+wheel", "dpad-left dpad-right", 12, whole=True, hint="time",
+           hands="right-stick-left right-stick-right"),
     Action("level", "Level", changes.step_level,
-           "[ ]", "ctrl+wheel", "dpad-down dpad-up", 8, whole=True, hint="level"),
+           "[ ]", "ctrl+wheel", "dpad-down dpad-up", 8, whole=True, hint="level",
+           hands="right-stick-down right-stick-up"),
     Action("probability", "Probability", changes.step_probability,
            "shift+[ shift+]", "", "rb+dpad-down rb+dpad-up", 8, whole=True),
-    Action("scene", "Map or cube", cycle("scene"), "tab", "double-click", "b", hint="map or cube"),
+    Action("scene", "Map or cube", cycle("scene"), "tab", "double-click", "b", hint="map or cube",
+           hands="left-b"),
     Action("turn", "Turn; point across", pointing.turn_or_point(0),
            "left right", "drag-x", "left-stick-x", 0.45),
     Action("tilt", "Tilt; point up, down", pointing.turn_or_point(1),
@@ -56,7 +63,7 @@ ACTIONS = (
     Action("pan-y", "Pan up, down", changes.pan(1), "s w", "right-drag-y", "right-stick-y", 0.6),
     Action("zoom", "Zoom", changes.zoom, "- =", "wheel", "lt rt", 1.5),
     Action("reset", "Reset the view", changes.reset_view, "r", "", "left-stick-click"),
-    Action("undo", "Undo", "undo", "u", "", "lb+back"),
+    Action("undo", "Undo", "undo", "u", "", "lb+back", hands="left-a"),
     Action("cut", "Move the cutting plane", changes.move_cut,
            "c v", "shift+drag-y", "lb+dpad-down lb+dpad-up", 0.3),
     Action("cut-turn", "Turn a free plane", changes.tilt_cut(0),
@@ -65,7 +72,7 @@ ACTIONS = (
            "k i", "shift+right-drag-y", "lb+left-stick-y", 0.3),
     Action("plane", "Next cutting plane", cycle("plane"), "x", "", "lb+a"),
     Action("uncut", "Clear the cuts", restore("cut", "tilt"), "z", "", "lb+b"),
-    Action("tool", "Next tool", knobs.next_tool, "4", "", "lb+y", hint="tools"),
+    Action("tool", "Next tool", knobs.next_tool, "4", "", "lb+y", hint="tools", hands="right-a"),
     Action("knob", "Choose a tool's value", knobs.next_knob, "5", "", "rb+right-stick-click"),
     Action("adjust", "Adjust it", knobs.adjust,
            "; '", "ctrl+shift+wheel", "rb+lt rb+rt", 6, whole=True),
@@ -80,11 +87,14 @@ ACTIONS = (
     Action("wipe", "Move the wipe", slide("wipe", 0, 1),
            "7 8", "ctrl+right-drag-x", "lb+right-stick-x", 0.5),
     Action("balance", "Balance", slide("balance", -1, 1),
-           "1 3", "ctrl+drag-x", "lb+dpad-left lb+dpad-right", 1),
-    Action("even", "Even balance", restore("balance"), "2", "", "lb+x"),
+           "1 3", "ctrl+drag-x", "lb+dpad-left lb+dpad-right", 1,
+           hands="left-stick-left left-stick-right"),
+    Action("even", "Even balance", restore("balance"), "2", "", "lb+x", hands="left-stick-click"),
     Action("depth", "Depth", slide("depth", 0, 4), "9 0", "", "lb+lt lb+rt", 0.8),
-    Action("mode", "Mode", cycle("mode"),
+    Action("mode", "Mode", changes.next_mode,
            "shift+m m", "", "rb+dpad-left rb+dpad-right", hint="stereo mode"),
+    Action("headset", "Headset on, off", "headset", "shift+h"),
+    Action("recentre", "Recentre the table", "recentre", "shift+r", hands="right-b"),
     Action("swap", "Swap the eyes", cycle("swap"), "y", "", "rb+x"),
     Action("flat", "2D", cycle("flat"), "n", "", "rb+b"),
     Action("blank", "Blank the wall", cycle("blank"), "b", "", "rb+a"),

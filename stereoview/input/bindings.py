@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 
 from stereoview.errors import SettingError
-from stereoview.input.actions import ACTIONS, DEVICES, Action
+from stereoview.input import hands
+from stereoview.input.actions import ACTIONS, ALL_DEVICES, Action
 from stereoview.input.desktop import KEY_NAMES
 from stereoview.input.gamepad import CONTROLS
 from stereoview.stored import config_dir, read_toml
@@ -17,6 +18,7 @@ _KNOWN = {
     "keys": rf"(ctrl\+)?(shift\+)?([a-z0-9,./;'`=\[\]\\-]|{'|'.join(KEY_NAMES.values())})",
     "mouse": r"(ctrl\+)?(shift\+)?(wheel|(right-|middle-)?drag-[xy])|(right|middle|double)-click",
     "pad": rf"([lr]b\+)?({'|'.join(CONTROLS)})",
+    "hands": "|".join(hands.CONTROLS),
 }
 
 
@@ -24,6 +26,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     keys: dict[str, str | list[str]] = {}
     mouse: dict[str, str | list[str]] = {}
     pad: dict[str, str | list[str]] = {}
+    hands: dict[str, str | list[str]] = {}
 
 
 def load_actions(file: str | None) -> tuple[Action, ...]:
@@ -35,7 +38,7 @@ def load_actions(file: str | None) -> tuple[Action, ...]:
     if not file and not path.exists():
         return ACTIONS
     stored, actions = read_toml(path, _File), {action.name: action for action in ACTIONS}
-    for device in DEVICES:
+    for device in ALL_DEVICES:
         taken: dict[str, str] = {}
         for name, given in getattr(stored, device).items():
             controls = (given if isinstance(given, str) else " ".join(given)).lower().split()

@@ -8,6 +8,7 @@ import numpy as np
 
 from stereoview.options import options_of
 from stereoview.scene.cuts import Cut
+from stereoview.scene.modes import WallMode
 from stereoview.scene.region import direction
 from stereoview.scene.scale import Scale
 from stereoview.scene.settings import ZOOM_RANGE, Camera, Plane, Settings
@@ -49,6 +50,12 @@ def cycle(name: str) -> Change:
         )
 
     return change
+
+
+def next_mode(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    """Of the wall, even while it follows a headset. Stepping through them never starts one."""
+    name, modes = "mirror" if settings.output.mode == "vr" else "mode", get_args(WallMode)
+    return settings.but(**{name: modes[(modes.index(settings[name]) + int(amount)) % len(modes)]})
 
 
 def slide(name: str, low: float, high: float) -> Change:

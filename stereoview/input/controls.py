@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stereoview.input.actions import ACTIONS, DEVICES, Action
+from stereoview.input.actions import ACTIONS, ALL_DEVICES, Action
 
 _TAP = 0.06  # the least time that a press counts for, so that a quick tap does something
 _REPEAT_DELAY = 0.35
@@ -22,7 +22,7 @@ class Controls:
         self._bindings = {
             (device, control): (action, sense)
             for action in actions
-            for device in DEVICES
+            for device in ALL_DEVICES
             for control, sense in action.bindings(device).items()
         }
         self._holds: dict[tuple[str, str], _Hold] = {}

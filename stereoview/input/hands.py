@@ -1,4 +1,4 @@
-"""A headset's controllers: buttons and sticks go to the controls, grips and triggers are gestures."""
+"""A headset's controllers: buttons and sticks are actions, grips and triggers are gestures."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -78,6 +78,10 @@ class Hands:
             pointers.get("right", pointers.get("left")),
             let_go and is_brief and can_cut,
         )
+
+    def let_go(self) -> None:
+        """For when the room itself has been moved. A grip takes hold afresh."""
+        self._grips = {}
 
     def _press(self, side: str, controller: Controller) -> None:
         strengths = {

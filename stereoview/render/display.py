@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cached_property
 
 import glfw
 import numpy as np
@@ -53,6 +54,22 @@ class Display:
         self._arranged: object = None
         self._present: list[Area] = []
         self._looked_at, self._has_quad, self._awake = -np.inf, True, ExitStack()
+        self._in_step = True
+
+    def make_current(self) -> None:
+        self._context.make_current()
+
+    @cached_property
+    def second_renderer(self) -> Renderer:
+        """For a headset, in the same context: pictures of two sizes would evict one another."""
+        self.make_current()
+        return Renderer()
+
+    def keep_step(self, with_screen: bool) -> None:
+        """A loop that a headset paces must not wait for a slower screen as well."""
+        if with_screen != self._in_step:
+            self._in_step = with_screen
+            self._settle_windows()
 
     def arrange(self, settings: Settings) -> str | None:
         """Open and close windows as needed. If anything changed, returns what is amiss, or ""."""
@@ -118,7 +135,7 @@ class Display:
         for place, window in self.windows.items():
             window.make_current()
             # One wait for the screen's refresh per frame: more would divide the frame rate.
-            glfw.swap_interval(int(window is self._wall))
+            glfw.swap_interval(int(window is self._wall and self._in_step))
             hidden = self.draws_pointer and place.role != "presenter"
             glfw.set_input_mode(
                 window.handle, glfw.CURSOR, glfw.CURSOR_HIDDEN if hidden else glfw.CURSOR_NORMAL

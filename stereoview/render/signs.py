@@ -51,7 +51,6 @@ class SignPainter:
                 image=self._drawn[signs.name][1].texture,
                 frames=signs.frames[some],
                 parts=parts[some],
-                opacities=signs.opacities[some],
             )
             self._no_vertices.bind()
             GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, len(parts[some]))

@@ -155,7 +155,6 @@ class Signs:
     picture: "Picture"
     parts: np.ndarray  # (N, 4): a `Rect` of the picture each
     frames: np.ndarray  # (N, 3, 3): the top left corner, the way across, and the way down
-    opacities: np.ndarray  # (N,)
 
 
 Drawable = Text | Patch | Lines | Dots | Sheet | Solids | Preview | Widgets | Signs

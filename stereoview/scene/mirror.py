@@ -41,7 +41,10 @@ class Steadied:
         """Itself, if it need not move."""
         pitch = min(max(pitch_of(head), -_STEEPEST), _STEEPEST)
         turns = np.array([shortest_turn(heading_of(head) - self.heading), pitch - self.pitch])
-        step, turn = _beyond(place_of(head) - self.place, _SLACK_METRES), _beyond(turns, _SLACK_DEGREES)
+        step, turn = (
+            _beyond(place_of(head) - self.place, _SLACK_METRES),
+            _beyond(turns, _SLACK_DEGREES),
+        )
         if not (step.any() or turn.any()):
             return self
         share = -math.expm1(-seconds / _LAG)

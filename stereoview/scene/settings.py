@@ -177,12 +177,19 @@ class Settings:
         if changes.get("room") and (room := changed.output.room):
             own = {"mode": room.mode, "mirror": room.mode, "span": room.span}
             changed = updated(changed, {k: v for k, v in own.items() if k not in changes})
-        if "mode" in changes and "eyes" not in changes and self.output.mode != "vr":
-            return changed.fused()
+        if changed.output.mode == "vr" and self.output.mode != "vr":
+            if self.output.mode != "mono" and not changes.keys() & {"mirror", "room"}:
+                changed = updated(changed, {"mirror": self.output.mode})
+            return changed if "eyes" in changes else changed.fused()
         return changed
 
+    def on_wall(self) -> "Settings":
+        """With the mode of the windows, which follow a headset in `mirror`."""
+        is_vr = self.output.mode == "vr"
+        return updated(self, {"mode": self.output.mirror}) if is_vr else self
+
     def fused(self, before: "Settings | None" = None) -> "Settings":
-        """A headset needs both eyes to agree, so there `compare` is `both`, unless it was chosen."""
+        """In a headset the eyes must agree, so `compare` is `both` unless it was chosen before."""
         chosen = before and before.subject.eyes == "compare"
         if self.output.mode == "vr" and self.subject.eyes == "compare" and not chosen:
             return updated(self, {"eyes": "both"})

@@ -41,7 +41,10 @@ def build(tree):
     # Where this machine has a Debian mirror or a proxy, the tree is fetched the same way.
     mirrors = said("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian")
     fetching = [line for line in said("apt-config", "dump") if line.startswith("Acquire::")]
-    quiet = {"stdout": subprocess.DEVNULL, "env": os.environ | {"DEBIAN_FRONTEND": "noninteractive"}}
+    quiet = {
+        "stdout": subprocess.DEVNULL,
+        "env": os.environ | {"DEBIAN_FRONTEND": "noninteractive"},
+    }
     private = "unshare", "--mount", "--pid", "--fork"
     run(*private, "debootstrap", "--variant=minbase", "trixie", scratch, *mirrors[:1], **quiet)
     (scratch / "etc/apt/apt.conf.d/fetching").write_text("\n".join(fetching) + "\n")

@@ -10,6 +10,7 @@ from rigs import gamepad
 from shapes import ball
 
 import stereoview
+from stereoview.app.loop import Loop
 from stereoview.input.desktop import Desktop
 
 
@@ -32,6 +33,8 @@ def spy(module, name):
 
 NAMES = {"viewer": viewer, "pad": gamepad, "glfw": glfw, "spy": spy, "time": time}
 opened = spy(Desktop, "__init__")
+loops = spy(Loop, "run")
+NAMES["wearer"] = lambda: loops[0][0].wearer
 NAMES["handle"] = lambda index: opened[index][1]
 threading.Thread(target=answer, daemon=True).start()
 viewer.show()

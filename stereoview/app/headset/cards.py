@@ -128,7 +128,9 @@ def control_name(profile: str, control: str) -> str | None:
 
 
 def help_rows(actions: Sequence[Action], profile: str) -> list[tuple[str, str]]:
-    grip, point = ("Select, near", "Select, afar") if profile == SIMPLE else ("Grip", "Right trigger")
+    grip, point = (
+        ("Select, near", "Select, afar") if profile == SIMPLE else ("Grip", "Right trigger")
+    )
     rows = [
         (grip, "Move and turn"),
         ("With both hands", "Scale"),
@@ -161,7 +163,7 @@ def help_card(actions: tuple[Action, ...], profile: str) -> Picture:
 
 
 def _sign(name: str, picture: Picture, frame: np.ndarray) -> Signs:
-    return Signs(name, picture, np.array([(0, 0, *picture.size)]), frame[None], np.ones(1))
+    return Signs(name, picture, np.array([(0, 0, *picture.size)]), frame[None])
 
 
 def standing(

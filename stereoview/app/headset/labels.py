@@ -1,4 +1,4 @@
-"""The axes' labels and a tool's, each on a small sign that stands at its place and faces the head."""
+"""The axes' labels and a tool's, on small signs that stand at their places and face the head."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,7 +19,7 @@ _LETTERS = 0.027  # metres: their size at zoom 1
 _SIZE, _CELL, _COLUMNS = 40, (400, 64), 4  # pixels: the letters, and each label's room
 _SPACING = (5.2, 5.2, 2.4)  # between ticks along each axis, in letters
 _MOST_TICKS, _MOST_NAMES = 16, 48
-_FADE = 0.06  # of the way to the box, over which a side's labels come or go
+_SLACK = 0.08  # radians that a head goes past the point where labels change sides
 _INK: Colour = (214, 220, 230, 255)
 _RUNG = (*colours.RULE[:3], 80)
 # The floor's sides: the axis along each, and the way out of it. Then its corners, in order.
@@ -107,10 +107,32 @@ def facing(places: np.ndarray, head: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return across, np.column_stack([-sight[:, 2] * across[:, 1], sight[:, 2] * across[:, 0], level])
 
 
-def signs_of(ticks: Ticks, table: Table, head: np.ndarray) -> tuple[Signs, Signs]:
+def chosen_for(table: Table, head: np.ndarray, before: np.ndarray | None) -> np.ndarray:
+    """Which groups show to a head in the room. Those that did `before` stay a little longer.
+
+    A side of the floor is labelled unless it is the far one, and time on the leftmost edge.
+    """
+    before = np.zeros(9, bool) if before is None else before
+    (low, high), head = table.box[:, :2], carry(head, table.to_scene)
+    to_middle = (low + high) / 2 - head[:2]
+    slack = _SLACK * np.hypot(*to_middle) * np.where(before[:4], 1, 0.5)
+    x, y = (low + _CORNERS * (high - low) - head[:2]).T
+    bearings = np.arctan2(to_middle[0] * y - to_middle[1] * x, to_middle[0] * x + to_middle[1] * y)
+    edges = np.arange(4) == (bearings + _SLACK * before[4:8]).argmax()
+    return np.array([*(np.roll(_beyond(table, head), 2) < slack), *edges, True])
+
+
+def _beyond(table: Table, head: np.ndarray) -> np.ndarray:
+    """How far outside each side of the floor a place in the scene is."""
+    low, high = table.box
+    return np.array([low[1] - head[1], head[0] - high[0], head[1] - high[1], low[0] - head[0]])
+
+
+def signs_of(
+    ticks: Ticks, table: Table, head: np.ndarray, chosen: np.ndarray
+) -> tuple[Signs, Signs]:
     """In the room: those that the solids may hide from a head, and those in front of them."""
-    strengths, in_front = _shown(table, carry(head, table.to_scene))
-    shown = np.flatnonzero(strengths[ticks.groups] > 0)
+    shown = chosen[ticks.groups]
     groups, parts, letters = ticks.groups[shown], ticks.parts[shown], letter_size(table)
     places, sizes = carry(ticks.places[shown], table.to_room), parts[:, 2:] * letters / _SIZE
     across, down = facing(places, head)
@@ -123,32 +145,15 @@ def signs_of(ticks: Ticks, table: Table, head: np.ndarray) -> tuple[Signs, Signs
     middles = places + outward * (clear + 0.4 * letters)[:, None]
     across, down = across * sizes[:, :1], down * sizes[:, 1:]
     frames = np.stack([middles - (across + down) / 2, across, down], axis=1)
+    near_sides = (_beyond(table, carry(head, table.to_scene)) > 0) | (table.box[1, 2] == 0)
+    in_front = np.array([*near_sides, *[False] * 4, True])[groups]
     behind, before = (
-        Signs("labels", ticks.picture, parts[some], frames[some], strengths[groups][some])
-        for some in (~in_front[groups], in_front[groups])
+        Signs("labels", ticks.picture, parts[some], frames[some]) for some in (~in_front, in_front)
     )
     return behind, before
 
 
-def _shown(table: Table, head: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each group: how strongly it shows, and whether the head is on its side of the box."""
-    low, high = table.box[:, :2]
-    beyond = np.array([low[1] - head[1], head[0] - high[0], head[1] - high[1], low[0] - head[0]])
-    to_middle = (low + high) / 2 - head[:2]
-    fade = _FADE * float(np.hypot(*to_middle)) + 1e-9
-    sides = np.clip(1 - np.roll(beyond, 2) / fade, 0, 1)  # gone once the opposite side faces it
-    # Time is labelled on the edge that is farthest to the left.
-    x, y = (low + _CORNERS * (high - low) - head[:2]).T
-    bearings = np.arctan2(to_middle[0] * y - to_middle[1] * x, to_middle[0] * x + to_middle[1] * y)
-    edges = np.clip(1 - (bearings.max() - bearings) / (_FADE / 3), 0, 1)
-    is_flat = table.box[1, 2] == 0
-    in_front = np.array([*(beyond > 0) | is_flat, False, False, False, False, True])
-    return np.array([*sides, *edges, 1]), in_front
-
-
 def guides(ticks: Ticks, table: Table, head: np.ndarray, page: Page) -> list[Drawable]:
     """The ticks' marks, and their lines across the far walls. `head` is in the scene."""
-    low, high = table.box
-    far = head[1] > low[1], head[0] < high[0], head[1] < high[1], head[0] > low[0]
-    walls = [rungs for rungs, is_far in zip(ticks.rungs, far, strict=True) if is_far]
-    return [page.lines(ticks.marks), page.lines(np.concatenate(walls), _RUNG, 1)]
+    walls = np.array(ticks.rungs)[_beyond(table, head) <= 0]
+    return [page.lines(ticks.marks), page.lines(walls.reshape(-1, 2, 3), _RUNG, 1)]

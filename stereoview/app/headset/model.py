@@ -22,8 +22,8 @@ def model(
     content: Content, role: Role, table: Table, head: np.ndarray, page: Page, detail: float
 ) -> list[Drawable]:
     """For both eyes of a head at a place in the scene."""
-    # A view with no pixels sorts the box's lines into near and far, and labels no axis.
-    view, plan = View((0, 0), placed(-head), np.eye(4)), content.plan
+    # A view of one pixel sorts the box's lines into near and far, and labels no axis.
+    view, plan = View((1, 1), placed(-head), np.eye(4)), content.plan
     if table.settings.subject.scene == "cube":
         shown = plan.roles if plan.sharing == "wipe" else (role,)
         solids = tuple(solid for one in shown for solid in content.solids[one])

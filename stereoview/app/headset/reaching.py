@@ -21,7 +21,7 @@ from stereoview.scene.tooling import POINTING
 class Reaching:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._probes = LatestJob[tuple[Content, Reading | None]](lambda: None)
+        self._probes = LatestJob[tuple[Reading | None]](lambda: None)
         self._presses = LatestJob[Reading](lambda: None)
         self._gesture, self._stroke = object(), object()  # each is undone as one
         self._was_pulled = self._is_drawing = False
@@ -66,13 +66,14 @@ class Reaching:
         session, is_pulled = self._session, gestures.pointer is not None
         was_pulled, self._was_pulled = self._was_pulled, is_pulled
         if ray is not None:
-            self._probes.request(lambda _: (content, read_along(content, *ray)))
+            self._probes.request(lambda _: (read_along(content, *ray),))
             if is_pulled and not was_pulled and session.settings.tools.tool in POINTING:
                 settings, bounds = session.settings, session.bounds()
                 self._presses.request(lambda _: _checked(content, ray, settings, bounds))
         if found := self._probes.result(0):
-            self.reading, content_read = found[1], found[0]
-        if ray is None or (found and content_read.comparison is not content.comparison):
+            (self.reading,) = found
+        # Time may since have lost its last frames, with a forecast.
+        if ray is None or (self.reading and self.reading.cell[0] >= len(content.comparison.times)):
             self.reading = None
 
         if pressed := self._presses.result(0):

@@ -16,6 +16,7 @@ FLOOR, TOP = (44, 52, 68, 255), (30, 36, 48, 255)
 HORIZON = 200.0  # metres away
 _BEAM = (120, 220, 190, 220)
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_CIRCLE = ring(np.zeros(2), 96) / 96
 
 
 def _loop(points: np.ndarray) -> np.ndarray:
@@ -29,10 +30,9 @@ def _raised(segments: np.ndarray, height: float) -> np.ndarray:
 @cache
 def _floor_lines() -> np.ndarray:
     """Rings and spokes about the table's first place."""
-    middle, circle = np.array([0, AHEAD]), ring(np.zeros(2), 96) / 96
-    spokes = circle[::8, :1] * np.array([[1], [16]])
-    rings = [radius * circle for radius in (1, 2, 4, 8, 16, HORIZON)]
-    return _raised(middle + np.concatenate([*rings, spokes]), 0)
+    spokes = _CIRCLE[::8, :1] * np.array([[1], [16]])
+    rings = [radius * _CIRCLE for radius in (1, 2, 4, 8, 16, HORIZON)]
+    return _raised(np.concatenate([*rings, spokes]) + np.array([0, AHEAD]), 0)
 
 
 def floor(page: Page) -> Drawable:
@@ -43,19 +43,20 @@ def floor(page: Page) -> Drawable:
 def _disc() -> Picture:
     size = 512, 512
     away = np.hypot(*np.indices(size) - 255.5)
-    image = np.where(away[..., None] > 249, colours.RULE, TOP).astype(np.uint8)
-    image[..., 3] = 255 * np.clip(252 - away, 0, 1)
+    image = np.full((*size, 4), TOP, np.uint8)
+    image[..., 3] = 255 * np.clip(256 - away, 0, 1)
     whole = Patch(Rect(0, 0, *size), image)
     return Picture(size, colours.CLEAR, [Layer(pixel_view(size), [whole])])
 
 
 def table_under(table: Table, head: np.ndarray, page: Page) -> list[Drawable]:
-    """From below, only its legs, so that it hides nothing."""
+    """From below, only its legs and rim, so that it hides nothing."""
     radius, foot = RADIUS * table.zoom, table.foot
     legs = [[(*foot[:2] + 0.5 * radius * way, z) for z in (0, foot[2])] for way in _SQUARE]
-    frame = np.array([foot + (-radius, radius, 0), (2 * radius, 0, 0), (0, -2 * radius, 0)])
-    top = Signs("table", _disc(), np.array([(0, 0, *_disc().size)]), frame[None], np.ones(1))
-    return [page.lines(legs, colours.RULE, 3), *[top] * bool(head[2] > foot[2])]
+    frame = np.array([np.add(foot, (-radius, radius, 0)), (2 * radius, 0, 0), (0, -2 * radius, 0)])
+    top = Signs("table", _disc(), np.array([(0, 0, *_disc().size)]), frame[None])
+    rim = page.lines(foot + _raised(radius * _CIRCLE, 0), colours.RULE, 3)
+    return [page.lines(legs, colours.RULE, 3), *[top] * bool(head[2] > foot[2]), rim]
 
 
 def hands(poses: Sequence[np.ndarray], page: Page) -> list[Drawable]:
@@ -68,7 +69,9 @@ def hands(poses: Sequence[np.ndarray], page: Page) -> list[Drawable]:
 
 def blade(pose: np.ndarray, page: Page) -> Drawable:
     rim = _raised(0.16 * _SQUARE, -BLADE)
-    return page.lines(carry(np.concatenate([_loop(rim), [[(0, 0, 0), (0, 0, -BLADE)]]]), pose), _BEAM, 3)
+    return page.lines(
+        carry(np.concatenate([_loop(rim), [[(0, 0, 0), (0, 0, -BLADE)]]]), pose), _BEAM, 3
+    )
 
 
 def beam(start: np.ndarray, end: np.ndarray, page: Page) -> Drawable:

@@ -20,10 +20,10 @@ from stereoview.scene.depth import parallax_at_infinity
 from stereoview.scene.drawables import Drawable, Layer, Picture, Signs, Solids
 from stereoview.scene.layouts import Frame, frame_of
 from stereoview.scene.mirror import EYES_APART, sights_from
-from stereoview.scene.poses import STANDING, Sight, ahead_of, carry, head_of, place_of
+from stereoview.scene.poses import STANDING, Sight, ahead_of, carry, head_of, looking, place_of
 from stereoview.scene.profiles import INDEX
 from stereoview.scene.settings import Camera, Output, Settings
-from stereoview.scene.table import RADIUS, Table, resting_head
+from stereoview.scene.table import RADIUS, Table
 
 _MIRROR_HALF_HEIGHT = 0.62  # the tangent of half its field of view
 _LEAST_MIRRORED = 0.35  # metres: the depth of the wall's stereo allows for nothing nearer
@@ -59,8 +59,17 @@ def content_settings(settings: Settings) -> Settings:
 
 def standing_sights(size: tuple[int, int]) -> tuple[Sight, Sight]:
     """The eyes of one who stands at the table, where no runtime gives any."""
-    half_height = max(0.78, 1.3 * size[1] / size[0])
-    return sights_from(resting_head(STANDING), size, half_height, EYES_APART)
+    half_height = max(0.6, 1.25 * size[1] / size[0])
+    return sights_from(looking((0, -0.25, STANDING), 0, -12), size, half_height, EYES_APART)
+
+
+def standing_frame(content: Content, settings: Settings, moment: Moment) -> Frame:
+    sights = standing_sights(settings.output.size)
+    return Stage().for_headset(content, settings, sights, moment, Presence())
+
+
+def standing_view(content: Content, settings: Settings, eye: int) -> View:
+    return scene_view(standing_sights(settings.output.size)[eye], table_of(content, settings))
 
 
 def table_of(content: Content, settings: Settings, eye_height: float = STANDING) -> Table:
@@ -73,10 +82,11 @@ def scene_view(sight: Sight, table: Table) -> View:
 
 
 class Stage:
-    """Keeps what the next frame can use again."""
+    """For one output. It keeps what the next frame can use again."""
 
     def __init__(self) -> None:
         self._memo = Memo()
+        self._labelled: np.ndarray | None = None
 
     def for_headset(
         self,
@@ -141,20 +151,21 @@ class Stage:
         under, guides, above = list[Drawable](), list[Drawable](), list[Drawable]()
         # Where the head is, as far as that decides which lines are near.
         stand = carry(_HEAD_STEP * np.round(head / _HEAD_STEP), table.to_scene)
-        seen = content, settings.camera, table.eye_height, settings.output.wipe, stand.tolist()
+        seen = content, page, settings.camera, settings.output.wipe, stand.tolist()
         if overlay:
             legs = self._memo.get(
-                ("table", page),
-                (table.foot.tolist(), table.zoom, head[2] > table.foot[2]),
+                "table",
+                (page, table.foot.tolist(), table.zoom, head[2] > table.foot[2]),
                 lambda: room.table_under(table, head, page),
             )
             under = [room.floor(page), *around, *legs]
         if overlay and not is_series(content):
             ticks = self._ticks(content, table)
-            behind, before = labels.signs_of(ticks, table, head)
+            self._labelled = labels.chosen_for(table, head, self._labelled)
+            behind, before = labels.signs_of(ticks, table, head, self._labelled)
             under, above = [*under, behind], [before]
             guides = self._memo.get(
-                ("guides", page), seen, lambda: labels.guides(ticks, table, stand, page)
+                "guides", seen, lambda: labels.guides(ticks, table, stand, page)
             )
         above += [*over, *self._probe(content, table, presence.reading, head, page)]
         detail = moment.draft_detail if moment.draft else 2 if settings.output.antialias else 1
@@ -164,11 +175,14 @@ class Stage:
             if is_series(content):
                 shown, layer = [], [self._record(content, role, table), *above]
             else:
-                shown, layer = self._memo.get(
-                    ("model", role, page),
-                    (seen, detail),
-                    lambda: model(content, role, table, stand, page, detail),
-                ), above
+                shown, layer = (
+                    self._memo.get(
+                        ("model", role),
+                        (seen, detail),
+                        lambda: model(content, role, table, stand, page, detail),
+                    ),
+                    above,
+                )
             # Each eye's solids are a job of their own for the rasteriser.
             own = [replace(one) if isinstance(one, Solids) else one for one in shown]
             layers = (views[0], under), (views[1], [*guides, *own, *pointed]), (views[0], layer)
@@ -204,7 +218,10 @@ class Stage:
     ) -> list[Drawable]:
         if reading is None:
             return []
-        lines, place = reading_lines(content.comparison, reading), carry(reading.point, table.to_room)
+        lines, place = (
+            reading_lines(content.comparison, reading),
+            carry(reading.point, table.to_room),
+        )
         picture = self._memo.get("readout", lines, lambda: cards.readout(lines))
         return [room.spot(place, page), cards.above("readout", picture, place, head)]
 
@@ -217,7 +234,9 @@ class Stage:
             (asked.tools, asked.hand.knob, asked.hand.brush, asked.hand.erase, asked.automaton),
             (asked.subject, presence.eye_height, presence.profile, presence.status),
         )
-        return self._memo.get("cards", inputs, lambda: self._stand(content, asked, speaker, presence))
+        return self._memo.get(
+            "cards", inputs, lambda: self._stand(content, asked, speaker, presence)
+        )
 
     def _stand(
         self, content: Content, asked: Settings, speaker: Role, presence: Presence
@@ -229,20 +248,22 @@ class Stage:
             (content, asked.output.title, asked.output.caption, speaker),
             lambda: cards.heading(content, settings, speaker),
         )
-        signs = [cards.standing("heading", heading, 0, _BOARD, eyes + 0.3, 1.15)]
+        signs = [cards.standing("heading", heading, 0, _BOARD, eyes + 0.34, 1.25)]
         if caption := asked.output.caption:
             picture = cards.message(caption)
             height = -cards.standing("", picture, 0, _BOARD, 0).frames[0, 2, 2]
-            signs.append(cards.standing("caption", picture, 0, _BOARD, eyes + 0.33 + height))
+            signs.append(cards.standing("caption", picture, 0, _BOARD, eyes + 0.37 + height))
         if not is_series(content):
             key = memo.get("key", content, lambda: cards.key(content))
-            signs.append(cards.standing("key", key, -43, _BESIDE, eyes + 0.05))
+            signs.append(cards.standing("key", key, -44, _BESIDE, eyes + 0.05))
         if has_tool := settings.tools.tool != "none":
             tool = cards.tool(content, replace(asked, tools=settings.tools))
             signs.append(cards.standing("tool", tool, 46, _BESIDE, eyes + 0.25))
         if asked.window.hints:
             card = cards.help_card(presence.actions, presence.profile)
-            signs.append(cards.standing("help", card, 48 + 29 * has_tool, _BESIDE, eyes, 1.2))
+            signs.append(
+                cards.standing("help", card, 46 + 30 * has_tool, _BESIDE, eyes - 0.08, 1.15)
+            )
         if presence.status:
             status = cards.message(presence.status, colours.EVENT)
             signs.append(cards.standing("status", status, 0, _BOARD - 0.02, eyes - 0.06))

@@ -51,7 +51,8 @@ class Wearer:
         self._session, self._controls, self._display = session, controls, display
         self.headset: Headset | None = None
         self._connect(runtime)
-        self._stage, self._hands, self._reaching = Stage(), Hands(controls), Reaching(session)
+        self._stage, self._wall_stage = Stage(), Stage()
+        self._hands, self._reaching = Hands(controls), Reaching(session)
         self.comfort, self._presence = Comfort(), Presence(actions=controls.actions)
         self._to_room, self._eye_height = np.eye(4), STANDING
         self.camera, self._head = Steadied.at(resting_head(STANDING)), resting_head(STANDING)
@@ -180,16 +181,21 @@ class Wearer:
 
     def wall_frame(self, content: Content, settings: Settings, moment: Moment) -> Frame:
         moment = self._detailed(moment, settings) if moment.live else moment
-        return self._stage.for_wall(content, settings, self.camera.pose, moment, self._presence)
+        return self._wall_stage.for_wall(
+            content, settings, self.camera.pose, moment, self._presence
+        )
 
     def wall_drawn(self, started: float) -> None:
         """Where the two do not fit in one beat, the wall is drawn less often."""
         self._wall_cost = time.monotonic() - started
         is_late = self.headset and self._cost + self._wall_cost > self.headset.period
-        self._wall_at = started + max(_MIRROR_PERIOD, bool(is_late) * self._wall_cost / _MIRROR_SHARE)
+        self._wall_at = started + max(
+            _MIRROR_PERIOD, bool(is_late) * self._wall_cost / _MIRROR_SHARE
+        )
 
     def _lose(self, gone: HeadsetGone) -> None:
-        log.warning("%s", gone)
+        if gone.may_return:
+            log.warning("%s", gone)
         self._disconnect()
         self._gone, self._retry_at = gone, time.monotonic() + _RETRY_SECONDS
 

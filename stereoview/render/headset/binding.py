@@ -18,7 +18,9 @@ def current_binding(runtime: Runtime) -> Any:
     own = tuple(int(GL.glGetIntegerv(n)) for n in (GL.GL_MAJOR_VERSION, GL.GL_MINOR_VERSION))
     if own < least:
         raise DisplayError(
-            "The OpenXR runtime needs OpenGL {}.{}, and the driver gives {}.{}. ".format(*least, *own)
+            "The OpenXR runtime needs OpenGL {}.{}, and the driver gives {}.{}. ".format(
+                *least, *own
+            )
             + "Update the graphics driver."
         )
     if sys.platform == "win32":

@@ -48,14 +48,14 @@ class Headset:
         self.period = self.gpu_seconds = 0.0  # of the display, and of the latest timed frame
         self._recentres_at: float = math.inf
         self._views: Any = None
-        self._timer, self._is_timing = int(GL.glGenQueries(1)), False
+        self._timer, self._is_timing = int(GL.glGenQueries(1)[0]), False
         try:
             self._open()
         except xr.XrException as error:
             self.close()
             raise DisplayError(
                 f"The OpenXR runtime refused this OpenGL context ({type(error).__name__}). Run "
-                "stereoview on the GPU that the headset is plugged into, and close other VR programs."
+                "stereoview on the headset's own GPU, and close other VR programs."
             ) from error
         except DisplayError:
             self.close()
