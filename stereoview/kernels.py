@@ -5,6 +5,7 @@ threads call it under the work-queue layer, which macOS gets.
 """
 
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, cast
@@ -14,12 +15,26 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., object])
 
 CORES: int = numba.config.NUMBA_NUM_THREADS
-pool = ThreadPoolExecutor(CORES, thread_name_prefix="stereoview")
+
+
+class _Pool(ThreadPoolExecutor):
+    """What the main thread asks for has threads of its own: no frame queues behind a simulation."""
+
+    def __init__(self) -> None:
+        super().__init__(CORES, "stereoview")
+        self._for_main = ThreadPoolExecutor(CORES, "stereoview-main")
+
+    def submit(self, *work, **keywords):  # type: ignore[no-untyped-def]
+        is_main = threading.current_thread() is threading.main_thread()
+        return (self._for_main if is_main else super()).submit(*work, **keywords)
+
+
+pool = _Pool()
 
 
 def _replace_pool() -> None:
     # A forked child inherits the pool's books but none of its threads, and would wait forever.
-    ThreadPoolExecutor.__init__(pool, CORES, "stereoview")
+    _Pool.__init__(pool)
 
 
 if hasattr(os, "register_at_fork"):

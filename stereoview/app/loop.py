@@ -125,7 +125,8 @@ class Loop:
             wanted, draft = content_settings(settings), wearer.comfort.rung.thinned
         if (inputs := self._maker.inputs(wanted, draft)) != self._requested:
             self._requested = inputs
-            self._job.request(lambda progress: self._maker.make(wanted, progress, draft))
+            finish = wearer.prepared if wearer else lambda content: content
+            self._job.request(lambda progress: finish(self._maker.make(wanted, progress, draft)))
         # Most content takes a few milliseconds, and is better waited for than drawn twice.
         patience = 0.02 * (self._job.busy_for < 0.02 and not wearer)
         try:

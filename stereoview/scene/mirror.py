@@ -7,6 +7,7 @@ import numpy as np
 
 from stereoview.scene.poses import (
     Sight,
+    ahead_of,
     heading_of,
     looking,
     pitch_of,
@@ -19,6 +20,11 @@ EYES_APART = 0.063
 _LAG = 0.45  # seconds in which the camera makes up most of the way
 _SLACK_METRES, _SLACK_DEGREES = 0.03, 3.0  # a head moves this far before the camera does
 _STEEPEST = 80.0
+_FRAMED = (
+    35,
+    65,
+)  # degrees from the gaze: the subject is framed within one, and left beyond the other
+_DRAWN_BACK = 0.2  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +57,22 @@ class Steadied:
         return Steadied(
             self.place + share * step, self.heading + share * turn[0], self.pitch + share * turn[1]
         )
+
+
+def framing(head: np.ndarray, subject: np.ndarray, radius: float) -> np.ndarray:
+    """A head's pose, drawn back and turned towards a ball that it nearly faces from outside.
+
+    Eyes make up the rest of the way to what they look at, and a camera has to.
+    """
+    way = subject - place_of(head)
+    distance = float(np.linalg.norm(way)) + 1e-9
+    aside = math.degrees(math.acos(min(max(ahead_of(head) @ way / distance, -1), 1)))
+    share = np.interp(aside, _FRAMED, (1, 0)) * np.interp(distance / radius, (1, 1.4), (0, 1))
+    place = place_of(head) - share * _DRAWN_BACK * way / distance
+    x, y, z = way
+    turn = shortest_turn(math.degrees(math.atan2(-x, y)) - heading_of(head))
+    rise = math.degrees(math.atan2(z, math.hypot(x, y))) - pitch_of(head)
+    return looking(place, heading_of(head) + share * turn / 2, pitch_of(head) + share * rise)
 
 
 def _beyond(way: np.ndarray, slack: float) -> np.ndarray:

@@ -15,7 +15,6 @@ from stereoview.scene.camera import corners_of
 from stereoview.scene.poses import (
     ahead_of,
     carry,
-    looking,
     place_of,
     placed,
     shortest_turn,
@@ -138,8 +137,3 @@ class Table:
         foot = carry(arm, placed(now.mean(axis=0), math.degrees(turn)))
         heading = shortest_turn(self._carried[3] + math.degrees(turn))
         return self.settings.but(zoom=zoom, carried=(*(foot - self._uncarried(zoom)), heading))
-
-
-def resting_head(eye_height: float) -> np.ndarray:
-    """One who stands at the origin, and looks at the table."""
-    return looking((0, 0, eye_height), 0, -16)

@@ -12,7 +12,6 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
-
 from rigs.chroot import INSIDE
 from rigs.desk import Desk, until, x_server
 

@@ -177,6 +177,7 @@ def standing(
 
 def above(name: str, picture: Picture, place: np.ndarray, head: np.ndarray) -> Signs:
     """A card over a place, which faces a head and looks the same size from anywhere."""
+    place = place + 0.15 * (head - place)  # clear of the surface that it covers
     per_pixel = np.linalg.norm(place - head) * np.radians(1.4) / 24 / UNIT
     across, down = (way[0] * per_pixel for way in facing(place[None], head))
     width, height = picture.size

@@ -110,7 +110,8 @@ def facing(places: np.ndarray, head: np.ndarray) -> tuple[np.ndarray, np.ndarray
 def chosen_for(table: Table, head: np.ndarray, before: np.ndarray | None) -> np.ndarray:
     """Which groups show to a head in the room. Those that did `before` stay a little longer.
 
-    A side of the floor is labelled unless it is the far one, and time on the leftmost edge.
+    A side of the floor is labelled unless it is the far one. Time is on an edge at the left: the
+    farther of two, since the nearer one's labels would run into the floor's.
     """
     before = np.zeros(9, bool) if before is None else before
     (low, high), head = table.box[:, :2], carry(head, table.to_scene)
@@ -118,7 +119,8 @@ def chosen_for(table: Table, head: np.ndarray, before: np.ndarray | None) -> np.
     slack = _SLACK * np.hypot(*to_middle) * np.where(before[:4], 1, 0.5)
     x, y = (low + _CORNERS * (high - low) - head[:2]).T
     bearings = np.arctan2(to_middle[0] * y - to_middle[1] * x, to_middle[0] * x + to_middle[1] * y)
-    edges = np.arange(4) == (bearings + _SLACK * before[4:8]).argmax()
+    depths = np.hypot(x, y) / (np.hypot(*to_middle) + 1e-9)
+    edges = np.arange(4) == (bearings + depths / 2 + _SLACK * before[4:8]).argmax()
     return np.array([*(np.roll(_beyond(table, head), 2) < slack), *edges, True])
 
 

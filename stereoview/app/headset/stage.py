@@ -25,7 +25,7 @@ from stereoview.scene.profiles import INDEX
 from stereoview.scene.settings import Camera, Output, Settings
 from stereoview.scene.table import RADIUS, Table
 
-_MIRROR_HALF_HEIGHT = 0.62  # the tangent of half its field of view
+_MIRROR_HALF_HEIGHT = 0.52  # the tangent of half its field of view
 _LEAST_MIRRORED = 0.35  # metres: the depth of the wall's stereo allows for nothing nearer
 _HEAD_STEP = 0.03  # metres that a head moves before the box's lines are sorted again
 _BOARD, _BESIDE = 1.9, 1.6  # metres to the heading, and to the cards on either side

@@ -6,13 +6,14 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 import numpy as np
 
 from stereoview.app.content import Content
 from stereoview.app.headset.comfort import Comfort
 from stereoview.app.headset.reaching import Reaching
-from stereoview.app.headset.stage import Presence, Stage, table_of, wall_eyes
+from stereoview.app.headset.stage import Presence, Stage, scene_view, table_of, wall_eyes
 from stereoview.app.jobs import LatestJob
 from stereoview.app.session import Session
 from stereoview.app.staging import Eye, Moment
@@ -21,12 +22,14 @@ from stereoview.input.controls import Controls
 from stereoview.input.hands import Hands
 from stereoview.render.headset.life import HeadsetGone
 from stereoview.render.headset.runtime import Runtime
-from stereoview.scene.layouts import Frame
-from stereoview.scene.mirror import Steadied
-from stereoview.scene.poses import STANDING, Controller, head_of, stance_of
+from stereoview.scene.colours import BLACK
+from stereoview.scene.drawables import Layer, Picture, Solids
+from stereoview.scene.layouts import Frame, frame_of
+from stereoview.scene.mirror import Steadied, framing, sights_from
+from stereoview.scene.poses import STANDING, Controller, head_of, looking, stance_of
 from stereoview.scene.profiles import INDEX, PROFILES
-from stereoview.scene.settings import Settings
-from stereoview.scene.table import resting_head
+from stereoview.scene.settings import Output, Settings
+from stereoview.scene.table import Table
 from stereoview.scene.tooling import POINTING
 
 if TYPE_CHECKING:
@@ -36,6 +39,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 2.0
+_PREPARED_SIZE = 256
 _ARMS_LENGTH = 0.12  # metres from the scene within which a simple controller grips it
 _MIRROR_PERIOD, _MIRROR_SHARE = 1 / 32, 0.25  # and its most share of a late headset's time
 # Each OpenGL call gives up Python's lock, and would wait the usual 5 ms to get it back from a job.
@@ -55,7 +59,8 @@ class Wearer:
         self._hands, self._reaching = Hands(controls), Reaching(session)
         self.comfort, self._presence = Comfort(), Presence(actions=controls.actions)
         self._to_room, self._eye_height = np.eye(4), STANDING
-        self.camera, self._head = Steadied.at(resting_head(STANDING)), resting_head(STANDING)
+        self._head, self._prepared = looking((0, 0, STANDING)), WeakSet[object]()
+        self.camera = Steadied.at(self._framed(session.settings, self._head))
         self._finder = LatestJob[Runtime](lambda: None)
         self._gone: HeadsetGone | None = None
         self._retry_at = self._woke_at = self._wall_at = self._turned_at = time.monotonic()
@@ -144,9 +149,30 @@ class Wearer:
                 self._lose(gone)
         # With nobody in the headset, the others get the view from the table's front.
         watched = self.headset and self.headset.life.watched
-        goal = self._head if watched else resting_head(self._eye_height)
+        goal = self._framed(settings, self._head if watched else looking((0, 0, self._eye_height)))
         self.camera, self._turned_at = self.camera.towards(goal, now - self._turned_at), now
         self._wall_cost = 0
+
+    def _framed(self, settings: Settings, head: np.ndarray) -> np.ndarray:
+        table = Table(self._session.comparison.space, settings, self._eye_height)
+        return framing(head, table.middle, table.reach)
+
+    def prepared(self, content: Content) -> Content:
+        """For the content's job. The rasteriser meshes and compiles as it first draws, so it does
+        that here, where no frame waits for it."""
+        from stereoview.render.rasters import bare_pixels  # needs OpenGL's libraries
+
+        solids = tuple(solid for own in content.solids.values() for solid in own)
+        if content.settings.output.surfaces == "cpu" and any(
+            solid.surface not in self._prepared for solid in solids
+        ):
+            sight = sights_from(self._head, (_PREPARED_SIZE,) * 2, 1.2, 0)[0]
+            view = scene_view(sight, table_of(content, self._session.settings, self._eye_height))
+            for own in filter(None, content.solids.values()):
+                picture = Picture(view.size, BLACK, [Layer(view, [Solids(own, 2, True)])])
+                bare_pixels(frame_of((picture, picture), Output(), False))
+            self._prepared |= (solid.surface for solid in solids)
+        return content
 
     def _frame(
         self, headset: "Headset", content: Content, settings: Settings, status: str, now: float
