@@ -84,7 +84,7 @@ def _lattice_degrees(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
 
 def _step(grid: Grid, lon: np.ndarray, lat: np.ndarray) -> float:
     """The height in degrees of a new cell that fits within a typical stored one."""
-    points = _on_sphere(lon, lat)
+    points = on_sphere(lon, lat)
     down, across = (
         np.gradient(points, indices, axis=axis).reshape(-1, 3)
         for axis, indices in enumerate(lattice(grid.shape))
@@ -160,7 +160,7 @@ class _Curved:
 
         assert grid.places
         lon, lat = grid.places()
-        points = _on_sphere(lon, lat).astype(np.float32)
+        points = on_sphere(lon, lat).astype(np.float32)
         known = ~np.isnan(points[..., 0])
         self._shape, self._points = grid.shape, points.reshape(-1, 3)
         self._sides = np.stack([_side(points, axis).reshape(-1, 3) for axis in (0, 1)], axis=1)
@@ -182,7 +182,7 @@ class _Curved:
         near = self._near[(lat + 90).astype(int)][:, np.floor(lon).astype(int) % 360]
         rows, columns = np.nonzero(near)
         sources = np.full(near.shape, -1)
-        sources[near] = self._cells_at(_on_sphere(lon[columns], lat[rows]))
+        sources[near] = self._cells_at(on_sphere(lon[columns], lat[rows]))
         return sources
 
     def _cells_at(self, targets: np.ndarray) -> np.ndarray:
@@ -221,7 +221,7 @@ def _side(points: np.ndarray, axis: int) -> np.ndarray:
     return np.moveaxis(chosen, 0, axis) + 0 * points  # a cell with no place has no sides
 
 
-def _on_sphere(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+def on_sphere(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     lon, lat = np.radians(lon), np.radians(lat)
     parts = np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)
     return np.stack(np.broadcast_arrays(*parts), axis=-1)
