@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from stereoview.errors import DataError, DisplayError, SettingError, StereoviewError
 
 if TYPE_CHECKING:
+    from stereoview.analysis.outliers import outliers
     from stereoview.analysis.periodicity import periods, power_map
     from stereoview.analysis.prediction.maps import probability_map
     from stereoview.analysis.prediction.points import predict
@@ -29,6 +30,7 @@ __all__ = [
     "load",
     "load_forcing",
     "load_samples",
+    "outliers",
     "periods",
     "power_map",
     "predict",
@@ -46,6 +48,7 @@ _HOMES = {
     "score": "analysis.scores",
     "track": "analysis.tracking",
     "periods": "analysis.periodicity",
+    "outliers": "analysis.outliers",
     "predict": "analysis.prediction.points",
     "load_forcing": "data.forcing",
     "power_map": "analysis.periodicity",
