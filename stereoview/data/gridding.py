@@ -12,7 +12,7 @@ import xarray as xr
 from stereoview.data.axes import middle_longitude, wrapped
 from stereoview.data.coast import Box, land_share
 from stereoview.data.field import check_size, make_field
-from stereoview.data.samples import extent_of, read_samples, select_samples
+from stereoview.data.samples import COLUMNS, extent_of, read_samples, select_samples
 from stereoview.data.selection import box_near
 from stereoview.data.stations import station_field
 from stereoview.errors import SettingError
@@ -54,7 +54,11 @@ def _gridded(everything: pd.DataFrame, reading: Reading) -> tuple[xr.DataArray, 
         left_out="; ".join(map(str, filter(None, reasons))),
         read_by_rule=attrs.get("read_by_rule", ""),
     )
-    return field, samples.reset_index(drop=True)
+    kept = samples.reset_index(drop=True)
+    if strays:  # the search for outliers wants them back
+        rows = selected.loc[~selected.index.isin(samples.index), list(COLUMNS)]
+        kept.attrs["strays"] = list(rows.itertuples(index=False, name=None))
+    return field, kept
 
 
 def _without_strays(samples: pd.DataFrame, selection: Selection) -> pd.DataFrame:

@@ -1,12 +1,11 @@
 """Places to predict at: a table with a longitude and a latitude, and no value."""
 
-from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stereoview.data.sources import find_files
+from stereoview.data.sources import Paths, find_files
 from stereoview.data.table import read_tables
 from stereoview.data.tabular.cells import each, is_blank
 from stereoview.data.tabular.layout import Layout, on_earth, place_columns
@@ -17,7 +16,7 @@ from stereoview.options import updated
 from stereoview.reading import Tables
 
 
-def read_points(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
+def read_points(path: Paths, **options: Any) -> pd.DataFrame:
     """Read every row that is not empty, in order.
 
     Parameters

@@ -14,7 +14,7 @@ from stereoview.data.quantity import CELLS_PER_LITRE
 from stereoview.data.selection import box_near, empty_box_error, no_dates_error, within_dates
 from stereoview.data.sources import Paths, find_sources
 from stereoview.data.table import read_tables
-from stereoview.data.tabular.cells import BLANKS, Cells, each, spellings
+from stereoview.data.tabular.cells import BLANKS, Cells, Column, each, spellings
 from stereoview.data.tabular.choosing import Chooser, loosely_named
 from stereoview.data.tabular.days import shared_order
 from stereoview.data.tabular.header import Names
@@ -28,6 +28,7 @@ from stereoview.options import updated
 from stereoview.reading import Selection
 
 COLUMNS = ("time", "lon", "lat", "value")
+NO_VALUES = "none"  # as `var`: each row is a detection, and counts as 1
 
 
 def load_samples(
@@ -40,7 +41,7 @@ def load_samples(
     paths : path or sequence of paths
         Text tables, workbooks, folders or patterns.
     var : str, optional
-        The column of values. By default, the likeliest.
+        The column of values. By default, the likeliest. With `none`, every value is 1.
     keep : sequence of str, optional
         More columns to give as numbers, such as `salinity`; NaN where a row has none.
     **options
@@ -106,13 +107,13 @@ class _Part:
     ) -> None:
         table = layout.table
         self.layout, self._selection, self._chooser = layout, selection, chooser
-        self._value = value_column(table, selection.var, layout.columns)
-        self._units, self._qualifier = (
-            units_column(table, self._value),
-            role(table.names, "qualifier"),
-        )
+        self._value = self._units = None
+        self.name, self.units = "detections", ""
+        if selection.var != NO_VALUES:
+            self._value = value_column(table, selection.var, layout.columns)
+            self._units, self.name = units_column(table, self._value), table.names[self._value]
+        self._qualifier = role(table.names, "qualifier")
         self._kept = {name: loosely_named(table, name) for name in keep}
-        self.name, self.units = table.names[self._value], ""
         more = [self._value, self._units, self._qualifier, *self._kept.values()]
         self.cells = table.read(
             [*layout.columns, *chooser.columns(layout), *(i for i in more if i is not None)]
@@ -129,8 +130,11 @@ class _Part:
             elif position := self._selection.tables.position:
                 rows[axis] = np.full(cells.count, float(position[side]))
         chosen = self._chooser.chosen(layout, cells, rows["time"])
-        rows["value"] = self._values(chosen, tally)
-        needs.append(Needed("value", self.name, cells[self._value], np.isnan(rows["value"])))
+        if self._value is None:
+            rows["value"] = np.ones(cells.count)
+        else:
+            rows["value"] = self._values(cells[self._value], chosen, tally)
+            needs.append(Needed("value", self.name, cells[self._value], np.isnan(rows["value"])))
         for name, index in self._kept.items():
             empty = np.full(cells.count, np.nan)
             rows[name] = empty if index is None else to_numbers(cells[index], layout.mark)
@@ -153,8 +157,7 @@ class _Part:
             kept = kept & ~coded
         return rows if kept.all() else {name: values[kept] for name, values in rows.items()}
 
-    def _values(self, chosen: np.ndarray, tally: Tally) -> np.ndarray:
-        column = self.cells[self._value]
+    def _values(self, column: Column, chosen: np.ndarray, tally: Tally) -> np.ndarray:
         values, rules = to_measurements(column, self.layout.mark)
         if rules and not chosen.all():
             rules = to_measurements(column.filter(chosen), self.layout.mark)[1]
@@ -168,6 +171,8 @@ class _Part:
         return values
 
     def _stated_units(self, kept: np.ndarray) -> str:
+        if self._value is None:
+            return ""
         table = self.layout.table
         stated = [heading_units(table, self._value)]
         if self._units is not None:

@@ -65,6 +65,8 @@ def _no_header(path: Path, tables: Tables, what: str) -> DataError:
     names = max(seen, key=likeness, default=())
     if likeness(names)[1] > 1:
         check_named(names, tables, str(path))
+    if what == "attributes":
+        return DataError(f"{path} has no header. Add a line that names two columns or more.")
     cures = []
     if not date_columns(names, tables) and what != "places":
         cures.append("Name the dates with --date-column.")

@@ -19,6 +19,10 @@ from stereoview.data.tabular.numbers import measurement
 from stereoview.errors import DataError
 
 
+class UnknownValuesError(DataError):
+    """No one column is the likeliest to hold the values."""
+
+
 def value_column(table: Table, wanted: str | None, taken: list[int]) -> int:
     """The column named, or the likeliest. Between equals, such as two species, the user chooses."""
     names = table.names
@@ -40,8 +44,9 @@ def value_column(table: Table, wanted: str | None, taken: list[int]) -> int:
     found = next(filter(None, numeric), None) or next(filter(None, tiers), [])
     if len(found) != 1:
         choices = listed((names[index] for index in found or others), 60) or "it has no other"
-        raise DataError(
-            f"Which column of {table.label} holds the values? Name it with --var: {choices}."
+        raise UnknownValuesError(
+            f"Which column of {table.label} holds the values? Name it with --var: {choices}. "
+            "If each row is only a detection, give --var none."
         )
     return found[0]
 

@@ -1,0 +1,69 @@
+"""Tables of attributes: a row for each object, and any columns."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from stereoview.data.table import read_tables
+from stereoview.data.tabular.cells import Cells, each, is_blank
+from stereoview.data.tabular.choosing import Chooser
+from stereoview.data.tabular.header import Names
+from stereoview.data.tabular.layout import Layout
+from stereoview.data.tabular.numbers import number, to_numbers
+from stereoview.data.tabular.tally import Tally
+from stereoview.errors import DataError
+from stereoview.reading import Selection
+
+
+def is_heading(names: Names) -> bool:
+    """Words over most columns, and two at least. A title has fewer, and a row of numbers none."""
+    worded = sum(bool(name) and np.isnan(number(name)) for name in names)
+    return worded >= max(2, 0.6 * len(names))
+
+
+def read_attributes(files: list[Path], selection: Selection) -> pd.DataFrame:
+    """The rows that `where` chooses, numbered from 1 as they stand in the files.
+
+    A column that is nine tenths numbers is numbers, and one of dates is dates. The rest is text.
+    """
+    tally, parts, count = Tally(), [], 0
+    chooser = Chooser(selection, tally)
+    tables = read_tables(files, selection.tables, is_heading, "attributes")
+    for table in tables:
+        layout, cells = Layout.of(table, selection.tables), table.read(range(len(table.names)))
+        if cells.misfits:
+            raise DataError(
+                f"{cells.place(cells.misfits[0])} does not fit the header. Mend or remove it."
+            )
+        columns = {index: _typed(layout, cells, index) for index in cells.columns}
+        times = np.full(cells.count, np.datetime64("NaT", "s"))
+        if layout.dates and cells.count:
+            times = layout.times(cells, selection.tables.dates, tally)
+            if len(layout.dates) == 1 and np.isnat(times).mean() < 0.5:
+                columns[layout.dates[0]] = times
+        rows = pd.DataFrame(columns)
+        filled = rows.notna().any(axis=1)
+        rows = rows.set_axis(_distinct(table.names), axis=1).set_axis(count + filled.cumsum())
+        parts.append(rows[filled.to_numpy() & chooser.chosen(layout, cells, times)])
+        count += filled.sum()
+    if not count:
+        raise DataError(f"{files[0]} has no rows under its header. Add one for each object.")
+    chooser.check(tables[0].label, any(map(len, parts)))
+    tally.reported()
+    return pd.concat(parts).rename_axis("row")
+
+
+def _typed(layout: Layout, cells: Cells, index: int) -> np.ndarray:
+    blank, numbers = is_blank(cells[index]), to_numbers(cells[index], layout.mark)
+    if np.isfinite(numbers).sum() >= 0.9 * np.sum(~blank):
+        return numbers
+    # Among texts, `none` and `-` are answers.
+    return each(cells[index], lambda text: text or None, object)
+
+
+def _distinct(names: Names) -> list[str]:
+    return [
+        name if name and names.index(name) == index else f"{name or 'unnamed'} {index + 1}"
+        for index, name in enumerate(names)
+    ]
