@@ -21,9 +21,11 @@ from stereoview.outlying import Outlying
 
 log = logging.getLogger(__name__)
 
-KINDS = ("combination", "place", "time", "both")
+_KINDS = ("combination", "place", "time", "both")
 _USUAL_K = {"joint": 5, "paper": 10}
-_TIME_ALONE, _TIME_IN_JOINT = 3, 2  # how much more time counts than space
+# How far time is stretched beside space: to find the samples of a season, and of one outing.
+_STRETCHES = {"season": 1, "outing": 100}
+_BANDS = 5  # of neighbours, the b-th nearest counting 1 / b²
 _LAST_WORKING_SET = 0.2  # its share of the rows
 
 
@@ -93,7 +95,8 @@ class OutlierFinder:
             table, points = table[whole], points[whole]
         places = np.arange(1, min(k or _USUAL_K[weights], len(table) - 1) + 1)
         self._table, self._terms = table, dict[str, Neighbours]()
-        self._ranks = 1 / places / (1 / places).sum() if self._is_joint else np.ones(len(places))
+        ranks = np.ceil(_BANDS * places / len(places)) ** -2
+        self._ranks = ranks / ranks.sum() if self._is_joint else np.ones(len(places))
         if self._are_samples:
             place, time = (true_to_scale if self._is_joint else in_unit_cube)(points)
             self._points = {"place": place, "time": time}
@@ -107,14 +110,17 @@ class OutlierFinder:
         if name not in self._terms:
             points = self._points.get(name)
             if points is None:
-                points = np.hstack([self._points["place"], _TIME_IN_JOINT * self._points["time"]])
-            self._terms[name] = Neighbours(points, self._ranks)
+                points = np.hstack([self._points["place"], _STRETCHES[name] * self._points["time"]])
+            # With roots, close company by one measure makes up for distance by another.
+            power = 0.5 if self._is_joint and self._are_samples else 1
+            self._terms[name] = Neighbours(points, self._ranks, power)
         return self._terms[name]
 
     def _mixture(self, alpha: float) -> Mixture:
         shares = {"place": alpha, "time": 1 - alpha} if self._are_samples else {"features": 1}
         if self._are_samples and self._is_joint:
-            shares |= {"time": _TIME_ALONE * (1 - alpha), "joint": alpha * (1 - alpha)}
+            both = alpha * (1 - alpha)
+            shares |= {"time": 4 * (1 - alpha), "season": 2 * both, "outing": both}
         return [(share, self._term(name)) for name, share in shares.items() if share]
 
     def weights(self, alpha: float = Outlying.alpha) -> pd.Series:
@@ -144,7 +150,7 @@ class OutlierFinder:
         )
         if self._are_samples:
             place, time = (np.isin(rows[shown], self._strangest(n, end)) for end in (1, 0))
-            found["unusual_in"] = np.take(KINDS, place + 2 * time)
+            found["unusual_in"] = np.take(_KINDS, place + 2 * time)
         return found
 
     def _strangest(self, n: int, alpha: float) -> np.ndarray:

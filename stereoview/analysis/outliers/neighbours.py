@@ -17,26 +17,26 @@ _PIECE = 2**19  # distances in memory at a time
 
 
 class Neighbours:
-    """Each row's sum over its nearest other rows, the j-th nearest counting `ranks[j]`.
+    """Each row's sum of `ranks[j]` times the distance to its j-th nearest other row, to a `power`.
 
     A sum is held as an upper bound until it is asked for. Equal rows share a site and its sum.
     """
 
-    def __init__(self, points: np.ndarray, ranks: np.ndarray) -> None:
-        self._ranks, site = ranks, classes(points.T)
+    def __init__(self, points: np.ndarray, ranks: np.ndarray, power: float = 1) -> None:
+        self._ranks, self._power, site = ranks, power, classes(points.T)
         counts, first = np.bincount(site), np.empty(site.max() + 1, int)
         first[site] = np.arange(len(site))
         # A row needs no more of its copies than this, and a tree cannot part them.
         copies = np.repeat(np.arange(len(counts)), np.minimum(counts, len(ranks) + 1))
         points, self._tree = points[first[copies]], None
         if points.shape[1] > MOST_TREE_COLUMNS:
-            order, sums = np.arange(len(points)), _compared(points, ranks)
+            order, sums = np.arange(len(points)), _compared(points, len(ranks)) ** power @ ranks
         else:
             if points.shape[1] > 1:
                 self._tree = KDTree(points, balanced_tree=False, compact_nodes=False)
             order = self._tree.indices if self._tree else np.argsort(points[:, 0])
             points = points[order]
-            sums = _along(points, ranks)
+            sums = _along(points, ranks, power)
         # Numbered in the tree's order, sites that are asked for together lie together.
         place = np.empty(len(counts), int)
         place[copies[order]] = np.arange(len(order))
@@ -54,11 +54,12 @@ class Neighbours:
             some = wanted[start : start + step]
             workers = min(os.cpu_count() or 1, 1 + len(some) // 2000)
             distances, _ = self._tree.query(self._points[some], count, workers=workers)
-            self._sums[some], self._is_exact[some] = distances[:, 1:] @ self._ranks, True
+            self._sums[some] = distances[:, 1:] ** self._power @ self._ranks
+            self._is_exact[some] = True
         return self._sums[sites]
 
 
-def _along(points: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+def _along(points: np.ndarray, ranks: np.ndarray, power: float) -> np.ndarray:
     """The sums over the nearest of the rows just before and after: exact for sorted numbers."""
     reach = len(ranks) if points.shape[1] == 1 else max(len(ranks), _LEAST_REACH)
     padded = np.pad(points.T, ((0, 0), (reach, reach)), constant_values=1e150).copy()
@@ -72,12 +73,12 @@ def _along(points: np.ndarray, ranks: np.ndarray) -> np.ndarray:
             squares[:, shift - 1] = square[reach:][: len(squares)]
             squares[:, -shift] = square[reach - shift :][: len(squares)]
         squares.sort()
-        sums[start : start + step] = np.sqrt(squares[:, : len(ranks)]) @ ranks
+        sums[start : start + step] = np.sqrt(squares[:, : len(ranks)]) ** power @ ranks
     return sums
 
 
-def _compared(points: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """The exact sums, from every pair, a block at a time."""
+def _compared(points: np.ndarray, k: int) -> np.ndarray:
+    """The distances to the k nearest, from every pair, a block at a time."""
     if len(points) > MOST_WIDE_ROWS:
         raise DataError(
             f"{len(points):,} rows of {points.shape[1]} numbers is past the limit of "
@@ -85,10 +86,10 @@ def _compared(points: np.ndarray, ranks: np.ndarray) -> np.ndarray:
         )
     from sklearn.neighbors import NearestNeighbors
 
-    search = NearestNeighbors(n_neighbors=len(ranks), algorithm="brute")
+    search = NearestNeighbors(n_neighbors=k, algorithm="brute")
     nearest = search.fit(points - points.mean(axis=0)).kneighbors(return_distance=False)
     # Its own distances come from dot products, which leave equal rows slightly apart.
-    return np.sort([np.linalg.norm(points[j] - points, axis=1) for j in nearest.T], 0).T @ ranks
+    return np.sort([np.linalg.norm(points[j] - points, axis=1) for j in nearest.T], 0).T
 
 
 Mixture = Sequence[tuple[float, Neighbours]]

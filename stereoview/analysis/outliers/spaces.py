@@ -10,9 +10,10 @@ from stereoview.analysis.outliers.rough import amounts, column_named, unit_range
 from stereoview.analysis.prediction.history import as_numbers, as_times
 from stereoview.data.axes import wrapped
 from stereoview.data.regrid import on_sphere
-from stereoview.data.tabular.layout import on_earth
+from stereoview.data.tabular.layout import date_columns, on_earth
 from stereoview.data.tabular.names import listed, words
 from stereoview.errors import DataError
+from stereoview.reading import Tables
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,8 @@ def coordinates(table: pd.DataFrame) -> np.ndarray:
     """(rows, 3): longitude, latitude and time, which is 0 throughout if the table has none."""
     names = list(table.columns)
     wrong = [name for name in ("lon", "lat") if name not in names]
+    if "time" not in names and date_columns(tuple(map(str, names)), Tables()):
+        wrong.append("time")
     if wrong := wrong + [name for name in ("time", "lon", "lat") if names.count(name) > 1]:
         raise DataError(
             "Samples must have the columns time, lon and lat, each once. Add or rename "
@@ -40,7 +43,7 @@ def coordinates(table: pd.DataFrame) -> np.ndarray:
             "is no place on Earth. Give degrees, or judge by columns='lon,lat,time'."
         )
     if "time" not in names:
-        log.warning("There are no times, so only the places count.")
+        log.warning("No column of times was found, so only the places count.")
         time = np.zeros(len(table))
     elif (time := amounts(table.time)) is None:
         time = amounts(pd.Series(as_times(table.time, "times of the samples")))
