@@ -105,7 +105,7 @@ def test_each_kind_is_told_and_only_joint_weights_see_a_usual_place_at_its_wrong
 
 def test_more_neighbours_find_a_group_that_hides_its_members():
     rows = survey(600)
-    rows = pd.concat([rows, rows.iloc[[0] * 4].assign(lon=-84.0)], ignore_index=True)
+    rows = pd.concat([rows, rows.iloc[[0] * 4].assign(lon=-82.0)], ignore_index=True)
     assert outliers(rows, 4, k=2).index.max() < 600
     assert outliers(rows, 4, k=50).index.tolist() == [600, 601, 602, 603]
 

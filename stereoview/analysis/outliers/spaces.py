@@ -44,10 +44,10 @@ def coordinates(table: pd.DataFrame) -> np.ndarray:
         )
     if "time" not in names:
         log.warning("No column of times was found, so only the places count.")
-        time = np.zeros(len(table))
-    elif (time := amounts(table.time)) is None:
+        return np.column_stack([lon, lat, np.zeros(len(table))])
+    if (time := amounts(table.time)) is None:
         time = amounts(pd.Series(as_times(table.time, "times of the samples")))
-    return np.column_stack([lon, lat, time])
+    return np.column_stack([lon, lat, np.asarray(time)])
 
 
 def true_to_scale(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -87,7 +87,8 @@ def attribute_points(table: pd.DataFrame, names: tuple[str, ...]) -> np.ndarray:
             f"These rows and columns make {len(table) * sum(widths):,} numbers, past the limit of "
             f"{MOST_NUMBERS:,}. Name fewer columns."
         )
-    return np.column_stack([_axes(column) for column in columns])
+    whole = np.logical_and.reduce([column.notna() for column in columns])
+    return np.column_stack([_axes(column.where(whole)) for column in columns])
 
 
 def _axes(column: pd.Series) -> np.ndarray:
