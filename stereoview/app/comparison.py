@@ -152,6 +152,7 @@ class Comparison:
             "tune": self.runner,
             "paint": self.runner,
             "predict": self.points and self.points.are_truth,
+            "outliers": self.points,
         }
         needs |= dict.fromkeys(("track", "periods"), len(self.times) > 1)
         return {"none", *(tool for tool, met in needs.items() if met)}

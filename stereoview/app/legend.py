@@ -81,6 +81,8 @@ def _entries(comparison: Comparison, content: Content) -> list[tuple[Colour | np
         entries.append((colours.EVENT, "At or above the level"))
     if any(solid.marks for solids in content.solids.values() for solid in solids):
         entries.append((_striped((196, 168, 128, 255), colours.MARKED, 24, 12), "At missing data"))
+    if content.tool.hides_solids:
+        entries.clear()
     if (role == "both" or content.plan.as_events) and not (
         cube or content.missing & {"sim"} or content.is_ahead
     ):

@@ -151,9 +151,13 @@ class Session:
         if known.truth.is_glimpsed and not np.isnan(levels[1]):  # other frames may reach higher
             levels = levels[0], levels[1] + 10 * (levels[1] - levels[0])
         scale = known.scale(self.settings["scale"])
-        return Bounds(
-            known.space, scale, levels, known.has_sim, known.tools, self._check_pick, self._periods
-        )
+        asking = self._check_pick, self._periods, self._outlier_frames
+        return Bounds(known.space, scale, levels, known.has_sim, known.tools, *asking)
+
+    def _outlier_frames(self, settings: Settings) -> list[int]:
+        from stereoview.app.tools.outliers import outlier_frames
+
+        return outlier_frames(self.comparison, settings)
 
     def _periods(self, settings: Settings) -> tuple[float, float | None, float]:
         from stereoview.app.tools.rhythms import period_range

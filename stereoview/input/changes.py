@@ -26,6 +26,7 @@ class Bounds:
     check_pick: Callable[[str, Settings], None] = lambda *_: None  # raises if nothing is there
     # In days: the shortest period that can be searched, the likeliest, and the longest.
     periods: Callable[[Settings], tuple[float, float | None, float]] = lambda _: (0, None, np.inf)
+    outlier_frames: Callable[[Settings], list[int]] = lambda _: []  # the strangest first
 
 
 Change = Callable[[Settings, float, Bounds], Settings]

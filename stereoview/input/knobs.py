@@ -15,6 +15,7 @@ from stereoview.scene.tooling import Origin, Tool
 
 _COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW".split()  # noqa: SIM905
 _RATES = (0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1)
+_TWENTIETHS = np.linspace(0, 1, 21).round(2).tolist()
 _TENTHS = np.linspace(0, 1, 11).round(1).tolist()
 _WINDAGES = (0, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2)
 _PERIODS = (
@@ -136,6 +137,17 @@ def _threshold_from_here(settings: Settings, amount: float, bounds: Bounds) -> S
     return settings.but(thresholds=[*others, f"{now}={value:.2f}"])
 
 
+def _balance_text(settings: Settings, space: Space) -> str:
+    return f"time {1 - settings['space_share']:.0%}, space {settings['space_share']:.0%}"
+
+
+def _look_at(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    """The next outlier in the list, and its frame."""
+    frames = [settings["time"], *bounds.outlier_frames(settings)]
+    rank = (min(settings["look_at"], len(frames) - 1) + int(np.sign(amount))) % len(frames)
+    return settings.but(look_at=rank, time=frames[rank])
+
+
 _RULES = (
     _ladder("growth", "Growth", (None, *_RATES), "{:.0%}"),
     _ladder("shrinkage", "Shrinkage", (None, *_RATES), "{:.0%}"),
@@ -183,6 +195,14 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
         _choice("model", "Model", {"nearby": "nearby samples", "paper": "the paper's"}),
         _ladder("lead", "Ahead", (1, 3, 7, 14, 21, 28), "{:g} days"),
         _starter("prediction"),
+    ),
+    "outliers": (
+        Knob("Balance", _balance_text, _ladder("space_share", "", _TWENTIETHS).step),
+        _ladder("strangest", "Number", (1, 2, 3, 5, 10, 15, 20, 30, 50, 75, 100, 200, 500, 1000)),
+        Knob("Look at", lambda s, _: f"number {s['look_at']}" if s["look_at"] else "all", _look_at),
+        _ladder("neighbours", "Neighbours", (None, 1, 2, 3, 5, 10, 20, 50)),
+        _choice("weights", "Weights", {"joint": "joint", "paper": "the paper's"}),
+        _choice("among", "In the cube", {"samples": "samples", "surface": "surface too"}),
     ),
 }
 

@@ -8,7 +8,7 @@ from stereoview.errors import SettingError
 from stereoview.input.changes import Bounds, Change, turn
 from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
-from stereoview.scene.tooling import MOST_DABS, POINTING
+from stereoview.scene.tooling import MOST_DABS, OUTLYING, POINTING
 
 Place = tuple[float, float]
 
@@ -92,6 +92,9 @@ def clear(settings: Settings, amount: float, bounds: Bounds) -> Settings:
         return settings.but(origin="observed", origin_time=None)
     if tool == "tune":
         return replace(settings, automaton=replace(Settings().automaton, ahead=settings["ahead"]))
+    if tool == "outliers":
+        usual = Settings()
+        return settings.but(**{name: usual[name] for name in (*OUTLYING.values(), "look_at")})
     names = {
         "paint": ("painted",),
         "track": ("pick",),

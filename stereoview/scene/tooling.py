@@ -6,14 +6,17 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from stereoview.options import numbers, option, same_as
+from stereoview.outlying import MOST_NEIGHBOURS, Outlying
 from stereoview.predicting import Prediction
 from stereoview.studies import Rhythm
 
-Tool = Literal["none", "tune", "paint", "track", "periods", "predict"]
+Tool = Literal["none", "tune", "paint", "track", "periods", "predict", "outliers"]
 Origin = Literal["observed", "painted", "track", "prediction"]
 
 POINTING: tuple[Tool, ...] = ("paint", "track", "periods")
 MOST_DABS = 20_000
+# The settings that stand for the keywords of `outliers`.
+OUTLYING = {"n": "strangest", "alpha": "space_share", "k": "neighbours", "weights": "weights"}
 
 
 def _listed(value: Any) -> list[str]:
@@ -54,7 +57,7 @@ def _stretch(value: Any) -> str:
 class Tools:
     tool: Tool = option(
         "none",
-        "Tune the automaton, paint its start, track objects, find periods, or predict.",
+        "Tune the automaton, paint its start, track objects, find periods or outliers, or predict.",
     )
     origin: Origin = option("observed", "What the automaton starts from.")
     origin_time: str | None = option(
@@ -85,6 +88,15 @@ class Tools:
     lead: float = same_as(Prediction, "lead")
     model: Literal["nearby", "paper"] = same_as(Prediction, "model")
     evidence: tuple[str, ...] | None = same_as(Prediction, "evidence")
+    strangest: Annotated[int, Meta(ge=1)] = same_as(Outlying, "n")
+    space_share: Annotated[float, Meta(ge=0, le=1)] = same_as(Outlying, "alpha")
+    neighbours: Annotated[int, Meta(ge=1, le=MOST_NEIGHBOURS)] | None = same_as(Outlying, "k")
+    weights: Literal["joint", "paper"] = same_as(Outlying, "weights")
+    look_at: Annotated[int, Meta(ge=0)] = option(0, "The rank of an outlier to single out, or 0.")
+    among: Literal["samples", "surface"] = option(
+        "samples",
+        "What the cube shows around the outliers: the samples, or the event's surface too.",
+    )
 
 
 @dataclass(frozen=True)

@@ -190,7 +190,7 @@ def between(start: Settings, end: Settings, share: float, space: Space) -> Setti
     def turn(first: float, last: float) -> float:
         return first + eased * ((last - first + 180) % 360 - 180)
 
-    changes = {name: blend(name) for name in ("elevation", "pan", "balance", "wipe")}
+    changes = {name: blend(name) for name in ("elevation", "pan", "balance", "wipe", "space_share")}
     changes |= {
         "azimuth": turn(start["azimuth"], end["azimuth"]),
         "zoom": start["zoom"] * (end["zoom"] / start["zoom"]) ** eased,

@@ -31,6 +31,7 @@ class Result:
     title: str = ""  # of the column
     subtitle: str = ""  # in place of the usual one
     span: tuple[int, int] | None = None  # frames to mark on the timeline
+    hides_solids: bool = False  # in the cube, where they would hide the depth of its marks
     pause_at: int | None = None  # the frame at which play stops
     save: Callable[[str], list[Path]] | None = None  # to files whose names begin so
 
