@@ -13,6 +13,7 @@ from stereoview.cli.fetch import fetch
 from stereoview.cli.fit import fit
 from stereoview.cli.forecast import forecast
 from stereoview.cli.info import info
+from stereoview.cli.outliers import outliers
 from stereoview.cli.periods import periods
 from stereoview.cli.predict import predict
 from stereoview.cli.render import render
@@ -39,6 +40,7 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     track,
     periods,
     predict,
+    outliers,
     calibrate,
     doctor,
 )
