@@ -40,6 +40,7 @@ def _flag(option: Option, owner: type) -> tuple[str, Any, Any]:
     parameter = Parameter(
         help=option.help + f" One of {', '.join(choices)}." * (len(choices) >= 5) + default,
         group=_GROUPS.get(group, group.capitalize()),
+        alias=f"-{option.name}" if len(option.name) == 1 else None,
         allow_leading_hyphen=True,
         metavar="|".join(choices) if 0 < len(choices) < 5 else "VALUE",
     )

@@ -58,7 +58,7 @@ def test_json_and_files_hold_what_python_gives_and_open_no_window(run, shown):
 @pytest.mark.parametrize("dropped", [[], ["value", "salinity"]])
 def test_samples_open_in_the_window_with_or_without_values(run, shown, dropped):
     survey(300).drop(columns=dropped).to_csv("a.csv", index=False)
-    heading = run("a.csv --n 7 --alpha 0.2 --k 3").splitlines()[0]
+    heading = run("a.csv -n 7 --alpha 0.2 -k 3").splitlines()[0]
     assert ("value" in heading) == (not dropped)
     names = "tool", "scene", "strangest", "space_share", "neighbours"
     assert [shown[0][name] for name in names] == ["outliers", "cube", 7, 0.2, 3]
