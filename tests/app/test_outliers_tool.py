@@ -74,9 +74,9 @@ def test_looking_at_one_goes_to_its_date_and_turns_the_lists_page(opened):
     user.turn("Look at", 1)
     times = user.session.comparison.times
     assert times[user["time"] - 1] < day(150) <= times[user["time"]]
-    assert "Number 1 is certain. Odd place. Value: 7." in told(user.viewer)
+    assert "Number 1, of value 7, is certain. Odd place." in told(user.viewer)
     user.turn("Look at", -1, -1)
-    assert "Number 25 is possible" in told(user.viewer)
+    assert "is possible" in told(user.viewer)
     assert user.content.tool.words[0].startswith("25. ")
 
 

@@ -185,7 +185,7 @@ def _story(rank: int, row: pd.Series, comparison: Comparison) -> str:
     assert comparison.points
     value = f"{number_text(row.value)} {comparison.points.table.attrs.get('units', '')}".strip()
     sureness = "certain" if row.certain else "possible"
-    return f"Number {rank + 1} is {sureness}. {_KINDS[row.unusual_in][1]}. Value: {value}."
+    return f"Number {rank + 1}, of value {value}, is {sureness}. {_KINDS[row.unusual_in][1]}."
 
 
 def _plot(found: pd.DataFrame, chosen: int) -> Plot:
