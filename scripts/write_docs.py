@@ -4,9 +4,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
-from stereoview import Viewer
+import numpy as np
+import pandas as pd
+
+from stereoview import Viewer, load
 from stereoview.cli.flags import TITLES
-from stereoview.data.synthetic import LEVEL, demo_observations
+from stereoview.data.samples import COLUMNS
+from stereoview.data.synthetic import LEVEL, demo_observations, demo_samples
 from stereoview.input.actions import ACTIONS, DEVICES, spelled
 from stereoview.options import options_of
 from stereoview.reading import Reading
@@ -57,9 +61,23 @@ def pages() -> dict[Path, str]:
     }
 
 
+def outliers_picture() -> None:
+    """The demo's survey, with a few samples moved to another place or day."""
+    samples = demo_samples(demo_observations()).set_axis(list(COLUMNS), axis=1)
+    samples.attrs = {"name": "synthetic cell count", "units": "cells/L"}
+    random = np.random.default_rng(0)
+    moved = random.choice(samples.index, 15, replace=False)
+    samples.loc[moved[:11], ["lon", "lat"]] += random.normal(0, 0.5, (11, 2))
+    samples.loc[moved[8:], "time"] += pd.Timedelta(days=1)
+    chosen = {"tool": "outliers", "scene": "cube", "strangest": 10, "look_at": 1}
+    with Viewer(load(samples), None, samples=samples, size=(1600, 900), **chosen) as viewer:
+        viewer.save(DOCS / "images/outliers.png")
+
+
 if __name__ == "__main__":
     for path, text in pages().items():
         path.write_text(text, "utf-8")
     for name, chosen in PICTURES.items():
         with Viewer(demo_observations(), level=LEVEL, **{"size": (1600, 900)} | chosen) as viewer:
             viewer.save(DOCS / "images" / f"{name}.png")
+    outliers_picture()
