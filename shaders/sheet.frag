@@ -18,6 +18,7 @@ uniform sampler2D land;
 uniform vec2 land_box[2];
 uniform vec4 land_colour;
 uniform float land_hatch;
+uniform float at_sea;
 #endif
 
 #ifdef DOUBT
@@ -43,20 +44,30 @@ void main() {
     vec2 uv = (place - cells[0]) / (cells[1] - cells[0]);
     vec3 a = texture(first, uv).xyz;
     vec3 b = texture(second, uv).xyz;
+    vec2 seen = vec2(1);
+    vec2 event = vec2(coverage(a.y), 0);
+    // Software OpenGL runs both sides of a branch, so what a paint can spare is compiled out.
+#ifdef GAPS
+    seen.x = coverage(a.z);
+#endif
+#ifdef SECOND_GAPS
+    seen.y = coverage(b.z);
+#endif
+#ifdef SECOND_EVENT
+    event.y = coverage(b.y);
+#endif
     vec2 rim = min(uv, 1.0 - uv);
-    float on_grid = step(0.0, min(rim.x, rim.y));
-    vec2 seen = vec2(coverage(a.z), coverage(b.z)) * on_grid;
+    seen *= step(0.0, min(rim.x, rim.y));
     float observed = min(seen.x, seen.y);
 
     // Where only one field was observed, its event still shows, dimmed.
-    vec2 event = vec2(coverage(a.y), coverage(b.y)) * (observed > 0.0 ? vec2(1) : seen);
+    event *= observed > 0.0 ? vec2(1) : seen;
     float dimmed = observed > 0.0 ? 0.0 : dimming * max(event.x, event.y);
     float row = (0.5 + event.x) / 4.0;
-    vec4 colour = mix(
-        premultiplied(texture(palette, vec2(a.x, row))),
-        premultiplied(texture(palette, vec2(a.x, row + 0.5))),
-        event.y
-    );
+    vec4 colour = premultiplied(texture(palette, vec2(a.x, row)));
+#ifdef SECOND_EVENT
+    colour = mix(colour, premultiplied(texture(palette, vec2(a.x, row + 0.5))), event.y);
+#endif
     float line = clamp(0.5 * outline + 0.5 - abs(pixels_inside(a.y)), 0.0, min(outline, 0.9));
     colour.rgb = mix(colour.rgb, vec3(1), line);
 
@@ -78,7 +89,11 @@ void main() {
     ground = mix(ground, land_colour.rgb + land_hatch * (hatch * 0.1 - 0.06), ashore);
     colour.rgb = mix(colour.rgb, land_colour.rgb, 0.12 * ashore * land_hatch);
     dimmed *= 1.0 - ashore * (1.0 - land_hatch);  // a coastal cell's ghost stays off the land
+    observed *= 1.0 - ashore * at_sea;
 #endif
-    pixel = mix(vec4(ground, 1) * colour.a, colour, observed + dimmed);
+#if defined(GAPS) || defined(SECOND_GAPS) || defined(LAND)
+    colour = mix(vec4(ground, 1) * colour.a, colour, observed + dimmed);
+#endif
+    pixel = colour;
     pixel.rgb *= brightness;
 }

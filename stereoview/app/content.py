@@ -70,6 +70,7 @@ class Content:
     points: list[Dots] = field(default_factory=list)
     missing: frozenset[Side] = frozenset()  # the sides with no value at all in the present frame
     empty: frozenset[Side] = frozenset()  # the sides with no event in the scene
+    drawn: Memo = field(default_factory=Memo)  # drawables that the next eye or frame can share
 
     @property
     def is_ahead(self) -> bool:
@@ -201,7 +202,7 @@ def _paint(
         if doubt is not None:
             second = cells[side].copy()
             second[..., 1] = doubt / 255 - FADED_DOUBT
-        return Paint(cells[side], second, colours.grey_palette(), overlay, overlay)
+        return Paint(cells[side], second, colours.grey_palette(), overlay, overlay, at_sea=True)
     if side == "sim" and not is_ahead:
         # The truth only says where the simulation is dimmed: its event is taken out.
         second = (cells["truth"] * (0, 0, 1) - (0, 1, 0)).astype(np.float32)

@@ -36,21 +36,28 @@ def cube_layers(
     if not subject.overlay:
         return [Layer(view, middle)]
     assert content.cells is not None
-    floor, region = content.paints[role], region_of(space, subject)
-    now = space.axes[2][content.settings["time"]]
+    box = np.array([np.zeros(2), space.extent[:2]])
+    floor = Sheet(
+        content.paints[role], content.cells, box, ground.land, brightness=_FLOOR_BRIGHTNESS
+    )
+    under, over, labels = content.drawn.get(
+        "frame", (view, page), lambda: _frame(content, view, page)
+    )
+    return [
+        Layer(view, [*[floor] * bool(view.position[2] > 0), *under, *middle, *over]),
+        Layer(pixel_view(view.size), [*labels, *names]),
+    ]
+
+
+def _frame(content: Content, view: View, page: Page) -> tuple[list[Drawable], ...]:
+    """The lines under the solids, those over them, and the axes' labels in pixels."""
+    space = content.comparison.space
+    region, now = (
+        region_of(space, content.settings.subject),
+        space.axes[2][content.settings["time"]],
+    )
     whole = np.array([np.zeros(3), space.extent])
-    under: list[Drawable] = [page.lines(ground.floor_coast, colours.COAST, 1.2)]
-    if view.position[2] > 0:
-        under.insert(
-            0,
-            Sheet(
-                floor,
-                content.cells,
-                whole[:, :2],
-                land=ground.land,
-                brightness=_FLOOR_BRIGHTNESS,
-            ),
-        )
+    under: list[Drawable] = [page.lines(content.comparison.ground.floor_coast, colours.COAST, 1.2)]
     labels, marks, heights = _axes(space, view, page)
     rungs = [edge for height in heights for edge in _ring(whole, height, view)[0]]
     far, near = _edges(whole, view)
@@ -68,13 +75,10 @@ def cube_layers(
         over.append(page.lines(near, colours.FALSE_ALARM, 2))
         corners = corners_of(np.column_stack([whole[:, :2], [ends.mean()] * 2]))
         nearest = corners[np.linalg.norm(corners - view.position, axis=1).argmin()]
-        names += marks_of([Label("Forecast", nearest, colours.FALSE_ALARM)], view, page)[1]
+        labels += marks_of([Label("Forecast", nearest, colours.FALSE_ALARM)], view, page)[1]
     rim = region.tilted_outline()
     over.append(page.lines(np.stack([rim, np.roll(rim, 1, axis=0)], axis=1), _CUT))
-    return [
-        Layer(view, [*under, *middle, *over]),
-        Layer(pixel_view(view.size), [page.lines(marks), *labels, *names]),
-    ]
+    return under, over, [page.lines(marks), *labels]
 
 
 def _facing(box: np.ndarray, view: View) -> np.ndarray:
@@ -124,7 +128,7 @@ def _axes(
     )
     middle = view.pixels(space.extent / 2)
     labels: list[Drawable] = []
-    marks, heights, taken = [], [], list[np.ndarray]()
+    marks, heights, taken = [], [], np.empty((0, 2))
     for axis in (2, 0, 1):
         start, end = view.pixels(edges[axis])
         length = np.hypot(*(end - start))
@@ -142,9 +146,7 @@ def _axes(
             place = foot + outward * page.unit * (16 + 10 * abs(outward[1]))
             marks.append(np.array([foot, foot + outward * 8 * page.unit]))
             heights += [position] * (axis == 2)
-            if not any(
-                (np.abs(place - other) < np.array([80, 26]) * page.unit).all() for other in taken
-            ):
-                taken.append(place)
+            if not (np.abs(place - taken) < (80 * page.unit, 26 * page.unit)).all(axis=1).any():
+                taken = np.vstack([taken, place])
                 labels.append(page.text(label, place[0], place[1], 22, anchor=anchor))
     return labels, marks, heights

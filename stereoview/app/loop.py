@@ -47,7 +47,7 @@ class Loop:
         self._session, self._maker = session, maker
         self._controls = Controls(load_actions(session.settings.window.bindings))
         self._requested = self._drawn = self._saved = object()
-        self._quitting, self._pace = False, Pace()
+        self._quitting, self._saving, self._pace = False, False, Pace()
         self._trouble = ""
         self._letters_until = self._quit_until = self._saved_at = 0.0
 
@@ -105,6 +105,9 @@ class Loop:
             self._content = self._job.result(0.02 * (self._job.busy_for < 0.02)) or self._content
         except StereoviewError as error:  # a damaged file in an archive must not end a talk
             self._tell(str(error), now, 10)
+        if self._saving and not self._job.busy_for:  # so that it is the present settings' result
+            self._saving = False
+            self._save_files(self._content.tool.save, now)
         session.pause_at = self._content.tool.pause_at
         restless = self._draw(settings, draft, now)
         if now - self._saved_at > _SAVE_EVERY:
@@ -130,7 +133,7 @@ class Loop:
         elif action.effect == "screenshot":
             self._save_files(lambda stem: self._screenshot(stem, now), now)
         elif action.effect == "save result":
-            self._save_files(self._content.tool.save, now)
+            self._saving = True
         elif action.effect == "full screen":
             session.set(fullscreen=not self.display.full_screen)
             if self.display.mode == "dual" and not self.display.arrangement.projectors:

@@ -38,8 +38,10 @@ class _Sheet(Viewer):
 
     notes = Result()
 
-    def _content(self, settings: Settings, progress: Progress = None) -> Content:
-        return replace(super()._content(settings, progress), tool=self.notes)
+    def _content(
+        self, settings: Settings, progress: Progress = None, draft: bool = False
+    ) -> Content:
+        return replace(super()._content(settings, progress, draft), tool=self.notes)
 
 
 def save_prediction(

@@ -120,7 +120,7 @@ def _picture(content: Content, settings: Settings, eye: Eye, moment: Moment) -> 
         speaker = "both" if plan.roles[0] == "both" or plan.sharing == "wipe" else role
         words = [
             *_backing(settings, page),
-            *([] if is_series(content) else legend(content, page)),
+            *([] if is_series(content) else _legend(content, page)),
             *captions(content, settings, speaker, page),
             *column(content.tool, asked, content.comparison.space, page),
             *words,
@@ -129,6 +129,10 @@ def _picture(content: Content, settings: Settings, eye: Eye, moment: Moment) -> 
     return Picture(
         settings.output.size, background, [*layers, eye.floating(words), *moment.on_top(eye)]
     )
+
+
+def _legend(content: Content, page: Page) -> list[Drawable]:
+    return content.drawn.get("legend", page, lambda: legend(content, page))
 
 
 def _scene(

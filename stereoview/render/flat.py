@@ -19,9 +19,13 @@ def draw_sheet(store: Store, sheet: Sheet, view: View) -> None:
         "land_box": land.box,
         "land_colour": unit_colour(colours.LAND),
         "land_hatch": land.hatched,
+        "at_sea": paint.at_sea and not land.hatched,
     }
     doubt = {} if paint.doubt is None else {"doubt": store.upload(paint.doubt, Texture)}
-    store.program("sheet", LAND=bool(land), DOUBT=bool(doubt)).use(
+    gaps, second_gaps, second_event = paint.holds
+    gaps |= bool((np.diff([sheet.cells, sheet.box], axis=0) * [[-1], [1]]).max() > 1e-9)
+    flags = {"GAPS": gaps, "SECOND_GAPS": second_gaps, "SECOND_EVENT": second_event}
+    store.program("sheet", None, LAND=bool(land), DOUBT=bool(doubt), **flags).use(
         matrix=view.matrix,
         box=sheet.box,
         first=store.upload(paint.first, Texture),
@@ -66,8 +70,9 @@ def draw_dots(store: Store, dots: Dots, view: View) -> None:
 
 def draw_patch(store: Store, patch: Patch, view: View) -> None:
     image = patch.fill if isinstance(patch.fill, np.ndarray) else _one_pixel(patch.fill)
-    corners = np.array([patch.rect[:2], (patch.rect.right, patch.rect.bottom)]).round()
-    box = (2 * corners / view.size - 1) * (1, -1)
+    rect, (width, height) = patch.rect, view.size
+    corners = (rect.x, rect.y), (rect.right, rect.bottom)
+    box = [(2 * round(x) / width - 1, 1 - 2 * round(y) / height) for x, y in corners]
     store.program("patch").use(box=box, image=store.upload(image, Texture))
     store.draw_quad()
 

@@ -30,7 +30,7 @@ _FORMATS = {
     (1, 1): (GL.GL_R8, GL.GL_RED, GL.GL_UNSIGNED_BYTE),
     (1, 4): (GL.GL_RGBA8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE),
     (4, 1): (GL.GL_R32F, GL.GL_RED, GL.GL_FLOAT),
-    (4, 3): (GL.GL_RGB32F, GL.GL_RGB, GL.GL_FLOAT),
+    (4, 3): (GL.GL_RGBA32F, GL.GL_RGB, GL.GL_FLOAT),  # Mesa samples four channels faster
 }
 
 
@@ -57,6 +57,7 @@ class Program:
             name, _, kind = GL.glGetActiveUniform(self._id, index)
             name = bytes(name).decode().partition("[")[0].rstrip("\0")
             self._uniforms[name] = GL.glGetUniformLocation(self._id, name), kind
+        self._held: dict[str, object] = {}  # a program keeps its uniforms, and each call is slow
 
     def use(self, **uniforms: Any) -> None:
         """Uniforms that this variant of the program lacks are passed over."""
@@ -69,12 +70,16 @@ class Program:
             if kind == GL.GL_SAMPLER_2D:
                 GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
                 GL.glBindTexture(GL.GL_TEXTURE_2D, value.id)
-                GL.glUniform1i(location, unit)
+                if self._changes(name, unit):
+                    GL.glUniform1i(location, unit)
                 unit += 1
-            else:
+            elif self._changes(name, (floats := np.ascontiguousarray(value, np.float32)).tobytes()):
                 length, setter = _SETTERS[kind]
-                floats = np.ascontiguousarray(value, np.float32)
                 setter(location, floats.size // length, floats)
+
+    def _changes(self, name: str, value: object) -> bool:
+        before, self._held[name] = self._held.get(name), value
+        return before != value
 
 
 class Texture:

@@ -127,8 +127,8 @@ class Renderer:
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         for layer in picture.layers:
             GL.glViewport(layer.shift, 0, *picture.size)
+            _scissor(layer.clip, picture.size)
             for drawable in layer.drawables:
-                _scissor(layer.clip, picture.size)
                 match drawable:
                     case Text():
                         flat.draw_text(self._store, drawable, layer.view)
@@ -142,10 +142,12 @@ class Renderer:
                         flat.draw_sheet(self._store, drawable, layer.view)
                     case Solids():
                         self._draw_solids(drawable, layer, target)
+                        _scissor(layer.clip, picture.size)
                     case Preview():
                         _copy(self._eyes[drawable.eye], target, drawable.rect)
                     case Widgets():
                         self._draw_widgets(drawable, layer, target)
+                        _scissor(layer.clip, picture.size)
         _scissor(None, picture.size)
         return target
 

@@ -5,6 +5,7 @@ long as that object lives, so reuse the object where the content is the same.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -68,6 +69,13 @@ class Paint:
     outline: bool = False  # around the first's event
     marks: bool = True  # hatch what was not observed
     doubt: np.ndarray | None = None  # (H, W) uint8: how heavily each cell is dotted
+    at_sea: bool = False  # land hides it
+
+    @cached_property
+    def holds(self) -> tuple[bool, bool, bool]:
+        """Whether the first has gaps, whether the second has, and whether that has an event."""
+        gaps = [bool(cells[..., 2].min() <= 0) for cells in (self.first, self.second)]
+        return gaps[0], gaps[1], bool(self.second[..., 1].max() >= 0)
 
 
 @dataclass(frozen=True, eq=False)
