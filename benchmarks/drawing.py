@@ -1,55 +1,24 @@
-"""Time the cube beside VTK: turning, a new level, and moving a cut.
+"""Time the cube beside VTK: turning, a new level, moving a cut, and turning with default settings.
 
-Both draw the same two volumes at 2 x 1920 x 1080 through the same camera, with no antialiasing or
-overlay, and read the pixels back. They take turns, step by step, so both meet the same load.
+Both draw the same two volumes at 2 x 1920 x 1080 through the same camera, and read the pixels back.
+They take turns, step by step, so both meet the same load. VTK never has antialiasing or an overlay.
 
-    python benchmarks/drawing.py [CASE ...]
-
-The peer is `vtk_stereo.py` in ../shared/peers, or in the folder STEREOVIEW_PEERS. The real files
-are read from ../shared/data, or from the folder STEREOVIEW_TEST_DATA.
+    python benchmarks/drawing.py [gl | cpu] [CASE ...]
 """
 
-import importlib
-import os
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 from scipy import ndimage
+from volumes import DATA, MADE, REAL, SIZE, peer, plain_viewer, volumes
 
-import stereoview
-
-SHARED = Path(__file__).resolve().parents[2] / "shared"
-PEERS = Path(os.environ.get("STEREOVIEW_PEERS", SHARED / "peers"))
-DATA = Path(os.environ.get("STEREOVIEW_TEST_DATA", SHARED / "data"))
-SIZE = (1920, 1080)
 RUNS = 9
-TARGET = 1.25
+TARGETS = {"turn": 5, "level": 5, "cut": 10, "default": 2}
+UNTUNED_SHARE = 0.8  # of each target, on other volumes than the peer's own
+GL_TARGETS = {"turn": 1.25, "level": 1.25, "cut": 1.25, "default": 0}
 MOST_STRAY = 0.001  # of the lit pixels
-REAL = {
-    "gulf": ("grids/gulf_modis_chl_monthly_2003-2022.nc", 1),
-    "florence": ("grids/stageiv_florence_hourly.nc", 5),
-    "red-tide": ("samples/habsos_SWFL_2017-2020.csv", 1e5),
-    "brisbane": ("grids/radar_bom_brisbane", 0.5),
-}
-
-if not (PEERS / "vtk_stereo.py").exists():
-    sys.exit(f"The peer, vtk_stereo.py, is not in {PEERS}. Set STEREOVIEW_PEERS to its folder.")
-sys.path.insert(0, str(PEERS))
-peer = importlib.import_module("vtk_stereo")
-
-
-def volumes(case: str) -> tuple[np.ndarray, np.ndarray]:
-    """The left and right volume, with the event at the peer's level."""
-    if case in peer.SHAPES:
-        return peer.blobs(peer.SHAPES[case], 1), peer.blobs(peer.SHAPES[case], 2)
-    name, level = REAL[case]
-    # VTK knows nothing of missing cells or open sides, so both get zeros there. The left eye is
-    # the frame before: a forecast of no change.
-    values = np.nan_to_num(stereoview.load(DATA / name).values) * np.float32(peer.LEVEL / level)
-    return np.pad(values[:-1], 1), np.pad(values[1:], 1)
 
 
 def stray_share(ours: np.ndarray, theirs: np.ndarray) -> float:
@@ -71,49 +40,42 @@ def race(*steps: Callable[[int], np.ndarray]) -> tuple[float, float, float]:
     return *np.median(times[1:], axis=0).tolist(), stray_share(*pictures)
 
 
-def measure(case: str) -> dict[str, tuple[float, float, float]]:
+def measure(case: str, surfaces: str) -> dict[str, tuple[float, float, float]]:
     left, right = volumes(case)
     vtk = peer.VtkStereo(left, right, SIZE)
-    plain = {"overlay": False, "antialias": False}
-    scene = {"scene": "cube", "mode": "sbs", "size": SIZE, "level": peer.LEVEL, "elevation": 30}
-    steps = {
-        "turn": (lambda i: 35 + 5 * i, lambda x: {"azimuth": x}, vtk.look),
-        "level": (lambda i: peer.LEVEL + 0.01 * i, lambda x: {"level": x}, vtk.set_level),
-        "cut": (lambda i: 0.8 - 0.02 * i, lambda x: {"cut": f"time=..{100 * x}%"}, vtk.cut),
-    }
-    with stereoview.Viewer(right, left, **plain, **scene) as viewer:
+    turn = lambda i: 35 + 5 * i, lambda x: {"azimuth": x}, vtk.look
+    level = lambda i: peer.LEVEL + 0.01 * i, lambda x: {"level": x}, vtk.set_level
+    cut = lambda i: 0.8 - 0.02 * i, lambda x: {"cut": f"time=..{100 * x}%"}, vtk.cut
 
-        def timed(
-            value: Callable, settings: Callable, apply: Callable
-        ) -> tuple[float, float, float]:
-            return race(
-                lambda run: (viewer.set(**settings(value(run))), viewer.snapshot())[1],
-                lambda run: (apply(value(run)), vtk.snapshot())[1],
-            )
+    def timed(value: Callable, settings: Callable, apply: Callable) -> tuple[float, float, float]:
+        return race(
+            lambda run: (viewer.set(**settings(value(run))), viewer.snapshot())[1],
+            lambda run: (apply(value(run)), vtk.snapshot())[1],
+        )
 
-        return {name: timed(*step) for name, step in steps.items()}
+    with plain_viewer(left, right, surfaces=surfaces, overlay=True, antialias=True) as viewer:
+        default = *timed(*turn)[:2], 0
+    with plain_viewer(left, right, surfaces=surfaces) as viewer:
+        return {"turn": timed(*turn), "level": timed(*level), "cut": timed(*cut), "default": default}
 
 
-def main(cases: list[str]) -> int:
-    print("| case | step | stereoview, ms | VTK, ms | times as fast | outline differs |")
-    print("|---|---|--:|--:|--:|--:|")
+def main(words: list[str]) -> int:
+    surfaces = words.pop(0) if words[:1] in (["gl"], ["cpu"]) else "auto"
+    print(f"| case | {' | '.join(TARGETS)} | outline differs |\n|---{'|--:' * 5}|")
     missed = []
-    for case in cases or [*peer.SHAPES, *REAL]:
+    for case in words or [*peer.SHAPES, *MADE, *REAL]:
         if case in REAL and not (DATA / REAL[case][0]).exists():
             print(f"Skipping {case}: {DATA / REAL[case][0]} is absent.", file=sys.stderr)
             continue
-        for step, (ours, theirs, stray) in measure(case).items():
-            cells = (
-                case,
-                step,
-                f"{ours:.0f}",
-                f"{theirs:.0f}",
-                f"{theirs / ours:.2f}",
-                f"{stray:.3%}",
-            )
-            print(f"| {' | '.join(cells)} |", flush=True)
-            missed += [f"{case} {step}: speed"] * (theirs / ours < TARGET)
-            missed += [f"{case} {step}: outline"] * (stray > MOST_STRAY)
+        cells, steps = [], measure(case, surfaces)
+        for step, (ours, theirs, _) in steps.items():
+            target = TARGETS[step] * (1 if case in peer.SHAPES else UNTUNED_SHARE)
+            cells.append(f"**{theirs / ours:.1f}** ({ours:.0f} / {theirs:.0f})")
+            if theirs / ours < (GL_TARGETS[step] if surfaces == "gl" else target):
+                missed.append(f"{case} {step}")
+        stray = max(stray for _, _, stray in steps.values())
+        missed += [f"{case} outline"] * (stray > MOST_STRAY)
+        print(f"| {case} | {' | '.join(cells)} | {stray:.3%} |", flush=True)
     print(f"\nMissed: {'; '.join(missed)}." if missed else "\nEvery target is met.")
     return bool(missed)
 
