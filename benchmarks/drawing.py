@@ -56,7 +56,12 @@ def measure(case: str, surfaces: str) -> dict[str, tuple[float, float, float]]:
     with plain_viewer(left, right, surfaces=surfaces, overlay=True, antialias=True) as viewer:
         default = *timed(*turn)[:2], 0
     with plain_viewer(left, right, surfaces=surfaces) as viewer:
-        return {"turn": timed(*turn), "level": timed(*level), "cut": timed(*cut), "default": default}
+        return {
+            "turn": timed(*turn),
+            "level": timed(*level),
+            "cut": timed(*cut),
+            "default": default,
+        }
 
 
 def main(words: list[str]) -> int:

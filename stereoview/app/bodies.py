@@ -12,8 +12,8 @@ from stereoview.app.memo import Memo
 from stereoview.app.sides import Side
 from stereoview.scene import colours
 from stereoview.scene.drawables import Colour, Face, Solid
-from stereoview.scene.mesh import MISSING, SHARED, Mesh
-from stereoview.scene.mesher import Surface, Volume, closed
+from stereoview.scene.mesh import MISSING, SHARED
+from stereoview.scene.mesher import Surface, Volume
 from stereoview.scene.painting import margins_of, share_nearby, without_gaps
 from stereoview.scene.region import Region, region_of
 from stereoview.scene.sections import Section, axis_section, tilted_section
@@ -121,8 +121,7 @@ class Bodies:
             if plane < 6:
                 section = axis_section(body.volume, body.level, plane, region.box.flat[plane])
             else:
-                whole = self._kept(("closed", *slot), inputs, lambda: _closed_mesh(body))
-                section = tilted_section(body.volume, whole, region)
+                section = tilted_section(body.volume, body.level, region)
             return section and self._face(section, side, paired)
 
         # The other planes only trim a side's face, so moving one cut remakes one face.
@@ -196,7 +195,6 @@ class Bodies:
         return Face(
             section.side,
             section.frame,
-            section.outline,
             section.segments,
             section.cells,
             samples,
@@ -206,13 +204,11 @@ class Bodies:
 
 def _reaches_into(face: Face, region: Region) -> bool:
     """Whether some of the face is left by the region's other planes."""
-    others = np.delete(region.planes, face.side, axis=0)
-    heights = (face.segments.reshape(-1, 2) @ face.frame[:2] + face.frame[2]) @ others[:, :3].T
-    return bool((heights + others[:, 3] >= -1e-7).any(axis=0).all())
-
-
-def _closed_mesh(body: _Body) -> Mesh:
-    return closed(body.volume.values, body.volume.axes).mesh(body.level)
+    normals, offsets = region.planes[:, :3], region.planes[:, 3]
+    heights = (normals @ face.frame[:2].T) @ face.segments.reshape(-1, 2).T
+    is_left = heights.max(axis=1, initial=-np.inf) + normals @ face.frame[2] + offsets >= -1e-7
+    is_left[face.side] = True
+    return bool(is_left.all())
 
 
 def _colours(side: Side, paired: bool) -> tuple[Colour, Colour]:

@@ -1,8 +1,9 @@
 """Bring solids that the processor draws into the picture."""
 
 import numpy as np
+from OpenGL import GL
 
-from stereoview.render.gl import Store, Target
+from stereoview.render.gl import Geometry, Store, Target
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect, corners_of
 from stereoview.scene.drawables import Layer, Picture, Solids
@@ -12,31 +13,29 @@ from stereoview.scene.layouts import Frame
 class Raster:
     """Some solids' pixels, which are being drawn in the background."""
 
-    def __init__(self, group: Solids, layer: Layer, pictures: int) -> None:
-        from stereoview.render.cpu import start_drawing  # loads numba, which a map does without
+    def __init__(self, group: Solids, layer: Layer, sharing: int) -> None:
+        from stereoview.render.cpu import Canvas, size_of  # loads numba, which a map does without
 
         self._area, self._scale = reach(group, layer), min(group.detail, 1)
-        self._pixels = np.zeros(
-            np.ceil(np.multiply(self._area[:1:-1], self._scale)).astype(int), np.uint32
-        )
-        self._jobs = start_drawing(
-            group.solids, layer.view, self._area, group.detail, self._pixels, pictures=pictures
-        )
+        size = size_of(self._area, group.detail)
+        self._canvas = Canvas(*size)
+        self._canvas.start(group, layer.view, self._area, Rect(0, 0, *size), (0, 0), sharing)
 
     def draw(self, store: Store, target: Target) -> None:
         """Lay them over the bound target."""
-        for job in self._jobs:
-            job.result()
-        if not self._pixels.size:
+        self._canvas.finish()
+        if not len(corners := self._canvas.drawn_triangles()):
             return
-        size = np.array(self._pixels.shape[::-1])
         texture = store.texture("raster", target.size)
-        texture.replace(self._pixels)
-        corners = self._area[:2] + np.array([(0, 0), size / self._scale])
-        store.program("patch", "raster", EXACT=self._scale == 1).use(
-            box=(2 * corners / target.size - 1) * (1, -1), image=texture, size=size
+        texture.replace(self._canvas.pixels)
+        store.program("raster", EXACT=self._scale == 1).use(
+            origin=(2 * np.divide(self._area[:2], target.size) - 1) * (1, -1),
+            pitch=np.divide((2, -2), target.size) / self._scale,
+            image=texture,
+            size=self._canvas.pixels.shape[::-1],
         )
-        store.draw_quad()
+        store.upload(corners, Geometry).bind()
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, len(corners))
 
 
 def _groups(picture: Picture) -> list[tuple[Solids, Layer]]:
@@ -54,19 +53,18 @@ def bare_pixels(frame: Frame) -> np.ndarray | None:
     eyes = [pane.copy_of(frame.pictures[0].size) for pane in frame.panes]
     if None in eyes or not all(map(_is_bare, frame.pictures)):
         return None
-    from stereoview.render.cpu import start_drawing
+    from stereoview.render.cpu import Canvas
 
-    pixels, jobs = np.zeros(frame.size[::-1], np.uint32), []
+    canvas = Canvas(*frame.size)
+    if sum(pane.rect.width * pane.rect.height for pane in frame.panes) < canvas.pixels.size:
+        canvas.pixels.fill(0)
     for pane, eye in zip(frame.panes, eyes, strict=True):
         for group, layer in _groups(frame.pictures[eye or 0]):
             area = reach(group, layer)
-            origin = int(pane.rect.x + area.x), int(pane.rect.y + area.y)
-            jobs += start_drawing(
-                group.solids, layer.view, area, group.detail, pixels, origin, len(eyes)
-            )
-    for job in jobs:
-        job.result()
-    return pixels.view(np.uint8).reshape(*pixels.shape, 4)[..., :3]
+            corner = int(pane.rect.x + area.x), int(pane.rect.y + area.y)
+            canvas.start(group, layer.view, area, pane.rect, corner, len(eyes))
+    canvas.finish()
+    return canvas.pixels.view(np.uint8).reshape(*canvas.pixels.shape, 4)[..., :3]
 
 
 def _is_bare(picture: Picture) -> bool:

@@ -44,10 +44,16 @@ def _clip(*sides: int) -> None:
         switch(GL.GL_CLIP_DISTANCE0 + side, side in sides)
 
 
-def _plane_of(face: Face, planes: np.ndarray) -> np.ndarray:
-    """The region's plane, moved onto the face, which lies a hair from it."""
-    normal = planes[face.side, :3]
-    return np.append(normal, -normal @ face.frame[2])
+def _fan_geometry(segments: np.ndarray) -> Geometry:
+    """A triangle from one point to each segment."""
+    corners = np.insert(segments, 0, segments.mean(axis=(0, 1)), axis=1)
+    return Geometry(corners.reshape(-1, 2).astype(np.float32))
+
+
+def _to_scene(face: Face) -> np.ndarray:
+    matrix = np.eye(4)
+    matrix[[0, 1, 3], :3] = face.frame
+    return matrix
 
 
 def _write_colour(on: bool) -> None:
@@ -81,24 +87,17 @@ class _Painter:
             self._draw_surface(solid, bricks)
 
     def _mark_opening(self, face: Face) -> int:
-        """Set a stencil bit where a ray enters the solid through the face.
-
-        Such a ray then crosses the outline's kept half an odd number of times.
-        """
-        bit, mesh = next(self._stencil_bits), face.outline
-        planes = np.tile(_plane_of(face, self._planes), (7, 1))
-        self._store.program("solid", CUT=True).use(matrix=self._view.matrix, planes=planes)
+        """Set a stencil bit inside the face's curves, which an odd number of triangles cover."""
+        bit = next(self._stencil_bits)
+        self._store.program("solid").use(matrix=_to_scene(face) @ self._view.matrix)
         GL.glDisable(GL.GL_DEPTH_TEST)
         GL.glDisable(GL.GL_CULL_FACE)
         GL.glEnable(GL.GL_STENCIL_TEST)
         GL.glStencilFunc(GL.GL_ALWAYS, 0, 0)
         GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INVERT)
         GL.glStencilMask(bit)
-        _clip(0)
-        self._store.upload(mesh, _mesh_geometry).draw_runs(
-            mesh.offsets[:1, 1], mesh.offsets[-1:, 1]
-        )
-        _clip()
+        self._store.upload(face.segments, _fan_geometry).bind()
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3 * len(face.segments))
         GL.glStencilMask(255)
         return bit
 
@@ -108,8 +107,7 @@ class _Painter:
         GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_KEEP)
         for face, bit in faces:
             GL.glStencilFunc(GL.GL_EQUAL, bit, bit)
-            to_scene = np.eye(4)
-            to_scene[[0, 1, 3], :3] = face.frame
+            to_scene = _to_scene(face)
             normal = -self._planes[face.side, :3] @ self._view.to_eye[:3, :3]
             table = shading.face_table(face.palette, normal)
             self._store.program("sheet", "face", CUT=True, PAIRED=face.samples.shape[2] > 1).use(

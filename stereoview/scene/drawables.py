@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stereoview.scene.camera import Rect, View
-from stereoview.scene.mesh import Mesh
 from stereoview.scene.region import Region
 
 if TYPE_CHECKING:
@@ -103,8 +102,7 @@ class Face:
 
     side: int  # which of the region's planes
     frame: np.ndarray  # (3, 3): two directions in that plane, and its origin
-    outline: Mesh  # a closed solid whose section in the plane is the opening
-    segments: np.ndarray  # (N, 2, 2): that section's edge, along those directions
+    segments: np.ndarray  # (N, 2, 2): closed curves around the opening, along those directions
     cells: np.ndarray  # (2, 2): what the samples' cells cover
     # (H, W, 1 or 3) float32: the position on the colour scale; then margins that are positive
     # where the other side has the event, and where it was observed.

@@ -1,6 +1,6 @@
 """Iso-surfaces of a volume, meshed brick by brick: whole on all cores, or only where needed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -56,14 +56,9 @@ class Volume:
         layer = min(max(int(along.searchsorted(position)) - 1, 0), len(along) - 2)
         return layer, float((position - along[layer]) / (along[layer + 1] - along[layer]))
 
-    def closed_layer(self, axis: int, layer: int, level: float) -> Mesh:
-        """One layer of cells as a watertight solid.
-
-        Cut through, it has exactly the outline that the whole surface has there.
-        """
-        axes = list(self.axes)
-        axes[axis] = axes[axis][layer : layer + 2]
-        return closed(layer_of(self.values, axis, layer), axes).mesh(level)
+    @cached_property
+    def closed(self) -> "Volume":
+        return closed(self.values, self.axes, range(3))
 
 
 class Surface:
@@ -81,10 +76,8 @@ class Surface:
 
     @cached_property
     def mesh(self) -> Mesh:
-        bricks = np.ascontiguousarray(np.argwhere(self.crossed))
-        batches = np.array_split(bricks, len(bricks) // _BRICKS_PER_JOB + 1)
-        parts = self.volume.each(self._mesh_batch, batches)
-        positions, traits, indices, ends = zip(*parts, strict=True)
+        bricks = np.argwhere(self.crossed)
+        positions, traits, indices, ends = zip(*self.mesh_batches(bricks), strict=True)
         totals = np.zeros(2, int)
         for part, part_indices, part_ends in zip(positions, indices, ends, strict=True):
             part_indices += np.uint32(totals[0])
@@ -96,6 +89,13 @@ class Surface:
             np.concatenate(indices),
             np.concatenate([[(0, 0)], *ends]),
             self.volume.boxes_of(bricks),
+        )
+
+    def mesh_batches(self, bricks: np.ndarray) -> list[tuple[np.ndarray, ...]]:
+        """The positions, traits, indices and ends of some bricks, as `mesh_bricks` gives them."""
+        starts = range(0, max(len(bricks), 1), _BRICKS_PER_JOB)
+        return self.volume.each(
+            self._mesh_batch, (bricks[at : at + _BRICKS_PER_JOB] for at in starts)
         )
 
     def any_vertex(self, among: np.ndarray, test: Callable[[np.ndarray, np.ndarray], Any]) -> bool:
@@ -121,20 +121,25 @@ class Surface:
         traits = np.empty((len(bricks) * MOST_VERTICES, 4), np.int8)
         indices = np.empty(len(bricks) * MOST_INDICES, np.uint32)
         ends = np.empty((len(bricks), 2), np.int64)
-        mesh_bricks(*self.arrays, bricks, positions, traits, indices, ends)
+        mesh_bricks(*self.arrays, np.ascontiguousarray(bricks), positions, traits, indices, ends)
         count, used = ends[-1] if len(ends) else (0, 0)
         return positions[:count].copy(), traits[:count].copy(), indices[:used].copy(), ends
 
 
 def layer_of(values: np.ndarray, axis: int, layer: int) -> np.ndarray:
     """The two slices of a (Z, Y, X) array that bound a layer of cells across x, y or z."""
-    return values[(slice(None),) * (2 - axis) + (slice(layer, layer + 2),)]
+    return values.transpose(((2, 0, 1), (1, 0, 2), (0, 1, 2))[axis])[layer : layer + 2]
 
 
-def closed(values: np.ndarray, axes: Sequence[np.ndarray]) -> Volume:
-    """A volume whose surfaces are capped at its sides, by a rim of missing samples set on them."""
-    rimmed = np.full(np.add(values.shape, 2), np.nan, np.float32)
-    rimmed[1:-1, 1:-1, 1:-1] = values
-    return Volume(
-        rimmed, [along.take(np.arange(-1, len(along) + 1), mode="clip") for along in axes]
+def closed(values: np.ndarray, axes: Sequence[np.ndarray], capped: Collection[int]) -> Volume:
+    """A volume whose surfaces are capped at the ends of some axes, by missing samples set there."""
+    rims = [int(axis in capped) for axis in range(3)]
+    rimmed = np.full(
+        [n + 2 * rim for n, rim in zip(values.shape, rims[::-1], strict=True)], np.nan, np.float32
     )
+    rimmed[tuple(slice(rim, -rim or None) for rim in rims[::-1])] = values
+    places = [
+        np.concatenate([along[:rim], along, along[len(along) - rim :]])
+        for along, rim in zip(axes, rims, strict=True)
+    ]
+    return Volume(rimmed, places)

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from stereoview.kernels import kernel
-from stereoview.scene.mesh import Mesh
-from stereoview.scene.mesher import Volume, layer_of
+from stereoview.scene.mesher import Surface, Volume, closed, layer_of
 from stereoview.scene.region import Region
 
 # A section lies this share of a cell inside its layer, so that it never lies in the layer's lid.
@@ -19,56 +17,42 @@ _MOST_TILTED_SAMPLES = 400  # a side
 @dataclass(frozen=True, eq=False)
 class Section:
     side: int  # which of the region's planes
-    outline: Mesh  # a closed solid with the surface's own outline in this plane
     frame: np.ndarray  # (3, 3): two directions in the plane, and its origin
+    segments: np.ndarray  # (N, 2, 2): closed curves around the solid, along those directions
     cells: np.ndarray  # (2, 2): what the samples' cells cover
     sample: Callable[[np.ndarray], np.ndarray]  # any array of the volume's shape, in the plane
 
-    @cached_property
-    def segments(self) -> np.ndarray:
-        """(N, 2, 2): where the outline meets the plane, along its two directions."""
-        mesh, (across, up, origin) = self.outline, self.frame
-        normal = across[[1, 2, 0]] * up[[2, 0, 1]] - across[[2, 0, 1]] * up[[1, 2, 0]]
-        heights = (mesh.boxes - origin) * normal
-        met = np.flatnonzero((heights.min(1).sum(1) <= 1e-6) & (heights.max(1).sum(1) >= -1e-6))
-        frame = np.array([across, up, normal, origin])
-        return _crossings(mesh.positions, mesh.indices, mesh.offsets[:, 1].copy(), met, frame)
+
+def _segments(
+    surface: Surface, bricks: np.ndarray, frame: np.ndarray, normal: np.ndarray
+) -> np.ndarray:
+    """Where some bricks' triangles meet a plane: exactly the outline that the surface has there."""
+    axes = np.array([frame[0], frame[1], normal, frame[2]])
+    parts = surface.mesh_batches(bricks)
+    return np.concatenate([_crossings(places, indices, axes) for places, _, indices, _ in parts])
 
 
 @kernel
-def _crossings(
-    positions: np.ndarray,
-    indices: np.ndarray,
-    starts: np.ndarray,
-    bricks: np.ndarray,
-    frame: np.ndarray,
-) -> np.ndarray:
-    def along(vertex: int, direction: int) -> float:
-        total = 0.0
-        for axis in range(3):
-            total += (positions[vertex, axis] - frame[3, axis]) * frame[direction, axis]
-        return total
-
-    room = 0
-    for brick in bricks:
-        room += (starts[brick + 1] - starts[brick]) // 3
-    ends, count = np.empty((2 * room, 2)), 0
-    for brick in bricks:
-        for first in range(starts[brick], starts[brick + 1], 3):
-            corners = indices[first], indices[first + 1], indices[first + 2]
-            heights = along(corners[0], 2), along(corners[1], 2), along(corners[2], 2)
-            for side in range(3 * (min(heights) < 0 <= max(heights))):
-                # Always from the lower end, so that both triangles on an edge get the same point.
-                low, high = side, (side + 1) % 3
-                low, high = (low, high) if heights[low] < 0 else (high, low)
-                if heights[low] < 0 <= heights[high]:
-                    share = heights[low] / (heights[low] - heights[high])
-                    for direction in range(2):
-                        start = along(corners[low], direction)
-                        ends[count, direction] = start + share * (
-                            along(corners[high], direction) - start
-                        )
-                    count += 1
+def _crossings(positions: np.ndarray, indices: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    """`frame` holds the plane's two directions, its normal and its origin."""
+    along = np.zeros((len(positions), 3))
+    for vertex in range(len(positions)):
+        for direction in range(3):
+            for axis in range(3):
+                offset = positions[vertex, axis] - frame[3, axis]
+                along[vertex, direction] += offset * frame[direction, axis]
+    ends, count = np.empty((len(indices), 2)), 0
+    for first in range(0, len(indices), 3):
+        for side in range(3):
+            # Always from the lower end, so that both triangles on an edge get the same point.
+            low, high = indices[first + side], indices[first + (side + 1) % 3]
+            low, high = (low, high) if along[low, 2] < 0 else (high, low)
+            if along[low, 2] < 0 <= along[high, 2]:
+                share = along[low, 2] / (along[low, 2] - along[high, 2])
+                for direction in range(2):
+                    run = along[high, direction] - along[low, direction]
+                    ends[count, direction] = along[low, direction] + share * run
+                count += 1
     return ends[:count].copy().reshape(count // 2, 2, 2)
 
 
@@ -77,14 +61,14 @@ def axis_section(volume: Volume, level: float, side: int, position: float) -> Se
     axis = side % 3
     across = [other for other in range(3) if other != axis]
     layer, share = volume.layer_at(axis, position)
-    slices = np.moveaxis(layer_of(volume.values, axis, layer), 2 - axis, 0)
+    slices = layer_of(volume.values, axis, layer)
     if not (slices[int(share > 1 - _INSET) : 1 + int(share > _INSET)] >= np.float32(level)).any():
         return None
     share = min(max(share, _INSET), 1 - _INSET)
     even_rows = _evenly(volume.axes[across[1]])
 
     def sample(values: np.ndarray) -> np.ndarray:
-        near, far = np.moveaxis(layer_of(values, axis, layer), 2 - axis, 0)
+        near, far = layer_of(values, axis, layer)
         blended = near + np.float32(share) * (far - near)
         return np.where(np.isnan(blended), far if share > 0.5 else near, blended)[even_rows]
 
@@ -92,17 +76,26 @@ def axis_section(volume: Volume, level: float, side: int, position: float) -> Se
     frame[2] *= np.interp(share, (0, 1), volume.axes[axis][layer : layer + 2])
     ends = np.array([volume.axes[a][[0, -1]] for a in across]).T
     cells = _cells(ends, (len(volume.axes[across[0]]), len(even_rows)))
-    outline = volume.closed_layer(axis, layer, level)
-    return Section(side, outline, frame, cells, sample)
+    axes = list(volume.axes)
+    axes[axis] = axes[axis][layer : layer + 2]
+    walls = Surface(closed(np.moveaxis(slices, 0, 2 - axis), axes, across), level)
+    segments = _segments(walls, np.argwhere(walls.crossed), frame, np.eye(3)[axis])
+    return Section(side, frame, segments, cells, sample)
 
 
-def tilted_section(volume: Volume, whole: Mesh, region: Region) -> Section | None:
-    """The section in the tilted plane. `whole` is the volume's closed surface."""
+def tilted_section(volume: Volume, level: float, region: Region) -> Section | None:
+    """The section in the tilted plane."""
     from scipy.ndimage import map_coordinates
 
     corners, frame = region.tilted_outline(), region.tilted_frame()
     flat = (corners - frame[2]) @ frame[:2].T
-    if not len(corners) or not len(whole.indices) or not np.ptp(flat, axis=0).all():
+    if not len(corners) or not np.ptp(flat, axis=0).all():
+        return None
+    surface, normal = Surface(volume.closed, level), region.planes[6, :3]
+    bricks = np.argwhere(surface.crossed)
+    heights = (surface.volume.boxes_of(bricks) - frame[2]) * normal
+    met = (heights.min(1).sum(1) <= 1e-6) & (heights.max(1).sum(1) >= -1e-6)
+    if not len(segments := _segments(surface, bricks[met], frame, normal)):
         return None
     box = np.array([flat.min(axis=0), flat.max(axis=0)])
     count = min(2 * max(volume.values.shape), _MOST_TILTED_SAMPLES)
@@ -119,7 +112,7 @@ def tilted_section(volume: Volume, whole: Mesh, region: Region) -> Section | Non
         )
         return np.where(np.isnan(blended), nearest, blended)
 
-    return Section(6, whole, frame, _cells(box, (count, count)), sample)
+    return Section(6, frame, segments, _cells(box, (count, count)), sample)
 
 
 def _cells(ends: np.ndarray, counts: tuple[int, int]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Compiled kernels that fill a solid's faces, and gather samples into pixels."""
+"""The compiled kernel that fills a solid's faces."""
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -16,13 +16,12 @@ def fill_face(
     bounds: np.ndarray,
     to_cells: np.ndarray,
     samples: np.ndarray,
-    table: np.ndarray,
-    pixels: np.ndarray,
-    origin: tuple[int, int],
+    entries: tuple[int, int],
+    width: int,
     nearness: np.ndarray,
-    covered: np.ndarray,
+    codes: np.ndarray,
 ) -> None:
-    """Fill the pixels that an outline encloses, in a band where nothing lies in front of them.
+    """Write the codes of the pixels that an outline encloses, where they are nearest.
 
     Parameters
     ----------
@@ -34,10 +33,13 @@ def fill_face(
         A pixel is kept where each of these times (x, y, 1) is not negative.
     to_cells : ndarray, shape (2, 2)
         The scale and offset from those coordinates to the columns and rows of `samples`.
-    samples, table : as in `Face`, and from `face_table`
+    samples : as in `Face`
+    entries : int, int
+        Where its `face_table` starts among the faces' colours, and how long that table's rows are.
     """
-    height, width = nearness.shape
-    turns = np.zeros_like(covered)  # a bit at each pixel where the outline has just been crossed
+    height, (first_entry, shades) = len(codes), entries
+    # A bit at each pixel where the outline has just been crossed.
+    turns = np.zeros((height, width // 64 + 1), np.uint64)
     for segment in outline:
         upper = int(segment[1, 1] < segment[0, 1])
         ax, ay, bx, by = (
@@ -54,7 +56,7 @@ def fill_face(
 
     m = from_pixels
     last_row, last_column = samples.shape[0] - 1, samples.shape[1] - 1
-    last_shade = _F(table.shape[1] - 1)
+    last_shade = _F(shades - 1)
     for row in range(height):
         low, high = 0.0, float(width)
         for bound in bounds:
@@ -77,6 +79,8 @@ def fill_face(
                 for column in range(max(start, int(low)), min(turn, int(high))):
                     x = _F(column)
                     near = x * m[0, 2] + y * m[1, 2] + m[2, 2]
+                    if near <= nearness[_U(row), _U(column)]:
+                        continue
                     away = _F(1) / near
                     a = (x * m[0, 0] + y * m[1, 0] + m[2, 0]) * away
                     b = (x * m[0, 1] + y * m[1, 1] + m[2, 1]) * away
@@ -99,37 +103,6 @@ def fill_face(
                         striped = abs((a + b) * FACE_STRIPES % 1 - 0.5) < HATCH_WIDTH / 2
                         kind = int(blended(1) > 0) if blended(2) > 0 else 2 + striped
                     shade = min(max(blended(0), _F(0)), _F(1)) * last_shade + _F(0.5)
-                    pixels[_U(row + origin[1]), _U(column + origin[0])] = table[kind, _U(shade)]
+                    codes[_U(row), _U(column)] = ~(first_entry + kind * shades + np.int32(shade))
                     nearness[_U(row), _U(column)] = near
-                    covered[_U(row), _U(column >> 6)] |= np.uint64(1) << np.uint64(column & 63)
                 start = -1
-
-
-@kernel
-def lay_over(
-    under: np.ndarray, its_nearness: np.ndarray, over: np.ndarray, nearness: np.ndarray
-) -> None:
-    """Blend premultiplied pixels onto others, where they are not behind them."""
-    for row in range(under.shape[0]):
-        for column in range(under.shape[1]):
-            if nearness[row, column] > its_nearness[row, column] * _F(1.00002):
-                below, above = np.int64(under[row, column]), np.int64(over[row, column])
-                rest = 255 - (above >> 24)
-                for shift in range(0, 32, 8):
-                    above += (below >> shift & 255) * rest // 255 << shift
-                under[row, column] = above
-
-
-@kernel
-def gather(samples: np.ndarray, side: int, pixels: np.ndarray, origin: tuple[int, int]) -> None:
-    """Put the mean of each square of samples, one or two on a side, into `pixels`."""
-    halves = np.uint32(0x00FF00FF)  # two of the four bytes at a time
-    for row in range(samples.shape[0] // side):
-        upper, lower = samples[side * row], samples[side * row + side - 1]
-        line = pixels[row + origin[1], origin[0] : origin[0] + len(upper) // side]
-        for column in range(len(line)):
-            left, right = _U(side * column), _U(side * column + side - 1)
-            a, b, c, d = upper[left], upper[right], lower[left], lower[right]
-            even = (a & halves) + (b & halves) + (c & halves) + (d & halves) + 0x00020002
-            odd = (a >> 8 & halves) + (b >> 8 & halves) + (c >> 8 & halves) + (d >> 8 & halves)
-            line[column] = even >> 2 & halves | (odd + 0x00020002 >> 2 & halves) << 8

@@ -1,13 +1,16 @@
 """Compiled kernels that cut and fill one brick's triangles.
 
 A vertex is a row of floats: its place, then the five numbers that index the shading tables.
-Pixels' centres are at whole numbers, and a pixel is four bytes packed in one integer.
+Samples lie at whole numbers.
 """
 
+from typing import Any
+
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from stereoview.kernels import kernel
+from stereoview.lanes import LANES, counting, load, spread, store, truncated, where
+from stereoview.render.cpu.samples import LIGHTS, SURFACE
 from stereoview.scene.mesh import MISSING, SHARED
 from stereoview.scene.shading import (
     MISSING_STEPS,
@@ -17,9 +20,8 @@ from stereoview.scene.shading import (
     STRIPES,
 )
 
-PARTS = 8
+PARTS = LANES
 X, Y, Z, ACROSS, UP, SHARE, GAP, STRIPE = range(PARTS)
-ALL_BITS = np.uint64(2**64 - 1)
 
 _F, _U = np.float32, np.uintp
 
@@ -100,9 +102,9 @@ def project(vertices: np.ndarray, to_pixels: np.ndarray) -> None:
 def useful(
     vertices: np.ndarray, corners: np.ndarray, width: int, height: int, chosen: np.ndarray
 ) -> int:
-    """List the triangles that face the camera and whose box holds a pixel's centre.
+    """List the first corners of the triangles that face the camera and whose box holds a sample.
 
-    Here and below, an item is always written and kept by counting: a branch would be unpredictable.
+    Each is written, and then kept by counting: a branch would be unpredictable.
     """
     count, right, bottom = _U(0), _F(width), _F(height)
     for first in range(0, len(corners), 3):
@@ -119,151 +121,63 @@ def useful(
 
 
 @kernel
-def find_spans(
+def fill(
     vertices: np.ndarray,
     corners: np.ndarray,
     chosen: np.ndarray,
+    tagged: bool,
     width: int,
-    covered: np.ndarray,
-    spans: np.ndarray,
-) -> int:
-    """List the triangles' runs of pixels that are not wholly covered: triangle, row, start, stop.
-
-    `chosen` is left holding the triangles that have one, and the runs count in that list.
-    """
-    count = shown = _U(0)
-    right, bottom = _F(width), _F(len(covered))
-    for index in range(len(chosen)):
-        first = chosen[index]
-        a, b, c = _U(corners[first]), _U(corners[first + _U(1)]), _U(corners[first + _U(2)])
-        ax, bx, cx = vertices[a, X], vertices[b, X], vertices[c, X]
-        ay, by, cy = vertices[a, Y], vertices[b, Y], vertices[c, Y]
-        ax, ay, bx, by = _upper_first(ax, ay, bx, by)
-        bx, by, cx, cy = _upper_first(bx, by, cx, cy)
-        ax, ay, bx, by = _upper_first(ax, ay, bx, by)
-        # Both triangles on an edge work it out from its upper end, so no pixel falls between.
-        long, upper, lower = (cx - ax) / (cy - ay), (bx - ax) / (by - ay), (cx - bx) / (cy - by)
-        top, end, before = (
-            np.int32(max(np.ceil(ay), _F(0))),
-            np.int32(min(np.ceil(cy), bottom)),
-            count,
-        )
-        for row in range(top, end):
-            y = _F(row)
-            one, above, below = ax + (y - ay) * long, ax + (y - ay) * upper, bx + (y - by) * lower
-            other = above if y < by else below
-            start = np.int32(min(max(np.ceil(min(one, other)), _F(0)), right))
-            stop = np.int32(min(max(np.ceil(max(one, other)), _F(0)), right))
-            # The open pixels from the start on, and one that stands for all in the next word.
-            open_bits = ~covered[_U(row), _U(start >> 6)] >> np.uint64(start & 63)
-            to_open = min(np.int64(trailing_zeros(open_bits)), 64 - (start & 63))
-            spans[count, 0], spans[count, 1] = shown, row
-            spans[count, 2], spans[count, 3] = start + to_open, stop
-            count += _U(start + to_open < stop)
-        chosen[shown] = first
-        shown += _U(count > before)
-    return np.intp(count)
-
-
-@kernel
-def _upper_first(ax: float, ay: float, bx: float, by: float) -> tuple[float, float, float, float]:
-    swap = by < ay
-    return bx if swap else ax, min(ay, by), ax if swap else bx, max(ay, by)
-
-
-@kernel
-def find_ramps(
-    vertices: np.ndarray, corners: np.ndarray, chosen: np.ndarray, parts: int, ramps: np.ndarray
-) -> None:
-    """For each triangle, its first vertex, and how each part changes with x and with y."""
-    for index in range(len(chosen)):
-        first = chosen[index]
-        a, b, c = _U(corners[first]), _U(corners[first + _U(1)]), _U(corners[first + _U(2)])
-        bx, by = vertices[b, X] - vertices[a, X], vertices[b, Y] - vertices[a, Y]
-        cx, cy = vertices[c, X] - vertices[a, X], vertices[c, Y] - vertices[a, Y]
-        scale = _F(1) / (bx * cy - by * cx)
-        ramps[index, 0, X], ramps[index, 0, Y] = vertices[a, X], vertices[a, Y]
-        for part in range(Z, parts):
-            at_a = vertices[a, _U(part)]
-            to_b, to_c = (
-                (vertices[b, _U(part)] - at_a) * scale,
-                (vertices[c, _U(part)] - at_a) * scale,
-            )
-            ramps[index, 0, _U(part)] = at_a
-            ramps[index, 1, _U(part)] = to_b * cy - to_c * by
-            ramps[index, 2, _U(part)] = to_c * bx - to_b * cx
-
-
-@kernel
-def fill(
-    spans: np.ndarray,
-    ramps: np.ndarray,
-    lights: np.ndarray,
-    bases: np.ndarray,
-    pixels: np.ndarray,
-    origin: tuple[int, int],
     nearness: np.ndarray,
-    covered: np.ndarray,
+    codes: np.ndarray,
 ) -> None:
-    """Shade runs of pixels, where they are the nearest so far.
+    """Write the chosen triangles' codes where they are nearest, eight samples at a time."""
 
-    `nearness` and `covered`, which has a bit per pixel, start at the (x, y) `origin` in `pixels`.
-    With no `bases`, the `lights` are finished colours.
-    """
+    def least(one: Any, other: Any) -> Any:
+        return where(one < other, one, other)
 
-    def ramp(own: int, part: int, along: float, down: float) -> float:
-        return ramps[own, 0, part] + along * ramps[own, 1, part] + down * ramps[own, 2, part]
+    def ramp(ramps: tuple[Any, Any, Any, Any], part: int) -> Any:
+        a, leftward, upward, (to_left, to_top) = ramps
+        return to_left * leftward[part] + a[part] + to_top * upward[part]
 
-    tagged = bases.size > 0
-    for index in range(len(spans)):
-        own, row, column, stop = (
-            _U(spans[index, 0]),
-            spans[index, 1],
-            spans[index, 2],
-            spans[index, 3],
+    for index in range(len(chosen)):
+        first = chosen[index]
+        a, b = load(vertices, (corners[first], 0)), load(vertices, (corners[first + _U(1)], 0))
+        c = load(vertices, (corners[first + _U(2)], 0))
+        left, right = (
+            max(np.ceil(min(a[X], b[X], c[X])), _F(0)),
+            min(max(a[X], b[X], c[X]), _F(width)),
         )
-        down, line = _F(row) - ramps[own, 0, Y], _U(row + origin[1])
-        while column < stop:
-            along = _F(column) - ramps[own, 0, X]
-            near = ramp(own, Z, along, down)
-            if near > nearness[_U(row), _U(column)]:
-                nearness[_U(row), _U(column)] = near
-                covered[_U(row), _U(column >> 6)] |= np.uint64(1) << np.uint64(column & 63)
-                colour = lights[
-                    _step(ramp(own, UP, along, down), NORMAL_STEPS),
-                    _step(ramp(own, ACROSS, along, down), NORMAL_STEPS),
-                ]
+        top, bottom = (
+            max(np.ceil(min(a[Y], b[Y], c[Y])), _F(0)),
+            min(max(a[Y], b[Y], c[Y]), _F(len(codes))),
+        )
+        # How every part of a vertex changes with a step left, and with a step up.
+        one, two = b - a, c - a
+        scale = _F(-1) / (one[X] * two[Y] - one[Y] * two[X])
+        leftward = (one * two[Y] - two * one[Y]) * scale
+        upward = (two * one[X] - one * two[X]) * scale
+        while left < right:
+            x, y = counting() + left, top
+            ax, bx, cx = spread(a[X]) - x, spread(b[X]) - x, spread(c[X]) - x
+            to_right = where(x < right, spread(1), -1)
+            while y < bottom:
+                ay, by, cy = spread(a[Y]) - y, spread(b[Y]) - y, spread(c[Y]) - y
+                # Both triangles on an edge take the same products, so no sample falls between.
+                inside = least(
+                    least(ay * bx - ax * by, to_right), least(by * cx - bx * cy, cy * ax - cx * ay)
+                )
+                ramps, at = (a, leftward, upward, (ax, ay)), (np.int32(y), np.int32(left))
+                code = truncated(ramp(ramps, UP)) * NORMAL_STEPS + truncated(ramp(ramps, ACROSS))
                 if tagged:
-                    gap = _step(ramp(own, GAP, along, down), MISSING_STEPS) * _U(STRIPE_STEPS)
-                    stripe = _U(np.int32(ramp(own, STRIPE, along, down)) % STRIPE_STEPS)
-                    colour = lit(
-                        bases[_step(ramp(own, SHARE, along, down), SHARED_STEPS), gap + stripe],
-                        colour,
+                    base = truncated(ramp(ramps, SHARE)) * MISSING_STEPS + truncated(
+                        ramp(ramps, GAP)
                     )
-                pixels[line, _U(column + origin[0])] = colour
-            column += 1
-
-
-@kernel
-def _step(place: float, steps: int) -> int:
-    return _U(min(max(np.int32(place), 0), steps - 1))
-
-
-@kernel
-def lit(base: int, light: int) -> np.uint32:
-    """A premultiplied colour under an entry of the table of light."""
-    base, light = np.int64(base), np.int64(light)
-    alpha = base >> 24
-    white, colour = (light >> 24) * alpha, alpha << 24
-    for shift in range(0, 24, 8):
-        colour |= ((base >> shift & 255) * (light >> shift & 255) + white + 127) // 255 << shift
-    return np.uint32(colour)
-
-
-@kernel
-def lit_table(base: int, lights: np.ndarray) -> np.ndarray:
-    colours = np.empty_like(lights)
-    for row in range(lights.shape[0]):
-        for column in range(lights.shape[1]):
-            colours[row, column] = lit(base, lights[row, column])
-    return colours
+                    stripe = truncated(ramp(ramps, STRIPE)) & STRIPE_STEPS - 1
+                    code = code + (base * STRIPE_STEPS + stripe) * LIGHTS
+                before, other = load(nearness, at), load(codes, at)
+                gain = where(inside >= 0, ramp(ramps, Z), 0) - before
+                # As a plain choice this would compile to a masked store, which is slow on AMD.
+                store(nearness, at, before + where(gain > 0, gain, 0))
+                store(codes, at, where(gain > 0, (code & SURFACE - 1) + SURFACE, other))
+                y += _F(1)
+            left += _F(LANES)
