@@ -8,11 +8,14 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from stereoview.kernels import kernel
+from stereoview.lanes import LANES, bits, load
 from stereoview.scene.cases import CASE_EDGES, CASE_LENGTHS
 from stereoview.scene.mesh import MISSING
 
-BRICK = 8
-_SIDE = BRICK + 1
+_SIDE = LANES  # a row of samples is then one load, and a layer of them one integer's bits
+BRICK = _SIDE - 1
+_EACH_ROW = 0x0101010101010101
+_F, _U, Pair = np.float32, np.uintp, tuple[float, float]
 _TINY = np.float32(1e-20)
 MOST_VERTICES = 3 * BRICK * _SIDE**2
 MOST_INDICES = CASE_EDGES.shape[1] * BRICK**3
@@ -71,116 +74,109 @@ def mesh_bricks(
     ends : ndarray of int, shape (N, 2)
         Output: where each brick's vertices and indices end.
     """
-
-    cut = np.float32(level)
+    cut, samples, marks = np.float32(level), values.ravel(), tags.ravel()
+    sizes, strides = values.shape[::-1], (1, values.shape[2], values.shape[1] * values.shape[2])
 
     # Closures are inlined. Passing arrays to a function costs a locked reference count per call,
     # which the threads would fight over.
-    def sample(z: int, y: int, x: int) -> float:
-        return values[np.uintp(z), np.uintp(y), np.uintp(x)]
+    def slope_across(
+        axis: int, index: int, ends: tuple[int, int], shares: Pair, stand_ins: Pair
+    ) -> float:
+        back, on = strides[axis] * (index > 0), strides[axis] * (index < sizes[axis] - 1)
+        first = _rise(samples[_U(ends[0] - back)], samples[_U(ends[0] + on)], stand_ins[0])
+        last = _rise(samples[_U(ends[1] - back)], samples[_U(ends[1] + on)], stand_ins[1])
+        return (shares[0] * first + shares[1] * last) * axes[3 + axis, _U(index)]
 
-    def gradient(z: int, y: int, x: int) -> tuple[float, float, float]:
-        x0, x1 = max(x - 1, 0), min(x + 1, values.shape[2] - 1)
-        y0, y1 = max(y - 1, 0), min(y + 1, values.shape[1] - 1)
-        z0, z1 = max(z - 1, 0), min(z + 1, values.shape[0] - 1)
-        stand_in = _stand_in(sample(z, y, x), cut)
-        return (
-            _rise(sample(z, y, x0), sample(z, y, x1), stand_in) * axes[3, np.uintp(x)],
-            _rise(sample(z, y0, x), sample(z, y1, x), stand_in) * axes[4, np.uintp(y)],
-            _rise(sample(z0, y, x), sample(z1, y, x), stand_in) * axes[5, np.uintp(z)],
-        )
-
-    def put_vertex(vertex: int, z: int, y: int, x: int, axis: int) -> None:
-        """Where the surface crosses the edge that runs along `axis` from a sample."""
-        w, v, u = z + (axis == 2), y + (axis == 1), x + (axis == 0)
-        first, last, tag = sample(z, y, x), sample(w, v, u), 0
-        gx, gy, gz = gradient(z, y, x)
-        ox, oy, oz = gradient(w, v, u)
-        share = (first - cut) / (first - last)
-        if share != share:  # a missing end: the surface lies halfway to it
-            share, tag = np.float32(0.5), MISSING
-            if first == first:
-                last, ox, oy, oz = _stand_in(first, cut), gx, gy, gz
-            else:
-                first, gx, gy, gz = _stand_in(last, cut), ox, oy, oz
-        gx, gy, gz = gx + share * (ox - gx), gy + share * (oy - gy), gz + share * (oz - gz)
-        is_inside = sample(z, y, x) >= cut
-        if tags.size:
-            one, other = tags[z, y, x], tags[w, v, u]
-            tag |= one | other & MISSING if is_inside else other | one & MISSING
-
-        px, py, pz = axes[0, np.uintp(x)], axes[1, np.uintp(y)], axes[2, np.uintp(z)]
-        dx, dy, dz = axes[0, np.uintp(u)] - px, axes[1, np.uintp(v)] - py, axes[2, np.uintp(w)] - pz
-        positions[vertex, 0], positions[vertex, 1] = px + share * dx, py + share * dy
-        positions[vertex, 2] = pz + share * dz
-        # Along the edge its own slope is exact, so that noise cannot turn the normal inward.
-        slope = max(abs(last - first), _TINY) / max(dx + dy + dz, _TINY)
-        slope = -slope if is_inside else slope
-        gx, gy, gz = (
-            slope if axis == 0 else gx,
-            slope if axis == 1 else gy,
-            slope if axis == 2 else gz,
-        )
-        scale = -127 / np.sqrt(np.float64(gx) ** 2 + np.float64(gy) ** 2 + np.float64(gz) ** 2)
-        traits[vertex, 0], traits[vertex, 1] = gx * scale, gy * scale
-        traits[vertex, 2], traits[vertex, 3] = gz * scale, tag
-
-    inside = np.empty((_SIDE, _SIDE), np.int64)  # a bit per sample along x
+    inside = np.empty(_SIDE + 1, np.int64)  # for each layer, a bit per sample
     vertex_at = np.empty(3 * _SIDE**3, np.uint32)
     vertex_count = index_count = 0
     for brick in range(len(bricks)):
         z0, y0, x0 = bricks[brick, 0] * BRICK, bricks[brick, 1] * BRICK, bricks[brick, 2] * BRICK
-        depth = min(_SIDE, values.shape[0] - z0)
-        height = min(_SIDE, values.shape[1] - y0)
-        width = min(_SIDE, values.shape[2] - x0)
-        cells = (1 << width - 1) - 1
+        depth, height = min(_SIDE, sizes[2] - z0), min(_SIDE, sizes[1] - y0)
+        width, corner = min(_SIDE, sizes[0] - x0), x0 + y0 * strides[1] + z0 * strides[2]
+        # The samples of a layer that lie in the volume, and those that have a next along x and y.
+        present = (1 << width) - 1
+        present *= _EACH_ROW >> _SIDE * (_SIDE - height)
+        has_next = present & present >> 1 & ~(_EACH_ROW << BRICK), present & _down(present)
 
         for k in range(depth):
+            layer = 0
             for j in range(height):
-                bits = 0
-                for i in range(width):
-                    bits |= int(sample(z0 + k, y0 + j, x0 + i) >= cut) << i
-                inside[k, j] = bits
+                at = corner + j * strides[1] + k * strides[2]
+                read = min(at, len(samples) - LANES)
+                layer |= bits(load(samples, (read,)) >= cut) >> at - read << _SIDE * j
+            inside[k] = inside[k + 1] = layer & present
 
-        for k in range(depth):
-            for j in range(height):
-                bits = inside[k, j]
-                crossed = (
-                    (bits ^ bits >> 1) & cells
-                    | (bits ^ inside[k, min(j + 1, height - 1)]) << 16
-                    | (bits ^ inside[min(k + 1, depth - 1), j]) << 32
-                )
+        for axis in range(3):
+            one, two = (axis + 1) % 3, (axis + 2) % 3
+            for k in range(depth):
+                own = inside[k]
+                along_x, along_y = (own ^ own >> 1) & has_next[0], (own ^ _down(own)) & has_next[1]
+                crossed = (along_x, along_y, own ^ inside[k + 1])[axis]
                 while crossed:
-                    axis, i = trailing_zeros(crossed) >> 4, trailing_zeros(crossed) & 15
+                    bit = trailing_zeros(crossed)
                     crossed &= crossed - 1
-                    vertex_at[np.uintp(((k * _SIDE + j) * _SIDE + i) * 3 + axis)] = vertex_count
-                    put_vertex(np.uintp(vertex_count), z0 + k, y0 + j, x0 + i, axis)
+                    place = x0 + (bit & BRICK), y0 + (bit >> 3), z0 + k
+                    at = place[0] + place[1] * strides[1] + place[2] * strides[2]
+                    edge, vertex = (at, at + strides[axis]), _U(vertex_count)
+                    vertex_at[_U((k * _SIDE**2 + bit) * 3 + axis)] = vertex_count
                     vertex_count += 1
 
+                    first, last, tag = samples[_U(edge[0])], samples[_U(edge[1])], 0
+                    share, is_inside = (first - cut) / (first - last), first >= cut
+                    shares, rise = (_F(1) - share, share), abs(last - first)
+                    if share != share:  # a missing end: the surface lies halfway to it
+                        share, tag, rise = (
+                            _F(0.5),
+                            MISSING,
+                            _F(2) * abs((first if is_inside else last) - cut),
+                        )
+                        shares = _F(is_inside), _F(not is_inside)
+                        first = last = first if is_inside else last
+                    if len(marks):
+                        near, far = marks[_U(edge[0])], marks[_U(edge[1])]
+                        tag |= near | far & MISSING if is_inside else far | near & MISSING
+                    stand_ins = cut - abs(first - cut), cut - abs(last - cut)
+
+                    start = axes[axis, _U(place[axis])]
+                    length = axes[axis, _U(place[axis] + 1)] - start
+                    positions[vertex, axis] = start + share * length
+                    positions[vertex, one] = axes[one, _U(place[one])]
+                    positions[vertex, two] = axes[two, _U(place[two])]
+                    # Along the edge its own slope is exact, so that noise cannot turn the normal inward.
+                    a = np.float64(max(rise, _TINY) / max(length, _TINY)) * (1 - 2 * is_inside)
+                    b = np.float64(slope_across(one, place[one], edge, shares, stand_ins))
+                    c = np.float64(slope_across(two, place[two], edge, shares, stand_ins))
+                    scale = -127 / np.sqrt(a * a + b * b + c * c)
+                    traits[vertex, axis], traits[vertex, one] = a * scale, b * scale
+                    traits[vertex, two], traits[vertex, 3] = c * scale, tag
+
         for k in range(depth - 1):
-            for j in range(height - 1):
-                a, b, c, d = inside[k, j], inside[k, j + 1], inside[k + 1, j], inside[k + 1, j + 1]
-                some, every = a | b | c | d, a & b & c & d
-                crossed = (some | some >> 1) & ~(every & every >> 1) & cells
-                while crossed:
-                    i = trailing_zeros(crossed)
-                    crossed &= crossed - 1
-                    case = a >> i & 3 | (b >> i & 3) << 2 | (c >> i & 3) << 4 | (d >> i & 3) << 6
-                    cell = ((k * _SIDE + j) * _SIDE + i) * 3
-                    # Most cases have two triangles, and a fixed count is quicker than a branch.
-                    for slot in range(max(CASE_LENGTHS[np.uintp(case)], 6)):
-                        edge = np.uintp(cell + _CASE_OFFSETS[np.uintp(case), np.uintp(slot)])
-                        indices[np.uintp(index_count + slot)] = vertex_at[edge]
-                    index_count += CASE_LENGTHS[case]
+            below, above = inside[k], inside[k + 1]
+            some, every = below | above, below & above
+            some, every = some | _down(some), every & _down(every)
+            crossed = (some | some >> 1) & ~(every & every >> 1) & has_next[0] & has_next[1]
+            while crossed:
+                bit = trailing_zeros(crossed)
+                crossed &= crossed - 1
+                low, high = below >> bit, above >> bit
+                case = _U(low & 3 | low >> 6 & 12 | (high & 3 | high >> 6 & 12) << 4)
+                cell = (k * _SIDE**2 + bit) * 3
+                # Most cases have up to three triangles, and a fixed count is quicker than a branch.
+                for slot in range(max(CASE_LENGTHS[case], 9)):
+                    offset = _CASE_OFFSETS[case, _U(slot)]
+                    indices[_U(index_count + slot)] = vertex_at[_U(cell + offset)]
+                index_count += CASE_LENGTHS[case]
         ends[brick, 0], ends[brick, 1] = vertex_count, index_count
 
 
 @kernel
-def _stand_in(beside: float, level: float) -> float:
-    """A value for a missing sample, which puts the surface halfway to it."""
-    return level - abs(beside - level)
+def _down(layer: int) -> int:
+    """Each sample's neighbour along y."""
+    return layer >> _SIDE & (1 << _SIDE * BRICK) - 1
 
 
 @kernel
 def _rise(before: float, after: float, stand_in: float) -> float:
+    """A missing sample's stand-in puts the surface halfway to it."""
     return (after if after == after else stand_in) - (before if before == before else stand_in)
