@@ -132,15 +132,7 @@ def fill(
 ) -> None:
     """Write the chosen triangles' codes where they are nearest, eight samples at a time."""
 
-    def least(one: Any, other: Any) -> Any:
-        return where(one < other, one, other)
-
-    def ramp(ramps: tuple[Any, Any, Any, Any], part: int) -> Any:
-        a, leftward, upward, (to_left, to_top) = ramps
-        return to_left * leftward[part] + a[part] + to_top * upward[part]
-
-    for index in range(len(chosen)):
-        first = chosen[index]
+    def fill_one(first: int, tagged: bool) -> None:
         a, b = load(vertices, (corners[first], 0)), load(vertices, (corners[first + _U(1)], 0))
         c = load(vertices, (corners[first + _U(2)], 0))
         left, right = (
@@ -163,21 +155,39 @@ def fill(
             while y < bottom:
                 ay, by, cy = spread(a[Y]) - y, spread(b[Y]) - y, spread(c[Y]) - y
                 # Both triangles on an edge take the same products, so no sample falls between.
-                inside = least(
-                    least(ay * bx - ax * by, to_right), least(by * cx - bx * cy, cy * ax - cx * ay)
+                inside = _least(
+                    _least(ay * bx - ax * by, to_right),
+                    _least(by * cx - bx * cy, cy * ax - cx * ay),
                 )
                 ramps, at = (a, leftward, upward, (ax, ay)), (np.int32(y), np.int32(left))
-                code = truncated(ramp(ramps, UP)) * NORMAL_STEPS + truncated(ramp(ramps, ACROSS))
+                code = truncated(_ramp(ramps, UP)) * NORMAL_STEPS + truncated(_ramp(ramps, ACROSS))
                 if tagged:
-                    base = truncated(ramp(ramps, SHARE)) * MISSING_STEPS + truncated(
-                        ramp(ramps, GAP)
+                    base = truncated(_ramp(ramps, SHARE)) * MISSING_STEPS + truncated(
+                        _ramp(ramps, GAP)
                     )
-                    stripe = truncated(ramp(ramps, STRIPE)) & STRIPE_STEPS - 1
+                    stripe = truncated(_ramp(ramps, STRIPE)) & STRIPE_STEPS - 1
                     code = code + (base * STRIPE_STEPS + stripe) * LIGHTS
                 before, other = load(nearness, at), load(codes, at)
-                gain = where(inside >= 0, ramp(ramps, Z), 0) - before
+                gain = where(inside >= 0, _ramp(ramps, Z), 0) - before
                 # As a plain choice this would compile to a masked store, which is slow on AMD.
                 store(nearness, at, before + where(gain > 0, gain, 0))
                 store(codes, at, where(gain > 0, (code & SURFACE - 1) + SURFACE, other))
                 y += _F(1)
             left += _F(LANES)
+
+    # Each loop gets its own copy, and the plain one then has registers to spare.
+    for index in range(len(chosen) * tagged):
+        fill_one(chosen[index], True)
+    for index in range(len(chosen) * (not tagged)):
+        fill_one(chosen[index], False)
+
+
+@kernel
+def _least(one: Any, other: Any) -> Any:
+    return where(one < other, one, other)
+
+
+@kernel
+def _ramp(ramps: tuple[Any, Any, Any, Any], part: int) -> Any:
+    a, leftward, upward, (to_left, to_top) = ramps
+    return to_left * leftward[part] + a[part] + to_top * upward[part]
