@@ -75,6 +75,7 @@ def read_along(content: Content, near: np.ndarray, far: np.ndarray) -> Reading |
             values[cells_at(points, cube.axes_with_gaps, values.shape)]
             >= content.sources[side].threshold
             for side, values in content.cubes.items()
+            if not content.tool.hides_solids
         ]
         hits = np.flatnonzero(np.any(inside, 0))
         if hits.size:

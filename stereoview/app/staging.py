@@ -133,11 +133,15 @@ def words_of(content: Content, asked: Settings, role: Role, page: Page) -> list[
     if not settings.subject.overlay:
         return footnote(page)
     return [
-        *([] if is_series(content) else legend(content, page)),
+        *([] if is_series(content) else _legend(content, page)),
         *captions(content, settings, speaker_of(content, role), page),
         *column(content.tool, asked, content.comparison.space, page),
         *footnote(page),
     ]
+
+
+def _legend(content: Content, page: Page) -> list[Drawable]:
+    return content.drawn.get("legend", page, lambda: legend(content, page))
 
 
 def _scene(

@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import islice
-from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stereoview.data.sources import find_files
+from stereoview.data.sources import Paths, find_files
 from stereoview.data.table import read_tables
 from stereoview.data.tabular.cells import each, is_blank
 from stereoview.data.tabular.layout import Layout, on_earth, place_columns
@@ -37,7 +36,7 @@ _PLAIN_DATE = re.compile(
 _CELLS_JUDGED = 200
 
 
-def read_points(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
+def read_points(path: Paths, **options: Any) -> pd.DataFrame:
     """Read every row that is not empty, in order.
 
     Parameters

@@ -5,12 +5,12 @@ long as that object lives, so reuse the object where the content is the same.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from stereoview.scene.camera import Rect, View
-from stereoview.scene.mesh import Mesh
 from stereoview.scene.region import Region
 
 if TYPE_CHECKING:
@@ -68,6 +68,13 @@ class Paint:
     outline: bool = False  # around the first's event
     marks: bool = True  # hatch what was not observed
     doubt: np.ndarray | None = None  # (H, W) uint8: how heavily each cell is dotted
+    at_sea: bool = False  # land hides it
+
+    @cached_property
+    def holds(self) -> tuple[bool, bool, bool]:
+        """Whether the first has gaps, whether the second has, and whether that has an event."""
+        gaps = [bool(cells[..., 2].min() <= 0) for cells in (self.first, self.second)]
+        return gaps[0], gaps[1], bool(self.second[..., 1].max() >= 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,8 +102,7 @@ class Face:
 
     side: int  # which of the region's planes
     frame: np.ndarray  # (3, 3): two directions in that plane, and its origin
-    outline: Mesh  # a closed solid whose section in the plane is the opening
-    segments: np.ndarray  # (N, 2, 2): that section's edge, along those directions
+    segments: np.ndarray  # (N, 2, 2): closed curves around the opening, along those directions
     cells: np.ndarray  # (2, 2): what the samples' cells cover
     # (H, W, 1 or 3) float32: the position on the colour scale; then margins that are positive
     # where the other side has the event, and where it was observed.
