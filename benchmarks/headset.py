@@ -13,7 +13,6 @@ import os
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,8 @@ from OpenGL import GL
 
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import ContentMaker
-from stereoview.app.headset.stage import Presence, Stage, content_settings
+from stereoview.app.headset.outlook import Outlook, Presence
+from stereoview.app.headset.stage import content_settings
 from stereoview.app.staging import Moment
 from stereoview.data.synthetic import LEVEL, demo_model, demo_observations
 from stereoview.render.context import headless_context
@@ -54,21 +54,21 @@ def measure(
     settings = Settings().but(mode="vr", level=LEVEL, antialias=False, **case)
     settings = renderer.settled(comparison.settled(settings))
     content = ContentMaker(comparison).make(content_settings(settings))
-    stages, targets = (Stage(), Stage()), [Target(headset.size, False) for _ in range(2)]
+    outlooks, targets = (Outlook(), Outlook()), [Target(headset.size, False) for _ in range(2)]
     moment, times = Moment(live=True), []
     for number in range(WARM_UP + FRAMES):
         monado.move(head={"position": (0.2 * math.sin(number / 9), 1.6, 0)})
         headset.wait()
         started = clocks()
         headset.poll()
-        presence = replace(Presence(), hands=[hand.pose for hand in headset.hands()])
+        presence = Presence(hands=[hand.pose for hand in headset.hands()])
         sights = headset.sights()
-        headset.submit(stages[0].for_headset(content, settings, sights, moment, presence))
+        headset.submit(outlooks[0].frame(content, settings, sights, moment, presence))
         sent = clocks() - started
 
         headset.wait()  # so that this one too starts on the runtime's beat
         started = clocks()
-        frame = stages[1].for_headset(content, settings, sights, moment, presence)
+        frame = outlooks[1].frame(content, settings, sights, moment, presence)
         renderer.draw_into(frame, targets)
         times.append((clocks() - started, sent))
         headset.submit(frame)

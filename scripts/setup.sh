@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Make .venv, and install the system libraries that a job lacks. Usage: setup.sh run|test|rigs|bench
+# Make .venv, and install the system libraries that a job lacks. Usage: setup.sh run|test|rigs|vr|bench
 set -euo pipefail
 cd "$(dirname "$0")/.."
 job=$1
@@ -20,6 +20,7 @@ case $job in
         packages+=(xserver-xorg-core xserver-xorg-video-dummy)
         extras="[dev]"
         ;;
+    vr) packages+=(debootstrap iproute2) extras="[dev]" ;;
     bench) extras="[bench]" ;;
 esac
 if ! "$python" -c 'import ensurepip' 2>/dev/null; then

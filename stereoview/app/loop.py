@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 _TICK = 1 / 120  # between looks at held controls
 _IDLE_TICK = 0.25
 _LETTER_SECONDS = 2.0
-_SAVE_EVERY = 0.5
+_SAVE_EVERY, _SAVE_EVERY_IN_HEADSET = 0.5, 5.0
 _PLAIN = {"scene": "map", "eyes": "truth", "tool": "none", "origin": "observed"}
 
 
@@ -140,7 +140,7 @@ class Loop:
         if wearer:
             wearer.draw(self._content, settings, self._status(now), now)
         restless = self._draw(settings, draft and not wearer, now)
-        if now - self._saved_at > _SAVE_EVERY:
+        if now - self._saved_at > (_SAVE_EVERY_IN_HEADSET if wearer else _SAVE_EVERY):
             self._saved_at = now
             self._save()
         if self._content.plan.sharing == "blink":
@@ -263,7 +263,7 @@ class Loop:
             (pointer, pointer and now - furniture.pointed_at < 3, furniture.hinting(now)),
             (
                 furniture.lectern,
-                wearer and wearer.shown_to_wall,
+                wearer and (wearer.audience.state, wearer.comfort.rung, wearer.is_paced),
                 page and minutes,
                 content.plan.sharing == "blink" and blinking_side(now),
             ),
@@ -272,7 +272,7 @@ class Loop:
             return draft
         self._drawn, started = state, time.monotonic()
 
-        eyes, reading = (wearer.wall_eyes if wearer else eyes_of)(content, settings), None
+        eyes, reading = (wearer.audience.eyes if wearer else eyes_of)(content, settings), None
         furniture.shift, furniture.comparison = eyes[0].shift, content.comparison
         shown = content.with_view_of(settings)
         # Like the cube, a map on the table has no timeline and is not painted with the mouse.

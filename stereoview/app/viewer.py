@@ -12,7 +12,8 @@ from stereoview.app import movie
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content, ContentMaker
 from stereoview.app.export import PICTURE_SUFFIXES, SUFFIXES, save_picture
-from stereoview.app.headset import stage
+from stereoview.app.headset.outlook import standing_frame, standing_ray
+from stereoview.app.headset.stage import content_settings
 from stereoview.app.probe import Reading, read_along, read_at
 from stereoview.app.session import Session
 from stereoview.app.staging import Moment, blinking_side, eyes_of, staged
@@ -115,7 +116,7 @@ class Viewer:
         """Both channels' values under a place in the snapshot, or None where there is no data."""
         content, (eye, x, y) = self._content(self.settings), self.frame().to_picture(x, y)
         if self.settings.output.mode == "vr":
-            return read_along(content, *stage.standing_view(content, self.settings, eye).ray(x, y))
+            return read_along(content, *standing_ray(content, self.settings, eye, x, y))
         return read_at(content, eyes_of(content, self.settings)[eye].view, x, y)
 
     def save(
@@ -167,14 +168,14 @@ class Viewer:
         if settings.subject.scene == "cube":
             settings = self._offscreen.open()[1].settled(settings)
         if settings.output.mode == "vr":
-            settings = stage.content_settings(settings)
+            settings = content_settings(settings)
         content = maker.make(settings, progress, draft)
         if content.tool.trouble:  # a window shows this, and stays open
             raise SettingError(content.tool.trouble)
         return content
 
     def _frame(self, settings: Settings, moment: Moment) -> Frame:
-        lay_out = stage.standing_frame if settings.output.mode == "vr" else staged
+        lay_out = standing_frame if settings.output.mode == "vr" else staged
         return lay_out(self._content(settings, draft=moment.draft), settings, moment)
 
     def _pixels(self, settings: Settings, moment: Moment) -> np.ndarray:

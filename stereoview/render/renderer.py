@@ -113,7 +113,7 @@ class Renderer:
 
     def pixels(self, frame: Frame) -> np.ndarray:
         """The frame as (height, width, 3) bytes, top row first."""
-        if (bare := rasters.bare_pixels(frame)) is not None:
+        if not frame.pictures[0].fading and (bare := rasters.bare_pixels(frame)) is not None:
             return bare
         copies, (width, height) = self._draw_eyes(frame), frame.size
         # Panes that copy an eye are read straight from it into their place.

@@ -11,8 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from stereoview.scene.camera import corners_of
+from stereoview.scene.camera import View, corners_of
 from stereoview.scene.poses import (
+    Sight,
     ahead_of,
     carry,
     place_of,
@@ -66,19 +67,21 @@ class Table:
             return np.column_stack([self.space.cell_edges, (0, 0)])
         return np.array([np.zeros(3), self.space.extent])
 
+    @property
+    def turn(self) -> float:
+        """The cube shows the side that `azimuth` shows on the wall."""
+        return self._carried[3] - (0 if self._is_map else self.settings.camera.azimuth)
+
     @cached_property
     def to_room(self) -> np.ndarray:
-        """From the scene. The cube shows the side that `azimuth` shows on the wall."""
-        sides, stretch, turn = self.box[1] - self.box[0], np.ones(3), self._carried[3]
+        sides, stretch = self.box[1] - self.box[0], np.ones(3)
         if self._is_map:  # a bare array's map keeps square cells
             stretch[:2] = self.space.floor_shape / self.space.extent[:2]
             stretch /= (*[stretch[:2].max()] * 2, 1)
-        else:
-            turn -= self.settings.camera.azimuth
         diagonal = _DIAGONALS[self.settings.subject.scene]
         scale = stretch * self.zoom * diagonal / np.hypot(*(sides * stretch)[:2])
         middle = (*self.box[:, :2].mean(axis=0), 0)
-        return placed(np.negative(middle)) @ np.diag([*scale, 1]) @ placed(self.foot, turn)
+        return placed(np.negative(middle)) @ np.diag([*scale, 1]) @ placed(self.foot, self.turn)
 
     @cached_property
     def to_scene(self) -> np.ndarray:
@@ -92,6 +95,10 @@ class Table:
     def reach(self) -> float:
         """The radius of a ball about `middle` that holds all the data."""
         return float(np.linalg.norm(carry(corners_of(self.box)[0], self.to_room) - self.middle))
+
+    def view(self, sight: Sight) -> View:
+        farthest = np.linalg.norm(self.middle - place_of(sight.pose)) + self.reach + 0.1
+        return sight.view(self.to_room, float(farthest))
 
     def distance_to(self, place: np.ndarray) -> float:
         """From a place in the room to the box; 0 within it."""

@@ -11,7 +11,7 @@ import pytest
 from rigs.desk import until
 from shapes import discs, placed
 
-from stereoview.scene.modes import Mode
+from stereoview.scene.modes import WallMode
 
 STEREOVIEW = sys.executable, "-m", "stereoview"
 
@@ -84,7 +84,7 @@ def test_the_probe_appears_under_the_pointer_in_both_eyes(desk):
 
 def test_every_mode_is_reached_while_running_and_quad_falls_back(desk):
     with desk.showing():
-        for mode in get_args(Mode)[1:]:
+        for mode in get_args(WallMode)[1:]:
             desk.xdotool(f"windowfocus {until(desk.windows)[0]} key m")
             until(lambda mode=mode: desk["mode"] == mode)
             time.sleep(0.4)

@@ -10,6 +10,7 @@ from rigs import gamepad
 from shapes import ball
 
 import stereoview
+from stereoview.app.content import ContentMaker
 from stereoview.app.loop import Loop
 from stereoview.input.desktop import Desktop
 
@@ -31,10 +32,17 @@ def spy(module, name):
     return calls
 
 
+def hold_content():
+    """Keep all content from being made until the event that this returns is set."""
+    make, released = ContentMaker.make, threading.Event()
+    ContentMaker.make = lambda *args: released.wait() and make(*args)
+    return released
+
+
 NAMES = {"viewer": viewer, "pad": gamepad, "glfw": glfw, "spy": spy, "time": time}
 opened = spy(Desktop, "__init__")
 loops = spy(Loop, "run")
-NAMES["wearer"] = lambda: loops[0][0].wearer
+NAMES |= {"loops": loops, "wearer": lambda: loops[0][0].wearer, "hold_content": hold_content}
 NAMES["handle"] = lambda index: opened[index][1]
 threading.Thread(target=answer, daemon=True).start()
 viewer.show()

@@ -6,7 +6,6 @@ Places and turns are OpenXR's: x right, y up, -z ahead. It runs under `rigs/chro
 import ctypes
 import math
 import os
-import re
 import socket
 import subprocess
 from contextlib import contextmanager
@@ -88,12 +87,6 @@ class Monado:
             for name, value in fields.items():
                 setattr(getattr(self._packet, device), name, value)
         self._link.sendall(bytes(self._packet))
-
-    def focus(self, application):
-        """Bring one of the programs that use it to the fore."""
-        listed = self.compositor.run("monado-ctl")
-        number = re.search(rf"id: *(\d+).*\b{application}\b", listed)[1]
-        self.compositor.run("monado-ctl", "-p", number)
 
     def eyes(self):
         screen = self.compositor.screen().astype(int)

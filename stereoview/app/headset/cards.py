@@ -19,9 +19,10 @@ from stereoview.scene import colours
 from stereoview.scene.camera import Rect, pixel_view
 from stereoview.scene.drawables import Drawable, Layer, Patch, Picture, Signs, Text
 from stereoview.scene.fonts import text_width, wrapped
-from stereoview.scene.poses import carry, placed
+from stereoview.scene.poses import placed
 from stereoview.scene.profiles import SIMPLE, source_of
 from stereoview.scene.settings import Settings
+from stereoview.scene.table import RADIUS, Table
 
 UNIT = 1.25  # a card's pixels for each of the wall's
 _BOARD = 1400, 420
@@ -166,19 +167,39 @@ def _sign(name: str, picture: Picture, frame: np.ndarray) -> Signs:
     return Signs(name, picture, np.array([(0, 0, *picture.size)]), frame[None])
 
 
+def pixel_size(distance: float, degrees: float = 1.3) -> float:
+    """In metres, where letters of the wall's usual size span `degrees` from that distance."""
+    return float(distance * np.radians(degrees) / 24 / UNIT)
+
+
+def _upright(size: np.ndarray, top: float) -> np.ndarray:
+    width, height = size
+    return np.array([(-width / 2, 0, top), (width, 0, 0), (0, 0, -height)])
+
+
+def _moved(frame: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    return np.column_stack([frame, (1, 0, 0)]) @ matrix[:, :3]
+
+
 def standing(
     name: str, picture: Picture, bearing: float, distance: float, top: float, degrees: float = 1.3
 ) -> Signs:
-    """An upright card that faces the room's origin, from where 24 page units span `degrees`."""
-    width, height = np.multiply(picture.size, distance * np.radians(degrees) / 24 / UNIT)
-    frame = np.array([(-width / 2, distance, top), (width, 0, 0), (0, 0, -height)])
-    return _sign(name, picture, carry(frame, placed((0, 0, 0), bearing)))
+    """An upright card that faces the room's origin."""
+    frame = _upright(np.multiply(picture.size, pixel_size(distance, degrees)), top)
+    return _sign(
+        name, picture, _moved(frame, placed((0, distance, 0)) @ placed((0, 0, 0), bearing))
+    )
+
+
+def on_table(name: str, picture: Picture, table: Table) -> Signs:
+    size = np.multiply(picture.size, 1.7 * RADIUS * table.zoom / picture.size[0])
+    return _sign(name, picture, _moved(_upright(size, size[1]), placed(table.foot, table.turn)))
 
 
 def above(name: str, picture: Picture, place: np.ndarray, head: np.ndarray) -> Signs:
     """A card over a place, which faces a head and looks the same size from anywhere."""
     place = place + 0.15 * (head - place)  # clear of the surface that it covers
-    per_pixel = np.linalg.norm(place - head) * np.radians(1.4) / 24 / UNIT
+    per_pixel = pixel_size(float(np.linalg.norm(place - head)), 1.4)
     across, down = (way[0] * per_pixel for way in facing(place[None], head))
     width, height = picture.size
     corner = place - width / 2 * across - (height + 40 * UNIT) * down

@@ -86,7 +86,8 @@ def _sheet_of(
     words: tuple[tuple[str, Colour], ...],
 ) -> tuple[Picture, dict[tuple[str, Colour], tuple[float, ...]]]:
     """A picture of them all, and the part that each takes."""
-    (width, height), parts = _CELL, {}
+    width, height = _CELL
+    parts: dict[tuple[str, Colour], tuple[float, ...]] = {}
     texts: list[Drawable] = []
     for index, (text, ink) in enumerate(words):
         x, y = width * (index % _COLUMNS), height * (index // _COLUMNS)

@@ -6,29 +6,28 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
-from weakref import WeakSet
 
 import numpy as np
 
 from stereoview.app.content import Content
+from stereoview.app.headset.audience import Audience
 from stereoview.app.headset.comfort import Comfort
+from stereoview.app.headset.outlook import Outlook, Presence
 from stereoview.app.headset.reaching import Reaching
-from stereoview.app.headset.stage import Presence, Stage, scene_view, table_of, wall_eyes
+from stereoview.app.headset.rehearsal import rehearse
+from stereoview.app.headset.stage import table_of
 from stereoview.app.jobs import LatestJob
 from stereoview.app.session import Session
-from stereoview.app.staging import Eye, Moment
+from stereoview.app.staging import Moment
 from stereoview.errors import StereoviewError
 from stereoview.input.controls import Controls
 from stereoview.input.hands import Hands
 from stereoview.render.headset.life import HeadsetGone
 from stereoview.render.headset.runtime import Runtime
-from stereoview.scene.colours import BLACK
-from stereoview.scene.drawables import Layer, Picture, Solids
-from stereoview.scene.layouts import Frame, frame_of
-from stereoview.scene.mirror import Steadied, framing, sights_from
+from stereoview.scene.layouts import Frame
 from stereoview.scene.poses import STANDING, Controller, head_of, looking, stance_of
-from stereoview.scene.profiles import INDEX, PROFILES
-from stereoview.scene.settings import Output, Settings
+from stereoview.scene.profiles import INDEX
+from stereoview.scene.settings import Settings
 from stereoview.scene.table import Table
 from stereoview.scene.tooling import POINTING
 
@@ -39,9 +38,9 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 2.0
-_PREPARED_SIZE = 256
 _ARMS_LENGTH = 0.12  # metres from the scene within which a simple controller grips it
-_MIRROR_PERIOD, _MIRROR_SHARE = 1 / 32, 0.25  # and its most share of a late headset's time
+_WALL_PERIOD = 1 / 32  # seconds between the wall's frames
+_WALL_SHARE = 0.25  # the most of the time that it takes, where it makes the headset late
 # Each OpenGL call gives up Python's lock, and would wait the usual 5 ms to get it back from a job.
 _SWITCH_SECONDS = 5e-5
 
@@ -55,15 +54,15 @@ class Wearer:
         self._session, self._controls, self._display = session, controls, display
         self.headset: Headset | None = None
         self._connect(runtime)
-        self._stage, self._wall_stage = Stage(), Stage()
+        self._outlook = Outlook()
         self._hands, self._reaching = Hands(controls), Reaching(session)
         self.comfort, self._presence = Comfort(), Presence(actions=controls.actions)
         self._to_room, self._eye_height = np.eye(4), STANDING
-        self._head, self._prepared = looking((0, 0, STANDING)), WeakSet[object]()
-        self.camera = Steadied.at(self._framed(session.settings, self._head))
+        self._head = looking((0, 0, STANDING))
+        self.audience = Audience(Table(session.comparison.space, session.settings, STANDING))
         self._finder = LatestJob[Runtime](lambda: None)
         self._gone: HeadsetGone | None = None
-        self._retry_at = self._woke_at = self._wall_at = self._turned_at = time.monotonic()
+        self._retry_at = self._woke_at = self._wall_at = self._followed_at = time.monotonic()
         self._cost = self._wall_cost = 0.0
         self._switching = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -127,14 +126,13 @@ class Wearer:
         if aim is None and settings.tools.tool in POINTING and not gestures.grips:
             aim = controllers[1].pose
         self._reaching.apply(gestures, aim, content, self._eye_height, now)
-        profile = self.headset and self.headset.profile
         self._presence = replace(
             self._presence,
             hands=[one.pose for one in controllers if one.pose is not None],
             blade=gestures.blade,
             pointer=aim,
             reading=self._reaching.reading,
-            profile=profile if profile in PROFILES else INDEX,
+            profile=self.headset.profile if self.headset else INDEX,
         )
 
     def draw(self, content: Content, settings: Settings, status: str, now: float) -> None:
@@ -142,36 +140,25 @@ class Wearer:
             try:
                 self._display.make_current()
                 self.headset.submit(self._frame(self.headset, content, settings, status, now))
-                self._cost = max(time.monotonic() - self._woke_at, self.headset.gpu_seconds)
-                if self.headset.life.watched:
-                    self.comfort.drew(self._cost + self._wall_cost, self.headset.period)
+                self._count_cost(self.headset)
             except HeadsetGone as gone:
                 self._lose(gone)
-        # With nobody in the headset, the others get the view from the table's front.
-        watched = self.headset and self.headset.life.watched
-        goal = self._framed(settings, self._head if watched else looking((0, 0, self._eye_height)))
-        self.camera, self._turned_at = self.camera.towards(goal, now - self._turned_at), now
-        self._wall_cost = 0
+        head = self._head if self.headset and self.headset.life.watched else None
+        table = table_of(content, settings, self._eye_height)
+        self.audience.follow(table, head, self._presence.reading, now - self._followed_at)
+        self._followed_at, self._wall_cost = now, 0
 
-    def _framed(self, settings: Settings, head: np.ndarray) -> np.ndarray:
-        table = Table(self._session.comparison.space, settings, self._eye_height)
-        return framing(head, table.middle, table.reach)
+    def _count_cost(self, headset: "Headset") -> None:
+        """Less detail spares whatever draws, so with a GPU only the GPU's time counts."""
+        self._cost = max(time.monotonic() - self._woke_at, headset.gpu_seconds)
+        if headset.life.watched:
+            in_software = self._display.renderer.is_software
+            drawing = self._cost + self._wall_cost if in_software else headset.gpu_seconds
+            self.comfort.drew(drawing, headset.period)
 
     def prepared(self, content: Content) -> Content:
-        """For the content's job. The rasteriser meshes and compiles as it first draws, so it does
-        that here, where no frame waits for it."""
-        from stereoview.render.rasters import bare_pixels  # needs OpenGL's libraries
-
-        solids = tuple(solid for own in content.solids.values() for solid in own)
-        if content.settings.output.surfaces == "cpu" and any(
-            solid.surface not in self._prepared for solid in solids
-        ):
-            sight = sights_from(self._head, (_PREPARED_SIZE,) * 2, 1.2, 0)[0]
-            view = scene_view(sight, table_of(content, self._session.settings, self._eye_height))
-            for own in filter(None, content.solids.values()):
-                picture = Picture(view.size, BLACK, [Layer(view, [Solids(own, 2, True)])])
-                bare_pixels(frame_of((picture, picture), Output(), False))
-            self._prepared |= (solid.surface for solid in solids)
+        """The last step of the content's job."""
+        rehearse(content, table_of(content, self._session.settings, self._eye_height), self._head)
         return content
 
     def _frame(
@@ -187,37 +174,24 @@ class Wearer:
         self._head = head_of(eyes)
         self._presence = replace(self._presence, eye_height=self._eye_height, status=status)
         moment = self._detailed(Moment(seconds=now, live=True), settings)
-        return self._stage.for_headset(content, settings, eyes, moment, self._presence)
+        return self._outlook.frame(content, settings, eyes, moment, self._presence)
 
     def _detailed(self, moment: Moment, settings: Settings) -> Moment:
         samples = min(self.comfort.rung.samples, 2 if settings.output.antialias else 1)
         return replace(moment, draft=True, draft_detail=samples) if self.is_paced else moment
 
-    @property
-    def shown_to_wall(self) -> object:
-        """What the wall's picture takes from the wearer."""
-        reading = self._presence.reading
-        return self.camera, self.comfort.rung, reading and reading.point.round(3).tolist()
-
     def wall_is_due(self, now: float) -> bool:
         return not self.is_paced or now >= self._wall_at
 
-    def wall_eyes(self, content: Content, settings: Settings) -> tuple[Eye, Eye]:
-        return wall_eyes(content, settings, self.camera.pose, self._eye_height)[1]
-
     def wall_frame(self, content: Content, settings: Settings, moment: Moment) -> Frame:
         moment = self._detailed(moment, settings) if moment.live else moment
-        return self._wall_stage.for_wall(
-            content, settings, self.camera.pose, moment, self._presence
-        )
+        return self.audience.frame(content, settings, moment)
 
     def wall_drawn(self, started: float) -> None:
         """Where the two do not fit in one beat, the wall is drawn less often."""
         self._wall_cost = time.monotonic() - started
         is_late = self.headset and self._cost + self._wall_cost > self.headset.period
-        self._wall_at = started + max(
-            _MIRROR_PERIOD, bool(is_late) * self._wall_cost / _MIRROR_SHARE
-        )
+        self._wall_at = started + max(_WALL_PERIOD, bool(is_late) * self._wall_cost / _WALL_SHARE)
 
     def _lose(self, gone: HeadsetGone) -> None:
         if gone.may_return:

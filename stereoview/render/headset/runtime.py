@@ -12,11 +12,12 @@ from stereoview.extras import optional
 OPENGL, EGL, PRESENCE = "XR_KHR_opengl_enable", "XR_MNDX_egl_enable", "XR_EXT_user_presence"
 
 NO_RUNTIME = (
-    "No OpenXR runtime answers. Install and start SteamVR, Meta Quest Link or Monado, and make it "
-    "the active OpenXR runtime in its settings."
+    "There is no active OpenXR runtime. Install SteamVR, Meta Quest Link or Monado, and make it "
+    "the OpenXR runtime in its settings."
 )
 NO_HEADSET = (
-    "The OpenXR runtime finds no headset. Plug it in and switch it on; on a Quest, start Link."
+    "The OpenXR runtime has no headset. Plug it in and switch it on, then start the runtime: "
+    "SteamVR, Link on a Quest, or monado-service."
 )
 NO_OPENGL = (
     "The active OpenXR runtime does not take OpenGL. Make SteamVR, Meta Quest Link or Monado the "
@@ -39,13 +40,14 @@ class Runtime:
             raise DisplayError("OpenXR does not run on this system. Use Windows or Linux for vr.")
         xr = self._xr = optional("xr", "vr", "A headset")
         self.instance: Any = None
+        self.extensions: list[str] = []
         try:
             with _unheard():
                 self._open(xr)
         except xr.XrException as error:
             self.close()
-            absent = xr.FormFactorUnavailableError, xr.FormFactorUnsupportedError
-            raise DisplayError(NO_HEADSET if isinstance(error, absent) else NO_RUNTIME) from error
+            # Some runtimes make no instance without a headset, but all list their extensions.
+            raise DisplayError(NO_HEADSET if self.extensions else NO_RUNTIME) from error
 
     def _open(self, xr: Any) -> None:
         offered = xr.enumerate_instance_extension_properties()

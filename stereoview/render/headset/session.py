@@ -19,6 +19,7 @@ from stereoview.render.headset.swapchain import Swapchain
 from stereoview.render.renderer import Renderer
 from stereoview.scene.layouts import Frame
 from stereoview.scene.poses import Controller, Sight
+from stereoview.scene.profiles import INDEX
 
 _STEREO = xr.ViewConfigurationType.PRIMARY_STEREO
 _EVENT = xr.StructureType
@@ -43,7 +44,7 @@ class Headset:
     def __init__(self, runtime: Runtime, renderer: Renderer) -> None:
         self._runtime, self._renderer = runtime, renderer
         self._chains: list[Swapchain] = []
-        self.life, self.profile = Life(), None
+        self.life, self.profile = Life(), INDEX
         self.recentred = False  # the runtime's own recentring has just taken effect
         self.period = self.gpu_seconds = 0.0  # of the display, and of the latest timed frame
         self._recentres_at: float = math.inf
@@ -109,7 +110,7 @@ class Headset:
                 change = xr.EventDataReferenceSpaceChangePending.from_buffer(event)
                 self._recentres_at = change.change_time
             case _EVENT.EVENT_DATA_INTERACTION_PROFILE_CHANGED:
-                self.profile = self._controllers.profile()
+                self.profile = self._controllers.profile() or self.profile
 
     @_or_gone()
     def wait(self) -> None:
