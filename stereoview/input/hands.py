@@ -12,7 +12,8 @@ from stereoview.scene.profiles import SIDES
 _PRESSED, _RELEASED = 0.6, 0.4  # between them nothing changes, so a shaky finger does not chatter
 _TAP_SECONDS = 0.25
 _WAYS = {"left": ("x", -1), "right": ("x", 1), "down": ("y", -1), "up": ("y", 1)}
-_BUTTONS = ("a", "b", "stick-click", *(f"stick-{way}" for way in _WAYS))
+# A stick comes first, so that the last of its motion does not follow its click.
+_BUTTONS = (*(f"stick-{way}" for way in _WAYS), "stick-click", "a", "b")
 CONTROLS = tuple(f"{side}-{name}" for side in SIDES for name in _BUTTONS)
 
 

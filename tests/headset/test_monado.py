@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from rigs.desk import until
 from rigs.monado import HEAD, SCREEN, monado_in, turn
-from shapes import centroid, lit
+from shapes import centroid
 
 from stereoview.render.context import headless_context, others_set_aside
 from stereoview.render.headset.life import HeadsetGone
@@ -23,13 +23,14 @@ from stereoview.scene.settings import Output
 
 pytestmark = pytest.mark.vr
 
-# Monado's simulated headset: 85 degrees across each half of its screen, and eyes 63 mm apart.
+# Monado's simulated headset: 85 degrees across each half of a 13 x 7 cm screen, eyes 63 mm apart.
 EYE = SCREEN[0] // 2, SCREEN[1]
-FOCAL = EYE[0] / 2 / math.tan(math.radians(85 / 2))
+FOCAL = EYE[0] / 2 / math.tan(math.radians(85 / 2)) * np.array([1, 0.13 / 960 / (0.07 / 540)])
 APART = 0.063
 # The table: a unit cube's side, and its middle, in OpenXR's terms. The driven viewer shows a ball.
 SIDE = 0.8 / math.sqrt(2)
 MIDDLE = np.array([0, 1.6 - 0.62 + SIDE / 2, -0.9])
+RADIUS = 0.3 * SIDE
 BARE = {"mode": "vr", "scene": "cube", "overlay": False, "size": (320, 180)}
 
 
@@ -56,7 +57,7 @@ def worn(monado, desk):
     def showing(**settings):
         with desk.showing(**BARE | settings):
             until(lambda: desk.ask("wearer()._is_placed"), 120)
-            until(lambda: lit(monado.eyes()[0] > 100).sum() > 300, 120)
+            until(lambda: areas(monado).all(), 120)
             yield desk
         assert "Traceback" not in desk.errors.read_text()
 
@@ -87,32 +88,35 @@ def beat(headset, backgrounds=(colours.BLACK,) * 2, balance=0, scale=1):
     return hands
 
 
-def expected(point, head=HEAD, heading=0):
-    """Where each eye's screen shows a point."""
+def expected(point, head=HEAD, heading=0, radius=RADIUS):
+    """Where each eye's screen shows the middle of a ball's outline, which is an ellipse."""
     cos, sin = math.cos(math.radians(heading)), math.sin(math.radians(heading))
     x, y, z = np.subtract(point, head)
     right, ahead = cos * x - sin * z, -(sin * x + cos * z)
-    sides = APART / 2, -APART / 2
-    return np.array(
-        [np.divide(EYE, 2) + FOCAL / ahead * np.array([right + side, -y]) for side in sides]
-    )
+    aside = np.array([(right + APART / 2, -y), (right - APART / 2, -y)])
+    return np.divide(EYE, 2) + FOCAL * aside * ahead / (ahead**2 - radius**2)
 
 
-def ball_centres(monado):
-    """A ball's outline is an ellipse, whose middle lies a little farther out than its centre."""
-    centres = []
-    for picture in monado.eyes():
-        if not (shown := picture > 12).any():
-            return np.full((2, 2), np.nan)
-        outward = centroid(shown) - np.divide(EYE, 2)
-        # The minor axis, from its second moment, gives the tangent of the ball's half angle.
-        minor = 2 * np.sqrt(np.linalg.eigvalsh(np.cov(np.nonzero(lit(shown))))[0]) / FOCAL
-        centres.append(np.divide(EYE, 2) + outward / (1 + minor**2))
-    return np.array(centres)
+def coloured(picture):
+    """The data is, and the hands are not."""
+    return np.ptp(picture, axis=2, keepdims=True) > 24
 
 
-def shows_ball_at(monado, *place, **head):
-    return until(lambda: np.abs(ball_centres(monado) - expected(*place, **head)).max() < 1.5)
+def areas(monado):
+    return np.array([coloured(eye).sum() for eye in monado.eyes()])
+
+
+def centres(pictures):
+    shown = map(coloured, pictures)
+    return np.array([centroid(one) if one.any() else (np.nan, np.nan) for one in shown])
+
+
+def shows_ball_at(monado, *place, **how):
+    wanted = expected(*place, **how)
+    try:
+        until(lambda: np.abs(centres(monado.eyes()) - wanted).max() < 1.5)
+    except AssertionError:
+        np.testing.assert_allclose(centres(monado.eyes()), wanted, atol=1.5)
 
 
 def frames_pass(desk, count=3):
@@ -136,9 +140,12 @@ def test_each_eye_gets_its_own_picture_and_a_known_grey_comes_out_right(monado, 
         until(lambda: beat(headset, (grey, grey), 0.5, scale) and shows(92, 128))
 
 
-@pytest.mark.parametrize("profile", PROFILES)
-def test_the_runtime_takes_each_profiles_bindings(monado, monkeypatch, profile):
-    """Offered one profile alone, Monado has its Index controllers stand in for that kind."""
+@pytest.mark.parametrize("profile", [name for name in PROFILES if "vive" not in name])
+def test_each_profiles_bindings_bring_input(monado, monkeypatch, profile):
+    """Offered one profile alone, Monado has its Index controllers stand in for that kind.
+
+    They cannot for a Vive's. Its paths are checked, like the others', as any session opens.
+    """
     monkeypatch.setattr("stereoview.render.headset.controllers.PROFILES", [profile])
     main = "select" if "simple" in profile else "trigger"
     with session() as headset:
@@ -167,10 +174,8 @@ def test_disparity_fits_the_poses_as_the_head_walks_round(monado, worn, surfaces
         for head, heading in (((0.1, 1.3, -0.35), 0), ((0.9, 1.4, -0.8), 80), ((0, 1.2, -2), 170)):
             monado.move(head={"position": head, "orientation": turn(heading)})
             shows_ball_at(monado, MIDDLE, head=head, heading=heading)
-            left, right = ball_centres(monado)
-            assert left - right == pytest.approx(
-                -np.diff(expected(MIDDLE, head, heading).T)[:, 0], abs=1
-            )
+            seen, wanted = centres(monado.eyes()), expected(MIDDLE, head, heading)
+            assert seen[0] - seen[1] == pytest.approx(wanted[0] - wanted[1], abs=1)
 
 
 def test_each_eye_is_drawn_with_the_runtimes_own_uneven_field_of_view(monado, worn):
@@ -188,19 +193,16 @@ def test_each_eye_is_drawn_with_the_runtimes_own_uneven_field_of_view(monado, wo
 
 
 def test_both_eyes_agree_until_each_is_given_its_own_dataset(monado, worn):
-    def areas():
-        return np.array([lit(eye > 12).sum() for eye in monado.eyes()])
-
     with worn() as desk:
-        both = areas()
+        both = areas(monado)
         assert both[0] == pytest.approx(both[1], rel=0.03)
         monado.move(left={"stick": (-1, 0)})
         until(lambda: desk["balance"] == -1)
-        until(lambda: np.allclose(areas() / both, 0.25, atol=0.03))  # a ball half as wide
+        until(lambda: np.allclose(areas(monado) / both, 0.25, atol=0.03))  # a ball half as wide
         monado.move(left={"stick": (0, 0), "stick_click": True})
         until(lambda: desk["balance"] == 0)
         desk.ask("viewer.set(eyes='compare')")
-        until(lambda: np.allclose(areas() / both, (0.25, 1), atol=0.03))
+        until(lambda: np.allclose(areas(monado) / both, (0.25, 1), atol=0.03))
 
 
 def test_hands_move_scale_cut_and_recentre(monado, worn):
@@ -223,13 +225,13 @@ def test_hands_move_scale_cut_and_recentre(monado, worn):
         frames_pass(desk)
         monado.move(right={"squeeze": 0})
         hold(0.2)
-        area = lit(monado.eyes()[0] > 12).sum()
+        area = areas(monado)[0]
         monado.move(left={"squeeze": 1}, right={"squeeze": 1})
         frames_pass(desk)
         hold(0.1)
         assert desk["zoom"] == pytest.approx(0.5)
-        until(lambda: lit(monado.eyes()[0] > 12).sum() == pytest.approx(area / 4, rel=0.08))
-        shows_ball_at(monado, moved)
+        until(lambda: areas(monado)[0] == pytest.approx(area / 4, rel=0.08))
+        shows_ball_at(monado, moved, radius=RADIUS / 2)
 
         # The wearer turns to a new place, and brings the table there.
         monado.move(left={"squeeze": 0}, right={"squeeze": 0})
@@ -238,13 +240,13 @@ def test_hands_move_scale_cut_and_recentre(monado, worn):
         assert (desk["zoom"], desk["carried"]) == (1, None)
 
         # A plane held at the ball's middle, facing the wearer's right, takes away its left half.
-        whole = lit(monado.eyes()[0] > 12).sum()
+        whole = areas(monado)[0]
         hand = {"position": (1.1, 1.2, 1.1), "orientation": turn(0), "trigger": 1}
         monado.move(left=hand)
         until(lambda: desk["tilt"])
         monado.move(left={"trigger": 0, "active": False})
-        until(lambda: 0.45 < lit(monado.eyes()[1] > 12).sum() / whole < 0.6)
-        assert centroid(monado.eyes()[1] > 12)[0] > expected(MIDDLE)[1, 0] + 12
+        until(lambda: 0.45 < areas(monado)[1] / whole < 0.6)
+        assert centres(monado.eyes())[1, 0] > expected(MIDDLE)[1, 0] + 12
 
 
 def test_sticks_buttons_and_keys_share_the_actions_and_the_trigger_probes(monado, worn):
@@ -273,7 +275,7 @@ def test_the_room_has_its_own_colours_and_a_horizon_that_only_the_head_moves(mon
         )
 
     with worn(overlay=True, hints=False) as desk:
-        x, y = expected((0.42, 1.6 - 0.62, -0.68))[0].astype(int)
+        x, y = expected((0.42, 1.6 - 0.62, -0.68), radius=0)[0].astype(int)
         until(lambda: np.abs(monado.eyes()[0][y, x] - (30, 36, 48)).max() <= 1)
         assert horizon() == pytest.approx(EYE[1] / 2 + 2, abs=2)
         desk.ask("viewer.set(azimuth=40, elevation=70)")
@@ -283,8 +285,7 @@ def test_the_room_has_its_own_colours_and_a_horizon_that_only_the_head_moves(mon
 
 def test_the_wall_follows_in_its_own_layout_and_does_not_roll(monado, worn):
     def walls():
-        screen = desk.screen()[:180, :640].astype(int) > 12
-        return [centroid(half) if half.any() else np.zeros(2) for half in np.split(screen, 2, 1)]
+        return centres(np.split(desk.screen()[:180, :640], 2, axis=1))
 
     with worn(mirror="sbs", eyes="truth") as desk:
         until(lambda: np.allclose(walls(), (160, 90), atol=4))
@@ -303,9 +304,9 @@ def test_frames_go_on_while_content_is_being_made(monado, worn):
         until(lambda: desk.ask("loops[0][0]._job.busy_for"))
         monado.move(head={"position": (head := (0.3, 1.4, 0))})
         shows_ball_at(monado, MIDDLE, head=head)
-        before = lit(monado.eyes()[0] > 12).sum()
+        before = areas(monado)[0]
         desk.ask("held.set()")
-        until(lambda: lit(monado.eyes()[0] > 12).sum() < 0.6 * before)
+        until(lambda: areas(monado)[0] < 0.6 * before)
 
 
 def test_another_program_takes_the_headset_and_gives_it_back(monado, worn):
@@ -341,7 +342,7 @@ def test_a_controller_that_loses_tracking_lets_go(monado, worn):
 def test_the_runtimes_own_recentring_brings_the_table(monado, worn):
     with worn(eyes="truth"):
         monado.move(head={"position": (1, 1.6, 1), "orientation": turn(120)})
-        until(lambda: not (monado.eyes()[0] > 12).any())
+        until(lambda: not areas(monado).any())
         monado.compositor.run("monado-ctl", "-c")
         shows_ball_at(monado, MIDDLE)
 
