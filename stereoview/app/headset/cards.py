@@ -138,7 +138,7 @@ def help_rows(actions: Sequence[Action], profile: str) -> list[tuple[str, str]]:
         (point, "Probe, pick"),
         (f"{control_name(profile, 'left-trigger')}", "Cut; a tap clears"),
     ]
-    for action in actions:
+    for action in sorted(actions, key=lambda action: action.hands):
         names = [control_name(profile, control) for control in action.hands.split()]
         if names and all(names):
             start, _, way = f"{names[0]}".rpartition(" ")
