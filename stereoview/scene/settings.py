@@ -21,6 +21,7 @@ Scene = Literal["map", "cube"]
 Eyes = Literal["compare", "both", "sim", "truth"]
 Plane = Literal["end", "start", "east", "west", "north", "south", "tilted"]
 Pixels = Annotated[int, Meta(ge=1, le=8192)]
+Carried = Annotated[float, Meta(ge=-1000, le=1000)]
 
 ZOOM_RANGE = (0.01, 100.0)
 
@@ -91,7 +92,7 @@ class Camera:
         "RIGHT,UP: how far the scene is moved, in picture heights at zoom 1.",
         numbers("0.1,-0.2"),
     )
-    carried: tuple[float, float, float, float] | None = option(
+    carried: tuple[Carried, Carried, Carried, Carried] | None = option(
         None,
         "RIGHT,AWAY,UP,TURN: how far a headset's table is moved, in metres, and turned "
         "anticlockwise, in degrees.",
