@@ -11,7 +11,7 @@ from stereoview import Viewer, load
 from stereoview.cli.flags import TITLES
 from stereoview.data.samples import COLUMNS
 from stereoview.data.synthetic import LEVEL, demo_observations, demo_samples
-from stereoview.input.actions import ACTIONS, DEVICES, spelled
+from stereoview.input.actions import ACTIONS, ALL_DEVICES, spelled
 from stereoview.options import options_of
 from stereoview.reading import Reading
 from stereoview.scene.settings import Movie, Settings
@@ -21,6 +21,7 @@ MARK = "<!-- Below here, `make docs` writes this page. -->\n"
 PICTURES = {
     "map": {"time": 38},
     "compare": {"scene": "cube", "mode": "sbs", "size": (1280, 800), "cut": "time=..80%"},
+    "vr": {"scene": "cube", "mode": "vr", "size": (1400, 800), "time": 38},
 }
 
 
@@ -47,10 +48,10 @@ def settings() -> str:
 
 def controls() -> str:
     rows = [
-        (a.label, f"`{a.name}`", *(spelled(getattr(a, device)) for device in DEVICES))
+        (a.label, f"`{a.name}`", *(spelled(getattr(a, device)) for device in ALL_DEVICES))
         for a in ACTIONS
     ]
-    return "\n" + table(("action", "name", "keyboard", "mouse", "gamepad"), *rows)
+    return "\n" + table(("action", "name", "keyboard", "mouse", "gamepad", "headset"), *rows)
 
 
 def pages() -> dict[Path, str]:
