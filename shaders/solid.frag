@@ -1,9 +1,9 @@
-noperspective in vec2 normal;
+in vec2 normal;
 
 uniform sampler2D lights;
 
 #ifdef TAGGED
-noperspective in vec3 marks;
+in vec3 marks;
 uniform sampler2D bases;
 #else
 uniform vec4 base;

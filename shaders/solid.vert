@@ -4,12 +4,11 @@ layout(location = 1) in vec4 traits;  // the normal times 127, then the tag
 uniform mat4 matrix;
 uniform vec3 turn[2];  // the camera's right and up
 
-// Triangles are too small for perspective to show in them, and correcting for it is slow.
-noperspective out vec2 normal;  // a place in the table of light
+out vec2 normal;  // a place in the table of light
 
 #ifdef TAGGED
 uniform vec3 stripes;
-noperspective out vec3 marks;  // places in the table of colours: the share, the gap, the stripe
+out vec3 marks;  // places in the table of colours: the share, the gap, the stripe
 #endif
 
 #ifdef CUT

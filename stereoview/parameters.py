@@ -23,6 +23,10 @@ def _wind(value: object) -> tuple[float, ...] | None:
     return wind
 
 
+# The files that the automaton runs in and starts from.
+Around = Literal["obstacles", "resistance_map", "wind_file", "currents", "temperature", "origin"]
+
+
 @dataclass(frozen=True)
 class Automaton:
     seed: Annotated[int, Meta(ge=0)] = option(0, "The same seed gives the same simulation.")

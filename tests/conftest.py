@@ -29,6 +29,14 @@ def viewer():
         yield make
 
 
+@pytest.fixture(params=["cpu", "gl"])
+def each_way_of_drawing(request, monkeypatch):
+    """`auto` chooses the rasteriser, or else all that it would on a GPU."""
+    from stereoview.render import renderer
+
+    monkeypatch.setattr(renderer, "_SOFTWARE", ("",) if request.param == "cpu" else ())
+
+
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch):
     """No test reads or writes the user's own rooms, bindings or last view."""

@@ -122,7 +122,7 @@ class Bodies:
                 section = axis_section(body.volume, body.level, plane, region.box.flat[plane])
             else:
                 section = tilted_section(body.volume, body.level, region)
-            return section and self._face(section, side, paired)
+            return self._face(section, side, paired) if section else None
 
         # The other planes only trim a side's face, so moving one cut remakes one face.
         places = [*region.box.flat, *([region.planes.tolist()] * (region.tilted is not None))]

@@ -119,7 +119,8 @@ class ContentMaker:
         if settings.subject.points and comparison.points:
             content = replace(content, points=self._points(comparison, settings))
         if settings.subject.scene == "cube":
-            content = self._with_solids(content, draft, progress)
+            if not result.hides_solids:
+                content = self._with_solids(content, draft, progress)
             if not settings.subject.overlay:
                 return content
         return _with_paints(content, detail_for(comparison.space, settings))
@@ -155,6 +156,8 @@ def _with_paints(content: Content, detail: Detail) -> Content:
     sources, plan, subject = content.sources, content.plan, content.settings.subject
     now = content.settings["time"]
     whole = {side: source.values.frame(now) for side, source in sources.items()}
+    if content.is_ahead and "sim" in sources and (land := sources["sim"].values.land):
+        whole["sim"] = np.where(land(now), np.nan, whole["sim"])  # no observation marks it here
     peaks = {side: np.fmax.reduce(frame, None) for side, frame in whole.items()}
     missing = frozenset(side for side in sources if np.isnan(peaks[side]))
     if subject.scene == "map":

@@ -32,8 +32,7 @@ def cube_layers(
     # The samples that make a solid lie inside it, and so are drawn over it; the others under.
     behind, _ = marks_of(content.points[:-1], view, page)
     in_front, names = marks_of([*content.points[-1:], *content.tool.marks], view, page)
-    shows_solids = solids.solids and not content.tool.hides_solids
-    middle = [*behind, *([solids] if shows_solids else []), *in_front]
+    middle = [*behind, *([solids] if solids.solids else []), *in_front]
     if not subject.overlay:
         return [Layer(view, middle)]
     assert content.cells is not None

@@ -1,6 +1,7 @@
 """The window's loop: take input, ask for content in the background, and draw what is ready."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,6 +21,7 @@ from stereoview.app.probe import read_at, reading_lines
 from stereoview.app.resume import save_resume
 from stereoview.app.session import Session
 from stereoview.app.staging import BLINK_SECONDS, Moment, blinking_side, eyes_of, staged
+from stereoview.app.warming import Warming, stages_of
 from stereoview.errors import StereoviewError
 from stereoview.files import unused_name
 from stereoview.input.actions import Action
@@ -32,11 +34,13 @@ from stereoview.render.context import others_set_aside
 from stereoview.render.window import Window, require_display
 from stereoview.scene.drawables import Drawable
 from stereoview.scene.settings import Settings
+from stereoview.workers import Progress
 
 log = logging.getLogger(__name__)
 
 _TICK = 1 / 120  # between looks at held controls
 _IDLE_TICK = 0.25
+_SWITCH = 1e-4  # each call to OpenGL may wait this long for a busy thread, and a frame makes many
 _LETTER_SECONDS = 2.0
 _SAVE_EVERY = 0.5
 _PLAIN = {"scene": "map", "eyes": "truth", "tool": "none", "origin": "observed"}
@@ -62,12 +66,17 @@ class Loop:
             self.display = Display(self._listen)
             self._furniture = Furniture(self._session, self._controls, self.display)
             self._job, self._began = LatestJob[Content](glfw.post_empty_event), time.monotonic()
+            self._warming = Warming(stages_of(self._session.comparison, self._session.settings))
+            switching = sys.getswitchinterval()
+            sys.setswitchinterval(_SWITCH)
             try:
                 while not (self._quitting or self.display.closing):
                     seconds = self._step(time.monotonic())
                     glfw.wait_events_timeout(seconds) if seconds > 0 else glfw.poll_events()
                 self._save()
             finally:
+                sys.setswitchinterval(switching)
+                self._warming.close()
                 self.display.close()
                 if self._furniture.panel:
                     self._furniture.panel.close()
@@ -99,7 +108,7 @@ class Loop:
         draft = self._pace.wants_draft(settings, now - session.moved_at)
         if (inputs := self._maker.inputs(settings, draft)) != self._requested:
             self._requested = inputs
-            self._job.request(lambda progress: self._maker.make(settings, progress, draft))
+            self._job.request(lambda progress: self._make(settings, progress, draft))
         # Most content takes a few milliseconds, and is better waited for than drawn twice.
         try:
             self._content = self._job.result(0.02 * (self._job.busy_for < 0.02)) or self._content
@@ -118,6 +127,15 @@ class Loop:
         if restless or self._controls.holding:
             sleep = min(sleep, _TICK)
         return max(sleep, _TICK) - (time.monotonic() - now)
+
+    def _make(self, settings: Settings, progress: Progress, draft: bool) -> Content:
+        """In the background."""
+        self._warming.wait_for(stages_of(self._session.comparison, settings))
+        if settings["scene"] == "cube" and settings["surfaces"] == "cpu":
+            from stereoview.render.cpu import load_kernels  # loads numba
+
+            load_kernels()
+        return self._maker.make(settings, progress, draft)
 
     def _settings(self) -> Settings:
         """The session's settings, in the size and mode that the windows really have."""

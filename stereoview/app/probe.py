@@ -67,7 +67,6 @@ def read_at(content: Content, view: View, x: float, y: float) -> Reading | None:
             values[cells_at(points, cube.axes_with_gaps, values.shape)]
             >= content.sources[side].threshold
             for side, values in content.cubes.items()
-            if not content.tool.hides_solids
         ]
         hits = np.flatnonzero(np.any(inside, 0))
         if hits.size:

@@ -60,9 +60,8 @@ class Runner:
                 for cells, count in zip(middles, run.past.shape, strict=True)
             )
 
-        def spread_out(frame: int, side: int = 1) -> np.ndarray:
+        def spread_out(values: np.ndarray, side: int = 1) -> np.ndarray:
             rows, columns = under(side)
-            values = run.frame(frame)
             return values if side == self.stride == 1 else values[rows][:, columns]
 
         def frames(progress: Progress) -> np.ndarray:
@@ -70,12 +69,20 @@ class Runner:
                 return run.frames(progress)
             shape = tuple(map(len, under(coarse.side)))
             return replace(coarse, side=1).peaks(
-                lambda some: np.stack([spread_out(frame, coarse.side) for frame in some]),
+                lambda some: np.stack(
+                    [spread_out(run.frame(frame), coarse.side) for frame in some]
+                ),
                 shape,
                 progress=progress,
             )
 
-        return Values(run, spread_out, frames, run.lead)
+        return Values(
+            run,
+            lambda frame: spread_out(run.frame(frame)),
+            frames,
+            run.lead,
+            land=lambda frame: spread_out(run.land(frame)),
+        )
 
     def _thinned_world(self) -> tuple[xr.DataArray, Surroundings]:
         parts = {name: self._thinned(part) for name, part in vars(self._surroundings).items()}

@@ -28,6 +28,7 @@ class Values:
     lead: np.ndarray | None = None
     # From 0 to 1 in each cell of a frame: filled in, or predicted far from any sample.
     doubt: Callable[[int], np.ndarray] | None = None
+    land: Callable[[int], np.ndarray] | None = None  # the cells that a simulation cannot enter
 
 
 @dataclass(frozen=True, eq=False)

@@ -147,7 +147,7 @@ def _scene(
     return cube_layers(
         content,
         role,
-        Solids(content.solids[role], detail, content.settings.output.surfaces == "cpu"),
+        Solids(content.solids.get(role, ()), detail, content.settings.output.surfaces == "cpu"),
         eye.view,
         page,
     )

@@ -161,7 +161,7 @@ class Viewer:
         self, settings: Settings, progress: Progress = None, draft: bool = False
     ) -> Content:
         maker = self._open_parts()[1]
-        if settings.subject.scene == "cube":
+        if settings.subject.scene == "cube" and settings.output.surfaces == "auto":
             settings = self._offscreen.open()[1].settled(settings)
         content = maker.make(settings, progress, draft)
         if content.tool.trouble:  # a window shows this, and stays open

@@ -12,9 +12,8 @@ from stereoview.cli.results import console
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
 from stereoview.files import check_output
-from stereoview.parameters import Automaton, with_stored
+from stereoview.parameters import Around, Automaton, with_stored
 from stereoview.scene.settings import Settings
-from stereoview.scene.tour import Around
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -44,7 +44,7 @@ def switch(capability: int, on: bool) -> None:
 
 class Program:
     def __init__(self, vertex: str, fragment: str, flags: tuple[str, ...]) -> None:
-        defines = _CONSTANTS | dict.fromkeys(flags, 1)
+        defines: dict[str, Any] = _CONSTANTS | dict.fromkeys(flags, 1)
         head = "#version 330 core\n" + "".join(f"#define {k} {v}\n" for k, v in defines.items())
         stages = {GL.GL_VERTEX_SHADER: f"{vertex}.vert", GL.GL_FRAGMENT_SHADER: f"{fragment}.frag"}
         sources = {

@@ -17,6 +17,8 @@ class Raster:
         from stereoview.render.cpu import Canvas, size_of  # loads numba, which a map does without
 
         self._area, self._scale = reach(group, layer), min(group.detail, 1)
+        spare = np.mod(self._area[:2], 1 / self._scale)  # so that it starts on a sample
+        self._area = Rect(*self._area[:2] - spare, *self._area[2:] + spare)
         size = size_of(self._area, group.detail)
         self._canvas = Canvas(*size)
         self._canvas.start(group, layer.view, self._area, Rect(0, 0, *size), (0, 0), sharing)

@@ -4,6 +4,8 @@ Volumes are indexed (z, y, x). A brick spans `BRICK` cells a side, and shares it
 with its neighbours. NaN counts as outside the surface.
 """
 
+from typing import Any
+
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
@@ -15,7 +17,8 @@ from stereoview.scene.mesh import MISSING
 _SIDE = LANES  # a row of samples is then one load, and a layer of them one integer's bits
 BRICK = _SIDE - 1
 _EACH_ROW = 0x0101010101010101
-_F, _U, Pair = np.float32, np.uintp, tuple[float, float]
+Pair = tuple[Any, Any]
+_F, _U = np.float32, np.uintp
 _TINY = np.float32(1e-20)
 MOST_VERTICES = 3 * BRICK * _SIDE**2
 MOST_INDICES = CASE_EDGES.shape[1] * BRICK**3
@@ -143,7 +146,7 @@ def mesh_bricks(
                     positions[vertex, axis] = start + share * length
                     positions[vertex, one] = axes[one, _U(place[one])]
                     positions[vertex, two] = axes[two, _U(place[two])]
-                    # Along the edge its own slope is exact, so that noise cannot turn the normal inward.
+                    # The edge's own slope is exact, so that noise cannot turn the normal inward.
                     a = np.float64(max(rise, _TINY) / max(length, _TINY)) * (1 - 2 * is_inside)
                     b = np.float64(slope_across(one, place[one], edge, shares, stand_ins))
                     c = np.float64(slope_across(two, place[two], edge, shares, stand_ins))

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from stereoview.dates import is_dated
 from stereoview.errors import SettingError
 from stereoview.options import options_of, updated
+from stereoview.parameters import Around
 from stereoview.reading import Reading
 from stereoview.scene.cuts import Cut
 from stereoview.scene.settings import Settings
@@ -25,7 +26,6 @@ _ALWAYS = [n for n, o in options_of(Settings).items() if o.path[0] in ("subject"
 _IF_SET = [n for n, o in options_of(Settings).items() if o.path[0] in ("automaton", "tools")]
 STOP_SETTINGS = ("caption", *_ALWAYS, *_IF_SET, "title", "balance", "wipe", "play", "speed")
 
-Around = Literal["obstacles", "resistance_map", "wind_file", "currents", "temperature", "origin"]
 Described = Literal[
     "wind_var",
     "wind_units",

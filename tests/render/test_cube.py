@@ -3,15 +3,11 @@ import pytest
 from scipy import ndimage
 from shapes import DISTANCE, ball, centroid, discs, focal, halves, lit, placed, probability
 
-from stereoview.render import renderer
-
 CUBE = {"scene": "cube", "level": 1}
 FRONT = CUBE | {"azimuth": 0, "elevation": 0}
 
 
-@pytest.fixture(autouse=True, params=["software", "gpu"])
-def both_ways_of_submitting_triangles(request, monkeypatch):
-    monkeypatch.setattr(renderer, "_SOFTWARE", ("",) if request.param == "software" else ())
+pytestmark = pytest.mark.usefixtures("each_way_of_drawing")
 
 
 @pytest.mark.parametrize(("zoom", "antialias"), [(1, False), (1.7, False), (1, True)])

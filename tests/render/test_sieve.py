@@ -11,7 +11,9 @@ def test_sieving_triangles_changes_no_pixel(viewer, monkeypatch, size, zoom):
     pictures = []
     for names in (("",), ()):
         monkeypatch.setattr(renderer, "_SOFTWARE", names)
-        pictures.append(viewer(noise, scene="cube", level=0.8, size=size, zoom=zoom).snapshot())
+        pictures.append(
+            viewer(noise, scene="cube", level=0.8, size=size, surfaces="gl", zoom=zoom).snapshot()
+        )
     np.testing.assert_array_equal(pictures[0].any(axis=2), pictures[1].any(axis=2))
     # Where two triangles tie in depth, the order of drawing decides.
     assert (pictures[0] != pictures[1]).any(axis=2).mean() < 1e-3

@@ -5,7 +5,7 @@ from shapes import ball
 from skimage.measure import marching_cubes
 
 from stereoview.scene.mesh import MISSING
-from stereoview.scene.mesher import Volume, closed
+from stereoview.scene.mesher import Volume
 from stereoview.scene.painting import margins_of
 
 
@@ -50,7 +50,9 @@ def test_noise_with_gaps_gives_a_watertight_surface(seed):
 
 def test_a_closed_volume_is_capped_exactly_at_its_sides():
     values = np.ones((3, 4, 5))
-    assert enclosed(triangles(closed(values, axes_of(values)).mesh(1))) == pytest.approx(2 * 3 * 4)
+    assert enclosed(triangles(Volume(values, axes_of(values)).closed.mesh(1))) == pytest.approx(
+        2 * 3 * 4
+    )
 
 
 def test_only_faces_towards_missing_cells_are_tagged():
@@ -63,7 +65,7 @@ def test_only_faces_towards_missing_cells_are_tagged():
 def test_empty_bricks_are_never_visited():
     values = np.zeros((65, 65, 65), "f4")
     values[12, 20, 44] = 2
-    assert Volume(values, axes_of(values)).mesh(1).boxes.tolist() == [[[40, 16, 8], [48, 24, 16]]]
+    assert Volume(values, axes_of(values)).mesh(1).boxes.tolist() == [[[42, 14, 7], [49, 21, 14]]]
 
 
 @pytest.mark.parametrize("shape", [(30, 31), (9, 10, 11)])

@@ -114,6 +114,7 @@ class Rhythms(Tool):
             for row in sure.head(_MOST_TOLD).itertuples()
         ]
         words = words or ["No period is significant here."]
+        words += [found.table.attrs["slower"]] if "slower" in found.table.attrs else []
         words += [] if tools.area else ["Drag a box on the map, or a window on the timeline."]
         plot = Plot("Power ratio", f"period, {unit}", curves, tools.period, logarithmic=True)
         return replace(result, plot=plot, words=words, save=save)

@@ -53,7 +53,7 @@ class Tuning(Tool):
             words = [f"{whose} {ours:.3f}, persistence {held:.3f}: {verdict}."]
         words += _start_words(comparison, settings, start)
         words.append(_motion_text(comparison, settings.automaton))
-        has_land = run.past.land(int(now - run.lead[now])).any()
+        has_land = run.land(now).any()
 
         def save(stem: str) -> list[Path]:
             path = unused_name(f"{stem}-parameters", ".toml")

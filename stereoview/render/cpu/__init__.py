@@ -6,6 +6,7 @@ faces that the camera sees, then each brick whose box is not yet covered.
 
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -14,8 +15,13 @@ from stereoview.kernels import CORES, pool
 from stereoview.lanes import LANES
 from stereoview.render.cpu.jobs import SolidJob
 from stereoview.render.cpu.samples import TILE, gather
-from stereoview.scene.camera import Rect, View
-from stereoview.scene.drawables import Solids
+from stereoview.scene.camera import Rect, View, orbit_view
+from stereoview.scene.colours import EVENT
+from stereoview.scene.drawables import Face, Solid, Solids
+from stereoview.scene.mesher import Surface, Volume
+from stereoview.scene.region import Region
+from stereoview.scene.sections import axis_section
+from stereoview.scene.settings import Camera
 
 _BAND_SAMPLES = 900_000  # a band's buffers then stay in the processor's cache
 _DOWN = np.array([0, 0, 1, 1, 0, 1])
@@ -47,10 +53,10 @@ class Canvas:
         """
         detail, side = group.detail, max(int(group.detail), 1)
         width, height = size_of(area, detail)
-        # From the scene to homogeneous samples of the area, with y down.
+        # From the scene to homogeneous samples of the view, with y down.
         across, down = (length * detail / 2 for length in view.size)
-        left, top = (start * detail + 0.5 for start in area[:2])
-        to_area = [[across, 0, 0], [0, -down, 0], [across - left, down - top, 1]]
+        left, top = (round(start * detail) for start in area[:2])
+        to_area = [[across, 0, 0], [0, -down, 0], [across - 0.5, down - 0.5, 1]]
         to_samples = view.matrix[:, [0, 1, 3]] @ to_area
         solids = [SolidJob(solid, view, to_samples) for solid in group.solids]
         x, y = corner
@@ -67,7 +73,7 @@ class Canvas:
             nearness, codes, colours = buffer[: 3 * shape[0] * shape[1]].reshape(3, *shape)
             nearness, colours = nearness.view(np.float32), colours.view(np.uint32)
             for solid in solids:
-                solid.draw(side * first, side * width, nearness, codes, colours)
+                solid.draw((left, top + side * first), side * width, nearness, codes, colours)
             gather(colours, nearness, side, self.pixels, (x, y + first, x + width), self.touched)
             _blank_buffers.append(buffer)
 
@@ -100,3 +106,18 @@ def _blank_buffer(least: int) -> np.ndarray:
         if len(buffer := _blank_buffers.pop()) >= least:
             return buffer
     return np.zeros(least + least // 4, np.int32)
+
+
+@cache
+def load_kernels() -> None:
+    """Draw a tiny solid with a face, so that no later drawing waits for the compiler."""
+    volume, box = Volume(np.indices((2, 2, 2))[0], [np.arange(2.0)] * 3), np.indices((2, 3))[0]
+    top = axis_section(volume, 0.5, 5, 1)
+    assert top
+    samples = np.zeros((2, 2, 1), np.float32)
+    face = Face(5, top.frame, top.segments, top.cells, samples, np.zeros((2, 2, 4), np.uint8))
+    solid = Solid(Surface(volume, 0.5), Region(box), (face,), EVENT, EVENT, False)
+    canvas, whole = Canvas(8, 8), Rect(0, 0, 8, 8)
+    view = orbit_view(Camera(), np.ones(3), (8, 8))
+    canvas.start(Solids((solid,), 2), view, whole, whole, (0, 0), CORES)
+    canvas.finish()

@@ -1,5 +1,7 @@
 """The compiled kernel that fills a solid's faces."""
 
+from typing import Any
+
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
@@ -54,9 +56,17 @@ def fill_face(
             column = int(min(max(np.ceil(ax + (row - ay) * (bx - ax) / (by - ay)), 0), width))
             turns[row, column >> 6] ^= np.uint64(1) << np.uint64(column & 63)
 
-    m = from_pixels
+    m, last_shade = from_pixels, _F(shades - 1)
     last_row, last_column = samples.shape[0] - 1, samples.shape[1] - 1
-    last_shade = _F(shades - 1)
+
+    def blended(across: Any, up: Any, part: int) -> Any:
+        i, j = _U(min(np.int32(across), last_column - 1)), _U(min(np.int32(up), last_row - 1))
+        rightward, upward = across - _F(i), up - _F(j)
+        one, two = samples[j, i, part], samples[j + _U(1), i, part]
+        one += rightward * (samples[j, i + _U(1), part] - one)
+        two += rightward * (samples[j + _U(1), i + _U(1), part] - two)
+        return one + upward * (two - one)
+
     for row in range(height):
         low, high = 0.0, float(width)
         for bound in bounds:
@@ -86,23 +96,15 @@ def fill_face(
                     b = (x * m[0, 1] + y * m[1, 1] + m[2, 1]) * away
                     across = min(max(a * to_cells[0, 0] + to_cells[1, 0], _F(0)), _F(last_column))
                     up = min(max(b * to_cells[0, 1] + to_cells[1, 1], _F(0)), _F(last_row))
-                    i, j = (
-                        _U(min(np.int32(across), last_column - 1)),
-                        _U(min(np.int32(up), last_row - 1)),
-                    )
-
-                    def blended(part: int) -> float:
-                        rightward, upward = across - _F(i), up - _F(j)  # noqa: B023 (inlined at once)
-                        one, two = samples[j, i, part], samples[j + _U(1), i, part]  # noqa: B023
-                        one += rightward * (samples[j, i + _U(1), part] - one)  # noqa: B023
-                        two += rightward * (samples[j + _U(1), i + _U(1), part] - two)  # noqa: B023
-                        return one + upward * (two - one)
-
                     kind = 0
                     if samples.shape[2] > 1:
                         striped = abs((a + b) * FACE_STRIPES % 1 - 0.5) < HATCH_WIDTH / 2
-                        kind = int(blended(1) > 0) if blended(2) > 0 else 2 + striped
-                    shade = min(max(blended(0), _F(0)), _F(1)) * last_shade + _F(0.5)
+                        kind = (
+                            int(blended(across, up, 1) > 0)
+                            if blended(across, up, 2) > 0
+                            else 2 + striped
+                        )
+                    shade = min(max(blended(across, up, 0), _F(0)), _F(1)) * last_shade + _F(0.5)
                     codes[_U(row), _U(column)] = ~(first_entry + kind * shades + np.int32(shade))
                     nearness[_U(row), _U(column)] = near
                 start = -1

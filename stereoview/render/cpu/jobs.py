@@ -50,13 +50,18 @@ class SolidJob:
             self._tables = _packed(shading.light_table()), _packed(bases), face_colours
 
     def draw(
-        self, top: int, width: int, nearness: np.ndarray, codes: np.ndarray, colours: np.ndarray
+        self,
+        corner: tuple[int, int],
+        width: int,
+        nearness: np.ndarray,
+        codes: np.ndarray,
+        colours: np.ndarray,
     ) -> None:
-        """Into a band of samples that starts at the row `top`."""
+        """Into a band of samples that starts at an (x, y) corner."""
         for face in self._faces:
-            face.draw(top, width, nearness, codes)
-        to_band = (self._to_samples @ _lowered(-top)).astype(np.float32)
-        draw_bricks(*self._bricks, to_band, *self._look, width, nearness, codes)
+            face.draw(corner, width, nearness, codes)
+        to_samples = self._to_samples.astype(np.float32)
+        draw_bricks(*self._bricks, to_samples, corner, *self._look, width, nearness, codes)
         shade(codes.ravel(), *self._tables, colours.ravel())
 
 
@@ -65,13 +70,9 @@ def _kept_for(surface: Surface) -> Kept:
     if surface not in _kept:
         _kept[surface] = None
         return nothing_kept(surface.crossed.size, 0)
-    kept = _kept[surface] or nothing_kept(surface.crossed.size, np.count_nonzero(surface.crossed))
+    kept = _kept[surface] or nothing_kept(surface.crossed.size, int(surface.crossed.sum()))
     _kept[surface] = kept
     return kept
-
-
-def _lowered(rows: int) -> np.ndarray:
-    return np.array([[1.0, 0, 0], [0, 1, 0], [0, rows, 1]])
 
 
 def _packed(colours: np.ndarray) -> np.ndarray:
@@ -111,9 +112,12 @@ class _FaceJob:
         to_cells = np.array([scale, -face.cells[0] * scale - 0.5], np.float32)
         self._look = to_cells, face.samples, (entry, face.palette.shape[1])
 
-    def draw(self, top: int, width: int, nearness: np.ndarray, codes: np.ndarray) -> None:
-        from_band, bounds = _lowered(top) @ self._backward, self._bounds @ _lowered(top).T
-        place = self._outline - (0, top), from_band.astype(np.float32), bounds
+    def draw(
+        self, corner: tuple[int, int], width: int, nearness: np.ndarray, codes: np.ndarray
+    ) -> None:
+        moved = np.array([[1.0, 0, 0], [0, 1, 0], [*corner, 1]])
+        from_band, bounds = moved @ self._backward, self._bounds @ moved.T
+        place = self._outline - corner, from_band.astype(np.float32), bounds
         fill_face(*place, *self._look, width, nearness, codes)
 
 

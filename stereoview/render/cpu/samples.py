@@ -8,6 +8,8 @@ A colour is four premultiplied bytes in one integer. Each kernel wipes the sampl
 so a band is left blank for the next, and empty space costs next to nothing.
 """
 
+from typing import Any
+
 import numpy as np
 
 from stereoview.kernels import kernel
@@ -47,14 +49,14 @@ def shade(
 
 
 @kernel
-def _scaled(colour: int, share: int) -> int:
+def _scaled(colour: Any, share: int) -> int:
     """Each byte times a share of 255, rounded down."""
     even, odd = (colour & _EVEN) * (share + 1), (colour >> 8 & _EVEN) * (share + 1)
     return even >> 8 & _EVEN | odd & _EVEN << 8
 
 
 @kernel
-def lit(base: int, light: int) -> np.uint32:
+def lit(base: Any, light: Any) -> np.uint32:
     """A colour under an entry of the table of light."""
     base, light = np.int64(base), np.int64(light)
     alpha = base >> 24

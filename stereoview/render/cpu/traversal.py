@@ -17,9 +17,10 @@ def draw_bricks(
     surface: tuple[np.ndarray, np.ndarray, np.ndarray, float],
     crossed: np.ndarray,
     kept: Kept,
-    orders: tuple[np.ndarray, np.ndarray, np.ndarray],
+    orders: tuple[np.ndarray, ...],
     planes: np.ndarray,
     to_pixels: np.ndarray,
+    origin: tuple[int, int],
     turn: np.ndarray,
     tagged: bool,
     width: int,
@@ -36,6 +37,7 @@ def draw_bricks(
     orders : the layers, rows and columns of bricks, each from the camera outward
     planes : ndarray, shape (N, 4)
         What is kept. The first is the camera's near plane.
+    to_pixels, origin : as `project` takes them
     turn, tagged : as `unpack` takes them
     """
     values, tags, axes, level = surface
@@ -75,8 +77,8 @@ def draw_bricks(
                 box[2 + 3 * (corner >> 2)],
             )
             near = _F(1) / (x * m[0, 2] + y * m[1, 2] + z * m[2, 2] + m[3, 2])
-            across = (x * m[0, 0] + y * m[1, 0] + z * m[2, 0] + m[3, 0]) * near
-            down = (x * m[0, 1] + y * m[1, 1] + z * m[2, 1] + m[3, 1]) * near
+            across = (x * m[0, 0] + y * m[1, 0] + z * m[2, 0] + m[3, 0]) * near - _F(origin[0])
+            down = (x * m[0, 1] + y * m[1, 1] + z * m[2, 1] + m[3, 1]) * near - _F(origin[1])
             left, right = min(left, across), max(right, across)
             top, bottom, nearest = min(top, down), max(bottom, down), max(nearest, near)
         first, last = int(max(np.ceil(left - 0.01), 0)), int(min(np.floor(right + 0.01), width - 1))
@@ -128,6 +130,6 @@ def draw_bricks(
                 for plane in range(len(planes)):
                     if reach(plane, -1) < 0:
                         points, triangles = clipped(points, triangles, planes[plane])
-                project(points, to_pixels)
+                project(points, to_pixels, origin)
                 count = useful(points, triangles, width, height, chosen)
                 fill(points, triangles, chosen[:count], tagged, width, nearness, codes)

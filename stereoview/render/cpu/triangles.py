@@ -87,21 +87,24 @@ def clipped(
 
 
 @kernel
-def project(vertices: np.ndarray, to_pixels: np.ndarray) -> None:
-    """Turn each place into a pixel's x and y, and a nearness: one over the distance."""
-    m = to_pixels
+def project(vertices: np.ndarray, to_pixels: np.ndarray, corner: tuple[int, int]) -> None:
+    """Turn each place into an x and y from a band's corner, and a nearness: one over the distance.
+
+    The corner is taken off last, so that rounding is the same however the picture is divided.
+    """
+    m, left, top = to_pixels, _F(corner[0]), _F(corner[1])
     for index in range(len(vertices)):
         x, y, z = vertices[index, X], vertices[index, Y], vertices[index, Z]
         nearness = _F(1) / (x * m[0, 2] + y * m[1, 2] + z * m[2, 2] + m[3, 2])
-        vertices[index, X] = (x * m[0, 0] + y * m[1, 0] + z * m[2, 0] + m[3, 0]) * nearness
-        vertices[index, Y] = (x * m[0, 1] + y * m[1, 1] + z * m[2, 1] + m[3, 1]) * nearness
+        vertices[index, X] = (x * m[0, 0] + y * m[1, 0] + z * m[2, 0] + m[3, 0]) * nearness - left
+        vertices[index, Y] = (x * m[0, 1] + y * m[1, 1] + z * m[2, 1] + m[3, 1]) * nearness - top
         vertices[index, Z] = nearness
 
 
 @kernel
 def useful(
     vertices: np.ndarray, corners: np.ndarray, width: int, height: int, chosen: np.ndarray
-) -> int:
+) -> np.intp:
     """List the first corners of the triangles that face the camera and whose box holds a sample.
 
     Each is written, and then kept by counting: a branch would be unpredictable.

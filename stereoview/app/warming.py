@@ -1,0 +1,82 @@
+"""Compile the kernels behind a window's first map.
+
+The compiler is mostly Python, and on a thread it would hold up every call to OpenGL. So another
+process fills numba's cache on disk, which this one then only reads.
+"""
+
+import subprocess
+import sys
+import zlib
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from stereoview.app.comparison import Comparison
+from stereoview.scene.settings import Settings
+
+_STAGES = ("automaton", "cube")
+
+
+def _stamp() -> Path:
+    """A file that exists once this code's kernels are compiled."""
+    newest = max(path.stat().st_mtime for path in Path(__file__).parents[1].rglob("*.py"))
+    code = zlib.crc32(repr((__file__, newest, sys.version, version("numba"))).encode())
+    return user_cache_path("stereoview") / "compiled" / f"{code:x}"
+
+
+def stages_of(comparison: Comparison, settings: Settings) -> set[str]:
+    """Which kernels these settings use."""
+    simulates = comparison.runs_automaton and settings["eyes"] != "truth"
+    return {*["automaton"] * simulates, *["cube"] * (settings["scene"] == "cube")}
+
+
+class Warming:
+    def __init__(self, first: set[str]) -> None:
+        self._done: set[str] = set()
+        self._child = None
+        if not _stamp().exists():
+            stages = sorted(_STAGES, key=lambda stage: stage not in first)
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, *stages],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                text=True,
+            )
+
+    def wait_for(self, stages: set[str]) -> None:
+        """If the other process has failed, the kernels are compiled here when they are used."""
+        while self._child and self._child.stdout and not stages <= self._done:
+            if not (line := self._child.stdout.readline()):
+                break
+            self._done.add(line.strip())
+
+    def close(self) -> None:
+        if self._child:
+            self._child.kill()
+            self._child.wait()
+
+
+def _compile(stage: str) -> None:
+    """Use the kernels on a small drifting disc, under a cloud."""
+    from stereoview.app.viewer import Viewer
+    from stereoview.render.cpu import load_kernels
+
+    time, y, x = np.indices((12, 32, 32), np.float32)
+    field = np.where((time == 3) & (x < 12), np.nan, 9 - np.hypot(x - 8 - time, y - 16))
+    if stage == "automaton":
+        Viewer(field, level=2, time=11).frame()
+    else:
+        load_kernels()
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        _compile(name)
+        print(name, flush=True)
+    with suppress(OSError):
+        _stamp().parent.mkdir(parents=True, exist_ok=True)
+        _stamp().touch()
