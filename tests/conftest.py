@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -44,8 +46,16 @@ def private_folders(tmp_path, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(tmp_path / kind))
 
 
+@pytest.fixture(scope="session")
+def compiled():
+    """So that no window under test stands at "Preparing"."""
+    subprocess.run(
+        [sys.executable, "-m", "stereoview.app.warming", "automaton", "cube"], check=True
+    )
+
+
 @pytest.fixture
-def wall(tmp_path):
+def wall(tmp_path, compiled):
     """Three 640 x 360 monitors in a row, the last one off, under a window manager."""
     need("Xorg", "xrandr", "xset", "openbox", "xdotool")
     config = Path(__file__).parent / "rigs/xorg.conf"
@@ -64,7 +74,7 @@ def wall(tmp_path):
 
 
 @pytest.fixture
-def desk(tmp_path):
+def desk(tmp_path, compiled):
     need("Xvfb", "xdotool")
     with x_server("Xvfb", "-screen", "0", "1400x800x24") as display:
         yield Desk(display, tmp_path)

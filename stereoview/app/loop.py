@@ -105,7 +105,7 @@ class Loop:
             self._tell(trouble, now, 10) if trouble else session.say("", now)
 
         settings = self._settings()
-        draft = self._pace.wants_draft(settings, now - session.moved_at)
+        draft = self._pace.wants_draft(settings, session.moved_at, now)
         if (inputs := self._maker.inputs(settings, draft)) != self._requested:
             self._requested = inputs
             self._job.request(lambda progress: self._make(settings, progress, draft))
@@ -135,7 +135,9 @@ class Loop:
             from stereoview.render.cpu import load_kernels  # loads numba
 
             load_kernels()
-        return self._maker.make(settings, progress, draft)
+        began, content = time.monotonic(), self._maker.make(settings, progress, draft)
+        self._pace.made(time.monotonic() - began, draft)
+        return content
 
     def _settings(self) -> Settings:
         """The session's settings, in the size and mode that the windows really have."""

@@ -4,6 +4,7 @@ The compiler is mostly Python, and on a thread it would hold up every call to Op
 process fills numba's cache on disk, which this one then only reads.
 """
 
+import os
 import subprocess
 import sys
 import zlib
@@ -20,11 +21,12 @@ from stereoview.scene.settings import Settings
 _STAGES = ("automaton", "cube")
 
 
-def _stamp() -> Path:
-    """A file that exists once this code's kernels are compiled."""
+def _stamps() -> dict[str, Path]:
+    """For each stage, a file that exists once this code's kernels are compiled."""
     newest = max(path.stat().st_mtime for path in Path(__file__).parents[1].rglob("*.py"))
-    code = zlib.crc32(repr((__file__, newest, sys.version, version("numba"))).encode())
-    return user_cache_path("stereoview") / "compiled" / f"{code:x}"
+    compiler = sys.version, version("numba"), os.environ.get("NUMBA_CACHE_DIR")
+    code = zlib.crc32(repr((__file__, newest, compiler)).encode())
+    return {name: user_cache_path("stereoview") / f"compiled/{code:x}-{name}" for name in _STAGES}
 
 
 def stages_of(comparison: Comparison, settings: Settings) -> set[str]:
@@ -35,10 +37,8 @@ def stages_of(comparison: Comparison, settings: Settings) -> set[str]:
 
 class Warming:
     def __init__(self, first: set[str]) -> None:
-        self._done: set[str] = set()
-        self._child = None
-        if not _stamp().exists():
-            stages = sorted(_STAGES, key=lambda stage: stage not in first)
+        self._done, self._child = {name for name, at in _stamps().items() if at.exists()}, None
+        if stages := sorted({*_STAGES} - self._done, key=lambda stage: stage not in first):
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, *stages],
                 stdin=subprocess.DEVNULL,
@@ -76,7 +76,7 @@ def _compile(stage: str) -> None:
 if __name__ == "__main__":
     for name in sys.argv[1:]:
         _compile(name)
+        with suppress(OSError):
+            (stamp := _stamps()[name]).parent.mkdir(parents=True, exist_ok=True)
+            stamp.touch()
         print(name, flush=True)
-    with suppress(OSError):
-        _stamp().parent.mkdir(parents=True, exist_ok=True)
-        _stamp().touch()

@@ -11,7 +11,7 @@ from stereoview.app.jobs import LatestJob
 
 
 def mesh_of(viewer):
-    return viewer.frame().pictures[0].layers[0].drawables[0].solids[0].mesh
+    return viewer.frame().pictures[0].layers[0].drawables[0].solids[0].surface
 
 
 def test_the_mesh_is_rebuilt_only_when_the_level_changes(viewer):

@@ -100,9 +100,9 @@ def test_the_outline_is_within_a_pixel_and_no_blob_is_lost(viewer, antialias):
         covered, reached = true_outline(values, shown.frame().pictures[0].layers[0].view)
         near = [ndimage.binary_dilation(mask, np.ones((3, 3))) for mask in (drawn, reached)]
         assert not (drawn & ~near[1]).any()
-        # Whether a blob smaller than a pixel meets a centre depends on how its faces are split.
+        # Whether a sliver narrower than a pixel is met depends on where the samples lie.
         pieces, _ = ndimage.label(covered, np.ones((3, 3)))
-        wide = covered & (np.bincount(pieces.ravel()) > 2)[pieces]
+        wide = ndimage.binary_opening(covered, np.ones((2, 2)))
         assert not (wide & ~near[0]).any()
         assert len(np.unique(pieces[wide & drawn])) == len(np.unique(pieces[wide])) > 50
 

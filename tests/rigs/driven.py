@@ -6,10 +6,12 @@ import threading
 import time
 
 import glfw
+import numpy as np
 from rigs import gamepad
 from shapes import ball
 
 import stereoview
+from stereoview.app import loop
 from stereoview.input.desktop import Desktop
 
 
@@ -19,7 +21,8 @@ def answer():
 
 
 settings = {"level": 1, "size": (640, 360), "time": 20} | json.loads(sys.argv[1])
-viewer = stereoview.Viewer(ball(0.3), ball(0.15), **settings)
+files = settings.pop("files", None)
+viewer = stereoview.Viewer(*map(np.load, files) if files else (ball(0.3), ball(0.15)), **settings)
 viewer.snapshot()  # a window must open after a headless picture
 
 
@@ -30,7 +33,31 @@ def spy(module, name):
     return calls
 
 
-NAMES = {"viewer": viewer, "pad": gamepad, "glfw": glfw, "spy": spy, "time": time}
+def drag(slider, seconds):
+    """Move the level or a cut smoothly in the background, as the panel's slider does."""
+    session, began = viewer._parts[0], time.monotonic()
+
+    def move():
+        while (share := (time.monotonic() - began) / seconds) < 1:
+            viewer.set(
+                **{slider: 0.8 + share / 2 if slider == "level" else f"time=..{90 - 60 * share}%"}
+            )
+            session.moved_at = time.monotonic()
+            glfw.post_empty_event()
+            time.sleep(1 / 60)
+
+    threading.Thread(target=move).start()
+
+
+NAMES = {
+    "viewer": viewer,
+    "pad": gamepad,
+    "glfw": glfw,
+    "spy": spy,
+    "time": time,
+    "loop": loop,
+    "drag": drag,
+}
 opened = spy(Desktop, "__init__")
 NAMES["handle"] = lambda index: opened[index][1]
 threading.Thread(target=answer, daemon=True).start()
