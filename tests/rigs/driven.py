@@ -12,6 +12,8 @@ from shapes import ball
 
 import stereoview
 from stereoview.app import loop
+from stereoview.app.content import ContentMaker
+from stereoview.app.loop import Loop
 from stereoview.input.desktop import Desktop
 
 
@@ -49,16 +51,18 @@ def drag(slider, seconds):
     threading.Thread(target=move).start()
 
 
-NAMES = {
-    "viewer": viewer,
-    "pad": gamepad,
-    "glfw": glfw,
-    "spy": spy,
-    "time": time,
-    "loop": loop,
-    "drag": drag,
-}
+def hold_content():
+    """Keep all content from being made until the event that this returns is set."""
+    make, released = ContentMaker.make, threading.Event()
+    ContentMaker.make = lambda *args: released.wait() and make(*args)
+    return released
+
+
+NAMES = {"viewer": viewer, "pad": gamepad, "glfw": glfw, "spy": spy, "time": time}
+NAMES |= {"loop": loop, "drag": drag}
 opened = spy(Desktop, "__init__")
+loops = spy(Loop, "run")
+NAMES |= {"loops": loops, "wearer": lambda: loops[0][0].wearer, "hold_content": hold_content}
 NAMES["handle"] = lambda index: opened[index][1]
 threading.Thread(target=answer, daemon=True).start()
 viewer.show()
