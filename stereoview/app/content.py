@@ -107,6 +107,7 @@ class ContentMaker:
 
     def make(self, settings: Settings, progress: Progress = None, draft: bool = False) -> Content:
         """A draft of a large cube is made from every few samples."""
+        draft = draft and settings["scene"] == "cube"
         slot, inputs = ("content", self._thins(draft)), self.inputs(settings, draft)
         return self._memo.get(slot, inputs, lambda: self._make(settings, draft, progress))
 
@@ -206,9 +207,10 @@ def _paint(
             second = cells[side].copy()
             second[..., 1] = doubt / 255 - FADED_DOUBT
         return Paint(cells[side], second, colours.grey_palette(), overlay, overlay, at_sea=True)
-    if side == "sim" and not is_ahead:
+    if side == "sim" and not is_ahead and cells["truth"][..., 2].min() < 0:
         # The truth only says where the simulation is dimmed: its event is taken out.
-        second = (cells["truth"] * (0, 0, 1) - (0, 1, 0)).astype(np.float32)
+        second = cells["truth"].copy()
+        second[..., 1] = -1
     if plan.as_events:
         base = colours.WATER if overlay else colours.BLACK
         palette = colours.flat_palette(base, colours.EVENT, base, colours.EVENT)

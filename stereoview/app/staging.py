@@ -17,8 +17,9 @@ from stereoview.input.pointing import cursor_of, is_pointing
 from stereoview.scene import colours
 from stereoview.scene.camera import DISTANCE, Rect, View, corners_of, orbit_view, pixel_view
 from stereoview.scene.depth import parallax_at_infinity
-from stereoview.scene.drawables import Drawable, Layer, Patch, Picture, Solids
+from stereoview.scene.drawables import Colour, Drawable, Layer, Patch, Picture, Solids, Text
 from stereoview.scene.layouts import Frame, frame_of
+from stereoview.scene.resampling import reach, resampled
 from stereoview.scene.settings import Settings
 
 BLINK_SECONDS = 0.5  # for each side: one cycle a second, well below what could bring on a seizure
@@ -111,10 +112,15 @@ def _picture(content: Content, settings: Settings, eye: Eye, moment: Moment) -> 
     else:
         layers = _scene(content, settings, role, eye, page, moment)
     words = [*_backing(settings, page) * overlay, *words_of(content, asked, role, page)]
-    background = colours.BACKGROUND if overlay else colours.BLACK
     return Picture(
-        settings.output.size, background, [*layers, eye.floating(words), *moment.on_top(eye)]
+        settings.output.size,
+        _background(settings),
+        [*layers, eye.floating(words), *moment.on_top(eye)],
     )
+
+
+def _background(settings: Settings) -> Colour:
+    return colours.BACKGROUND if settings.subject.overlay else colours.BLACK
 
 
 def role_of(content: Content, eye: int, moment: Moment) -> Role:
@@ -141,7 +147,10 @@ def words_of(content: Content, asked: Settings, role: Role, page: Page) -> list[
 
 
 def _legend(content: Content, page: Page) -> list[Drawable]:
-    return content.drawn.get("legend", page, lambda: legend(content, page))
+    def made() -> list[Drawable]:  # a run of text is drawn in one call
+        return sorted(legend(content, page), key=lambda drawable: isinstance(drawable, Text))
+
+    return content.drawn.get("legend", page, made)
 
 
 def _scene(
@@ -149,17 +158,27 @@ def _scene(
 ) -> list[Layer]:
     if is_series(content):
         return series_layers(content, role, page)
+    is_coarse = moment.draft and moment.draft_detail < 1
     if settings.subject.scene == "map":
         cursor = _cursor(content, settings, eye.view, page) if moment.live else []
-        return map_layers(content, role, eye.view, page) + cursor
-    detail = moment.draft_detail if moment.draft else 2 if settings.output.antialias else 1
-    return cube_layers(
-        content,
-        role,
-        Solids(content.solids.get(role, ()), detail, content.settings.output.surfaces == "cpu"),
-        eye.view,
-        page,
-    )
+        first, *rest = map_layers(content, role, eye.view, page) + cursor
+        count, area = 1, first.clip or Rect(0, 0, *eye.view.size)
+    else:
+        detail = 2 if settings.output.antialias and not moment.draft else 1
+        on_cpu = content.settings.output.surfaces == "cpu"
+        solids = Solids(content.solids.get(role, ()), detail, on_cpu)
+        first, *rest = cube_layers(content, role, solids, eye.view, page)
+        count = first.drawables.index(solids) + 1 if solids.solids else 0
+        area = reach(np.outer((-0.01, 1.01), content.comparison.space.extent), first)
+    if is_coarse and count:  # the lines and marks over the sheet or the solids stay sharp
+        under = resampled(
+            replace(first, drawables=first.drawables[:count]),
+            moment.draft_detail,
+            area,
+            _background(settings),
+        )
+        first = replace(first, drawables=[under, *first.drawables[count:]])
+    return [first, *rest]
 
 
 def _wiped(

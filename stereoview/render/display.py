@@ -12,7 +12,7 @@ from OpenGL import GL
 from stereoview.errors import DisplayError
 from stereoview.render import monitors
 from stereoview.render.arrangement import Arrangement, Place, windowed_area
-from stereoview.render.gl import Target, framebuffer_of
+from stereoview.render.gl import Target, Texture, framebuffer_of
 from stereoview.render.renderer import Renderer
 from stereoview.render.window import Window
 from stereoview.scene.camera import Rect
@@ -236,11 +236,12 @@ class Display:
         self._context.make_current()
         output = self.renderer.draw(frame)
         aside = for_presenter and self.renderer.draw_picture(for_presenter, "presenter")
+        turned = self.renderer.as_on_screen(output)
         GL.glFinish()  # another context may read the result only once it is complete
         for place, window in self.windows.items():
             window.make_current()
             if place.role != "presenter":
-                _copy(output, self._parts(place, frame), window, place.quad)
+                _copy(output, self._parts(place, frame), window, place.quad, turned)
             elif aside:
                 _copy(aside, [(Rect(0, 0, *aside.size), Rect(0, 0, *window.pixels))], window)
         for window in sorted(self.windows.values(), key=lambda window: window is not self._wall):
@@ -278,14 +279,20 @@ def _union(areas: tuple[Area, ...]) -> tuple[tuple[int, int], tuple[int, int]]:
 
 
 def _copy(
-    output: Target, parts: list[tuple[Rect, Rect]], window: Window, quad: bool = False
+    output: Target,
+    parts: list[tuple[Rect, Rect]],
+    window: Window,
+    quad: bool = False,
+    turned: Texture | None = None,
 ) -> None:
+    """`turned` holds the output top row first, and is read in its place."""
     # Contexts share textures, but not framebuffers.
-    framebuffer = framebuffer_of(output.texture)
+    framebuffer = framebuffer_of(turned or output.texture)
     GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, 0)
     GL.glDrawBuffer(GL.GL_BACK)
-    GL.glClearColor(0, 0, 0, 1)
-    GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+    if quad or sum(place.width * place.height for _, place in parts) < np.prod(window.pixels):
+        GL.glClearColor(0, 0, 0, 1)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
     for (source, place), buffer in zip(parts, (GL.GL_BACK_LEFT, GL.GL_BACK_RIGHT), strict=False):
         if quad:
             GL.glDrawBuffer(buffer)
@@ -294,6 +301,8 @@ def _copy(
             for rect, height in ((source, output.size[1]), (place, window.pixels[1]))
             for side in (rect.x, height - rect.bottom, rect.right, height - rect.y)
         ]
+        if turned:
+            corners[1], corners[3] = int(source.bottom), int(source.y)
         smoothing = GL.GL_NEAREST if source[2:] == place[2:] else GL.GL_LINEAR
         GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, smoothing)
     GL.glDeleteFramebuffers(1, [framebuffer])

@@ -1,15 +1,12 @@
-"""Draw sheets, lines, dots, patches and text into the bound target."""
-
-from functools import lru_cache
+"""Draw sheets, lines, dots and patches into the bound target."""
 
 import numpy as np
 from OpenGL import GL
 
 from stereoview.render.gl import Geometry, Store, Texture, unit_colour
 from stereoview.scene import colours
-from stereoview.scene.camera import Rect, View
-from stereoview.scene.drawables import Colour, Dots, Lines, Patch, Sheet, Text
-from stereoview.scene.fonts import text_image
+from stereoview.scene.camera import View
+from stereoview.scene.drawables import Dots, Lines, Patch, Sheet
 
 
 def draw_sheet(store: Store, sheet: Sheet, view: View) -> None:
@@ -69,20 +66,11 @@ def draw_dots(store: Store, dots: Dots, view: View) -> None:
 
 
 def draw_patch(store: Store, patch: Patch, view: View) -> None:
-    image = patch.fill if isinstance(patch.fill, np.ndarray) else _one_pixel(patch.fill)
     rect, (width, height) = patch.rect, view.size
     corners = (rect.x, rect.y), (rect.right, rect.bottom)
     box = [(2 * round(x) / width - 1, 1 - 2 * round(y) / height) for x, y in corners]
-    store.program("patch").use(box=box, image=store.upload(image, Texture))
+    if isinstance(patch.fill, np.ndarray):
+        store.program("patch").use(box=box, image=store.upload(patch.fill, Texture))
+    else:
+        store.program("patch", FLAT=True).use(box=box, colour=unit_colour(patch.fill))
     store.draw_quad()
-
-
-@lru_cache(64)
-def _one_pixel(colour: Colour) -> np.ndarray:
-    return np.array([[colour]], np.uint8)
-
-
-def draw_text(store: Store, text: Text, view: View) -> None:
-    image, left, top = text_image(text.text, round(text.size), text.colour, text.anchor, text.bold)
-    rect = Rect(round(text.x) + left, round(text.y) + top, image.shape[1], image.shape[0])
-    draw_patch(store, Patch(rect, image), view)

@@ -84,7 +84,11 @@ class Program:
 
 class Texture:
     def __init__(
-        self, pixels: np.ndarray | None, size: tuple[int, int] | None = None, srgb: bool = False
+        self,
+        pixels: np.ndarray | None,
+        size: tuple[int, int] | None = None,
+        srgb: bool = False,
+        bgra: bool = False,
     ) -> None:
         """From an (H, W) or (H, W, C) array, or as blank RGBA of a (width, height) size.
 
@@ -102,7 +106,9 @@ class Texture:
             )
         internal, layout, channel = _FORMATS[kind]
         internal = GL.GL_SRGB8_ALPHA8 if srgb else internal
-        self.id = GL.glGenTextures(1)
+        if bgra:  # with no size named, Mesa keeps the bytes in this order
+            internal, layout = GL.GL_RGBA, GL.GL_BGRA
+        self.id, self._layout = GL.glGenTextures(1), layout
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
         GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, internal, *size, 0, layout, channel, pixels)
@@ -111,16 +117,15 @@ class Texture:
         for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
             GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_CLAMP_TO_EDGE)
 
-    def replace(self, pixels: np.ndarray) -> None:
-        """Overwrite the corner at its origin with (H, W) packed RGBA pixels."""
+    def replace(self, pixels: np.ndarray, corner: tuple[int, int] = (0, 0)) -> None:
+        """Overwrite a part with (H, W) packed pixels."""
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
         GL.glTexSubImage2D(
             GL.GL_TEXTURE_2D,
             0,
-            0,
-            0,
+            *corner,
             *pixels.shape[::-1],
-            GL.GL_RGBA,
+            self._layout,
             GL.GL_UNSIGNED_BYTE,
             pixels.view(np.uint8),
         )
@@ -240,13 +245,15 @@ class Store:
             self._targets[use] = Target(size, srgb)
         return self._targets[use]
 
-    def texture(self, use: object, size: tuple[int, int]) -> Texture:
-        """Blank RGBA, to be filled again and again."""
-        if self._textures.get(use, (None,))[0] != size:
-            if use in self._textures:
-                self._textures[use][1].delete()
-            self._textures[use] = size, Texture(None, size)
-        return self._textures[use][1]
+    def texture(self, use: object, size: tuple[int, int], bgra: bool = False) -> Texture:
+        """Blank, at least of a size, and to be filled again and again."""
+        own, texture = self._textures.get(use, ((0, 0), None))
+        if texture is None or own[0] < size[0] or own[1] < size[1]:
+            if texture:
+                texture.delete()
+            texture = Texture(None, size, bgra=bgra)
+            self._textures[use] = size, texture
+        return texture
 
     def upload(self, source: Any, make: Callable[[Any], Uploaded]) -> Uploaded:
         if id(source) in self._uploads and self._uploads[id(source)][0]() is not source:

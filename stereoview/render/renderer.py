@@ -1,22 +1,27 @@
 """Draw each eye's picture, then compose the two into the output."""
 
 from dataclasses import replace
-from typing import Any
+from itertools import groupby
+from typing import Any, cast
 
 import numpy as np
 from OpenGL import GL
 
 from stereoview.render import flat, rasters
-from stereoview.render.gl import Store, Target, switch, unit_colour
+from stereoview.render.copying import as_on_screen, copy, enlarge, from_bottom
+from stereoview.render.gl import Store, Target, Texture, switch, unit_colour
+from stereoview.render.lettering import Lettering
 from stereoview.render.signs import SignPainter
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import (
     Dots,
+    Drawable,
     Layer,
     Lines,
     Patch,
     Picture,
     Preview,
+    Resampled,
     Sheet,
     Signs,
     Solids,
@@ -24,6 +29,7 @@ from stereoview.scene.drawables import (
     Widgets,
 )
 from stereoview.scene.layouts import Frame, Pane, faded
+from stereoview.scene.resampling import reach, resampled
 from stereoview.scene.settings import Settings
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "software", "swiftshader", "basic render")
@@ -36,6 +42,7 @@ class Renderer:
 
     def __init__(self) -> None:
         self._store = Store()
+        self._lettering = Lettering(self._store)
         self._eyes: list[Target] = []
         self._imgui: Any = None
         self._rasters: dict[Solids, rasters.Raster] = {}
@@ -93,12 +100,12 @@ class Renderer:
             if eye is None:
                 self._compose(pane, output, self._eyes)
             else:
-                _copy(self._eyes[eye], output, pane.rect)
+                copy(self._eyes[eye], output, pane.rect)
         return output
 
     def _compose(self, pane: Pane, output: Target, eyes: list[Target]) -> None:
         """Balance, crosstalk, gain, warp, flips and the layout, all in one pass."""
-        GL.glViewport(*_from_bottom(pane.rect, output.size))
+        GL.glViewport(*from_bottom(pane.rect, output.size))
         self._store.program("patch", "compose", INTERLEAVED=len(pane.channels) > 1).use(
             box=_WHOLE,
             left=eyes[0].texture,
@@ -127,7 +134,7 @@ class Renderer:
         rgba = np.empty((height, width, 4), np.uint8)
         GL.glPixelStorei(GL.GL_PACK_ROW_LENGTH, width)
         for target, rect in parts:
-            x, y, *size = _from_bottom(rect, frame.size)
+            x, y, *size = from_bottom(rect, frame.size)
             target.bind()
             start = rgba.reshape(-1)[4 * (y * width + x) :]
             GL.glReadPixels(0, 0, *size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, start)
@@ -149,32 +156,42 @@ class Renderer:
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         for layer in picture.layers:
-            GL.glViewport(layer.shift, 0, *picture.size)
-            _scissor(layer.clip, picture.size)
-            for drawable in layer.drawables:
-                match drawable:
-                    case Text():
-                        flat.draw_text(self._store, drawable, layer.view)
-                    case Patch():
-                        flat.draw_patch(self._store, drawable, layer.view)
-                    case Lines():
-                        flat.draw_lines(self._store, drawable, layer.view)
-                    case Dots():
-                        flat.draw_dots(self._store, drawable, layer.view)
-                    case Sheet():
-                        flat.draw_sheet(self._store, drawable, layer.view)
-                    case Signs():
-                        self._signs.draw(drawable, layer.view)
-                    case Solids():
-                        self._draw_solids(drawable, layer, target)
-                        _scissor(layer.clip, picture.size)
-                    case Preview():
-                        _copy(self._eyes[drawable.eye], target, drawable.rect)
-                    case Widgets():
-                        self._draw_widgets(drawable, layer, target)
-                        _scissor(layer.clip, picture.size)
+            self._draw_layer(layer, target)
         _scissor(None, picture.size)
         return target
+
+    def _draw_layer(self, layer: Layer, target: Target) -> None:
+        GL.glViewport(layer.shift, 0, *target.size)
+        _scissor(layer.clip, target.size)
+        for is_text, run in groupby(layer.drawables, lambda drawable: isinstance(drawable, Text)):
+            if is_text:
+                self._lettering.draw(cast(list[Text], [*run]), layer.view)
+                continue
+            for drawable in run:
+                self._draw_one(drawable, layer, target)
+
+    def _draw_one(self, drawable: Drawable, layer: Layer, target: Target) -> None:
+        match drawable:
+            case Patch():
+                flat.draw_patch(self._store, drawable, layer.view)
+            case Lines():
+                flat.draw_lines(self._store, drawable, layer.view)
+            case Dots():
+                flat.draw_dots(self._store, drawable, layer.view)
+            case Sheet():
+                flat.draw_sheet(self._store, drawable, layer.view)
+            case Signs():
+                self._signs.draw(drawable, layer.view)
+            case Solids():
+                self._draw_solids(drawable, layer, target)
+            case Resampled():
+                self._draw_resampled(drawable, layer, target)
+            case Preview():
+                copy(self._eyes[drawable.eye], target, drawable.rect)
+            case Widgets():
+                self._draw_widgets(drawable, layer, target)
+        if isinstance(drawable, Solids | Resampled | Widgets):  # which draw elsewhere first
+            _scissor(layer.clip, target.size)
 
     def _draw_widgets(self, widgets: Widgets, layer: Layer, target: Target) -> None:
         from slimgui.integrations.opengl import OpenGLRenderer
@@ -183,51 +200,49 @@ class Renderer:
         scratch = self._store.target("widgets", (int(widgets.rect.width), int(widgets.rect.height)))
         scratch.bind()
         self._imgui.render(widgets.draw_data)
-        _copy(scratch, target, widgets.rect._replace(x=widgets.rect.x + layer.shift))
+        copy(scratch, target, widgets.rect._replace(x=widgets.rect.x + layer.shift))
         GL.glViewport(layer.shift, 0, *target.size)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
 
     def _draw_solids(self, group: Solids, layer: Layer, target: Target) -> None:
         from stereoview.render.solids import draw_solids  # loads numba, which a map does without
 
-        if group.on_cpu:
+        is_finer = not group.on_cpu and 1 < group.detail <= _MOST_SAMPLES_A_SIDE / max(target.size)
+        if group.detail < 1 or is_finer:
+            alone = Layer(layer.view, [group])
+            self._draw_resampled(
+                resampled(alone, group.detail, reach(group.box, layer)), layer, target
+            )
+        elif group.on_cpu:
             raster = self._rasters.pop(group, None) or rasters.Raster(group, layer, 1)
             raster.draw(self._store, target)
-            return
-        if group.detail == 1 or group.detail * max(target.size) > _MOST_SAMPLES_A_SIDE:
+        else:
             draw_solids(self._store, group.solids, layer.view, target, self.is_software)
-            return
-        width, height = (max(round(side * group.detail), 1) for side in target.size)
-        scratch = self._store.target(("solids", group.detail > 1), (width, height))
-        reach = rasters.reach(group, layer)
+
+    def _draw_resampled(self, part: Resampled, layer: Layer, target: Target) -> None:
+        size = part.layer.view.size
+        scratch = self._store.target(("resampled", size[0] > target.size[0]), size)
         scratch.bind()
-        margin = Rect(reach.x - 2, reach.y - 2, reach.width + 4, reach.height + 4)
-        _scissor(Rect(*np.multiply(margin, group.detail)), scratch.size)
-        GL.glClearColor(0, 0, 0, 0)
+        _scissor(part.layer.clip if size[0] > target.size[0] else None, size)
+        GL.glClearColor(*unit_colour(part.ground))
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
-        draw_solids(self._store, group.solids, layer.view, scratch, self.is_software)
+        self._draw_layer(part.layer, scratch)
+        area = part.area.overlap(layer.clip or part.area)
+        if self.is_software and part.ground[3] == 255:
+            enlarge(scratch, target, area)
+            target.bind()
+            return
         target.bind()
-        _scissor(reach, target.size)
+        _scissor(area, target.size)
         self._store.program("patch", PREMULTIPLIED=True).use(box=_WHOLE, image=scratch.texture)
         self._store.draw_quad()
 
-
-def _copy(source: Target, target: Target, rect: Rect) -> None:
-    """Leaves `target` bound."""
-    x, y, width, height = _from_bottom(rect, target.size)
-    GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, source.id)
-    GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target.id)
-    smoothing = GL.GL_NEAREST if source.size == (width, height) else GL.GL_LINEAR
-    place = x, y, x + width, y + height
-    GL.glBlitFramebuffer(0, 0, *source.size, *place, GL.GL_COLOR_BUFFER_BIT, smoothing)
-
-
-def _from_bottom(rect: Rect, size: tuple[int, int]) -> tuple[int, int, int, int]:
-    x, y, right, bottom = (round(side) for side in (rect.x, rect.y, rect.right, rect.bottom))
-    return x, size[1] - bottom, max(right - x, 0), max(bottom - y, 0)
+    def as_on_screen(self, output: Target) -> Texture | None:
+        """What windows should copy from in its place, if anything."""
+        return as_on_screen(self._store, output) if self.is_software else None
 
 
 def _scissor(rect: Rect | None, size: tuple[int, int]) -> None:
     switch(GL.GL_SCISSOR_TEST, rect is not None)
     if rect is not None:
-        GL.glScissor(*_from_bottom(rect, size))
+        GL.glScissor(*from_bottom(rect, size))

@@ -136,6 +136,19 @@ class Solids:
     detail: float  # samples per pixel along each side
     on_cpu: bool = False
 
+    @property
+    def box(self) -> np.ndarray:
+        return self.solids[0].region.box
+
+
+@dataclass(frozen=True, eq=False)
+class Resampled:
+    """A layer with a size of its own, stretched over the picture and shown within an area."""
+
+    layer: "Layer"
+    area: Rect
+    ground: Colour  # under the layer
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -163,7 +176,7 @@ class Signs:
     frames: np.ndarray  # (N, 3, 3): the top left corner, the way across, and the way down
 
 
-Drawable = Text | Patch | Lines | Dots | Sheet | Solids | Preview | Widgets | Signs
+Drawable = Text | Patch | Lines | Dots | Sheet | Solids | Resampled | Preview | Widgets | Signs
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,9 +44,8 @@ def share_nearby(part: np.ndarray, whole: np.ndarray, top: int) -> np.ndarray:
 def cells_of(shade: np.ndarray, margin: np.ndarray) -> np.ndarray:
     """Stack the planes of a `Paint`. NaN in `shade` marks the unobserved cells."""
     seen = ~np.isnan(shade)
-    return np.stack(
-        [*without_gaps(seen, shade, margin), margins_of(seen)], axis=-1, dtype=np.float32
-    )
+    observed = np.ones_like(shade) if seen.all() else margins_of(seen)
+    return np.stack([*without_gaps(seen, shade, margin), observed], axis=-1, dtype=np.float32)
 
 
 def without_gaps(seen: np.ndarray, *planes: np.ndarray) -> list[np.ndarray]:

@@ -48,14 +48,12 @@ class Canvas:
     ) -> None:
         """In the background, blank a pane, and draw an area of a view from a corner of it on.
 
-        At a detail of 2, each pixel is the mean of four samples. Below 1, the area takes that share
-        of its pixels along each side. The cores are shared by `sharing` such drawings.
+        At a detail of 2, a pixel is the mean of four samples. `sharing` drawings share the cores.
         """
-        detail, side = group.detail, max(int(group.detail), 1)
-        width, height = size_of(area, detail)
+        side, width, height = int(group.detail), int(area.width), int(area.height)
         # From the scene to homogeneous samples of the view, with y down.
-        across, down = (length * detail / 2 for length in view.size)
-        left, top = (round(start * detail) for start in area[:2])
+        across, down = (length * side / 2 for length in view.size)
+        left, top = (int(start) * side for start in area[:2])
         to_area = [[across, 0, 0], [0, -down, 0], [across - 0.5, down - 0.5, 1]]
         to_samples = view.matrix[:, [0, 1, 3]] @ to_area
         solids = [SolidJob(solid, view, to_samples) for solid in group.solids]
@@ -92,13 +90,7 @@ class Canvas:
         corners = np.dstack(
             [columns.reshape(-1, 2)[:, [0, 1, 0, 0, 1, 1]], rows[::2, None] + _DOWN]
         )
-        corners = np.minimum(corners.reshape(-1, 2) * TILE, self.pixels.shape[::-1])
-        return corners.astype(np.float32)
-
-
-def size_of(area: Rect, detail: float) -> tuple[int, int]:
-    width, height = (int(np.ceil(length * min(detail, 1))) for length in area[2:])
-    return width, height
+        return np.minimum(corners.reshape(-1, 2) * TILE, self.pixels.shape[::-1])
 
 
 def _blank_buffer(least: int) -> np.ndarray:
