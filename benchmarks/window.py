@@ -38,7 +38,7 @@ def idle(desk: object) -> None:
 def rate(
     desk: object, key: str | None = None, slider: str | None = None, **settings: object
 ) -> str:
-    """How often the picture changes while a key or a slider is held, after a second to find its pace."""
+    """How often the picture changes while a key or slider is held, once it has found its pace."""
     desk.ask(f"viewer.set(**{settings!r})")
     time.sleep(2)
     desk.xdotool(f"keydown {key}" if key else "")
@@ -53,7 +53,9 @@ def rate(
 
 def rates(desk: object, *cases: str) -> None:
     print(
-        "| case | mode | map playing | turning | at zoom 4 | level | cut |\n|---|---|--:|--:|--:|--:|--:|"
+        "| case | mode | map playing | turning | at zoom 4 | level | cut |\n|---|---"
+        + "|--:" * 5
+        + "|"
     )
     for case, mode in product(cases or peer.SHAPES, ("mono", "dual")):
         files = [str(desk.folder / name) for name in ("truth.npy", "sim.npy")]

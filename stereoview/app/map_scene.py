@@ -47,9 +47,12 @@ def map_layers(content: "Content", role: "Role", view: View, page: Page) -> list
     coast = [
         page.lines(ground.coast, *pen) for pen in ((colours.COAST_SHADOW, 3), (colours.COAST, 1.2))
     ]
-    guides = timeline(content, page)
-    if frame.width and frame.height:
-        guides += _axes(space, view, frame, shown, page)
+
+    def made() -> list[Drawable]:
+        axes = _axes(space, view, frame, shown, page) if frame.width and frame.height else []
+        return timeline(content, page) + axes
+
+    guides = content.drawn.get("guides", (view, page), made)
     return [
         Layer(view, [sheet, *coast, *marks], frame),
         Layer(pixel_view(size), labels, frame),

@@ -5,8 +5,9 @@ from OpenGL import GL
 
 from stereoview.render.gl import Store, Target, Texture
 from stereoview.scene.camera import Rect
+from stereoview.scene.drawables import Colour
 
-_ROWS_AT_ONCE = 32  # so that they stay in the processor's cache
+_ROWS_AT_ONCE = 64  # so that they stay in the processor's cache
 
 
 def from_bottom(rect: Rect, size: tuple[int, int]) -> tuple[int, int, int, int]:
@@ -32,6 +33,16 @@ def _rows(width: int, first: int, last: int, order: int = GL.GL_RGBA) -> np.ndar
     return pixels
 
 
+def fill(target: Target, colour: Colour) -> None:
+    """Mesa clears tile by tile, which takes several times as long as copying rows."""
+    width, height = target.size
+    rows = np.full(
+        (min(2 * _ROWS_AT_ONCE, height), width), np.array(colour, np.uint8).view(np.uint32)
+    )
+    for first in range(0, height, len(rows)):
+        target.texture.replace(rows[: height - first], (0, first))
+
+
 def enlarge(source: Target, target: Target, area: Rect) -> None:
     """Stretch `source` over `target` by repeating pixels, and write an area of that."""
     x, y, width, height = from_bottom(area.overlap(Rect(0, 0, *target.size)), target.size)
@@ -44,11 +55,14 @@ def enlarge(source: Target, target: Target, area: Rect) -> None:
     target.texture.replace(wide[rows - rows[0]], (x, y))
 
 
-def as_on_screen(store: Store, output: Target) -> Texture:
+def as_on_screen(store: Store, parts: list[tuple[Target, Rect]], size: tuple[int, int]) -> Texture:
     """Top row first and blue first, which Mesa puts in a window as a plain copy."""
-    texture, (width, height) = store.texture("screen", output.size, bgra=True), output.size
-    output.bind()
-    for first in range(0, height, _ROWS_AT_ONCE):
-        last = min(first + _ROWS_AT_ONCE, height)
-        texture.replace(_rows(width, first, last, GL.GL_BGRA)[::-1].copy(), (0, height - last))
+    texture = store.texture("screen", size, bgra=True)
+    for part, rect in parts:
+        part.bind()
+        width, height = part.size
+        for first in range(0, height, _ROWS_AT_ONCE):
+            last = min(first + _ROWS_AT_ONCE, height)
+            pixels = _rows(width, first, last, GL.GL_BGRA)[::-1].copy()
+            texture.replace(pixels, (int(rect.x), int(rect.bottom) - last))
     return texture

@@ -12,7 +12,8 @@ from OpenGL import GL
 from stereoview.errors import DisplayError
 from stereoview.render import monitors
 from stereoview.render.arrangement import Arrangement, Place, windowed_area
-from stereoview.render.gl import Target, Texture, framebuffer_of
+from stereoview.render.copying import from_bottom
+from stereoview.render.gl import Texture, framebuffer_of
 from stereoview.render.renderer import Renderer
 from stereoview.render.window import Window
 from stereoview.scene.camera import Rect
@@ -234,16 +235,21 @@ class Display:
         """Draw once, copy to every window, and only then swap them: they change together."""
         self._frame, self.stale = frame, False
         self._context.make_current()
-        output = self.renderer.draw(frame)
+        output = self.renderer.for_windows(frame)
         aside = for_presenter and self.renderer.draw_picture(for_presenter, "presenter")
-        turned = self.renderer.as_on_screen(output)
         GL.glFinish()  # another context may read the result only once it is complete
         for place, window in self.windows.items():
             window.make_current()
             if place.role != "presenter":
-                _copy(output, self._parts(place, frame), window, place.quad, turned)
+                height = None if self.renderer.is_software else frame.size[1]
+                _copy(output, height, self._parts(place, frame), window, place.quad)
             elif aside:
-                _copy(aside, [(Rect(0, 0, *aside.size), Rect(0, 0, *window.pixels))], window)
+                _copy(
+                    aside.texture,
+                    aside.size[1],
+                    [(Rect(0, 0, *aside.size), Rect(0, 0, *window.pixels))],
+                    window,
+                )
         for window in sorted(self.windows.values(), key=lambda window: window is not self._wall):
             window.make_current()
             glfw.swap_buffers(window.handle)
@@ -279,15 +285,15 @@ def _union(areas: tuple[Area, ...]) -> tuple[tuple[int, int], tuple[int, int]]:
 
 
 def _copy(
-    output: Target,
+    image: Texture,
+    height: int | None,
     parts: list[tuple[Rect, Rect]],
     window: Window,
     quad: bool = False,
-    turned: Texture | None = None,
 ) -> None:
-    """`turned` holds the output top row first, and is read in its place."""
+    """An image with no `height` given has its top row first."""
     # Contexts share textures, but not framebuffers.
-    framebuffer = framebuffer_of(turned or output.texture)
+    framebuffer = framebuffer_of(image)
     GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, 0)
     GL.glDrawBuffer(GL.GL_BACK)
     if quad or sum(place.width * place.height for _, place in parts) < np.prod(window.pixels):
@@ -296,13 +302,9 @@ def _copy(
     for (source, place), buffer in zip(parts, (GL.GL_BACK_LEFT, GL.GL_BACK_RIGHT), strict=False):
         if quad:
             GL.glDrawBuffer(buffer)
-        corners = [
-            int(side)
-            for rect, height in ((source, output.size[1]), (place, window.pixels[1]))
-            for side in (rect.x, height - rect.bottom, rect.right, height - rect.y)
-        ]
-        if turned:
-            corners[1], corners[3] = int(source.bottom), int(source.y)
+        rows = (height - source.bottom, height - source.y) if height else (source.bottom, source.y)
+        x, y, across, up = from_bottom(place, window.pixels)
+        corners = *map(int, (source.x, rows[0], source.right, rows[1])), x, y, x + across, y + up
         smoothing = GL.GL_NEAREST if source[2:] == place[2:] else GL.GL_LINEAR
         GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, smoothing)
     GL.glDeleteFramebuffers(1, [framebuffer])

@@ -8,12 +8,13 @@ import numpy as np
 from OpenGL import GL
 
 from stereoview.render import flat, rasters
-from stereoview.render.copying import as_on_screen, copy, enlarge, from_bottom
+from stereoview.render.copying import as_on_screen, copy, enlarge, fill, from_bottom
 from stereoview.render.gl import Store, Target, Texture, switch, unit_colour
 from stereoview.render.lettering import Lettering
 from stereoview.render.signs import SignPainter
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import (
+    Colour,
     Dots,
     Drawable,
     Layer,
@@ -58,8 +59,20 @@ class Renderer:
             settings, output=replace(settings.output, surfaces="cpu" if self.is_software else "gl")
         )
 
-    def draw(self, frame: Frame) -> Target:
-        return self._lay_out(frame, self._draw_eyes(frame))
+    def for_windows(self, frame: Frame) -> Texture:
+        """The output, with its top row first where OpenGL is software."""
+        if self.is_software:
+            return as_on_screen(self._store, self._parts(frame), frame.size)
+        return self._lay_out(frame, self._draw_eyes(frame)).texture
+
+    def _parts(self, frame: Frame) -> list[tuple[Target, Rect]]:
+        """The targets that make up the output. A pane that only copies an eye is that eye."""
+        copies, whole = self._draw_eyes(frame), Rect(0, 0, *frame.size)
+        panes = zip(frame.panes, copies, strict=True)
+        parts = [(self._eyes[eye], pane.rect) for pane, eye in panes if eye is not None]
+        if sum(rect.width * rect.height for _, rect in parts) < whole.width * whole.height:
+            return [(self._lay_out(frame, copies), whole)]
+        return parts
 
     def draw_into(self, frame: Frame, targets: list[Target]) -> None:
         """Each pane into a target of its own: straight, if it would only be copied."""
@@ -122,15 +135,7 @@ class Renderer:
         """The frame as (height, width, 3) bytes, top row first."""
         if not frame.pictures[0].fading and (bare := rasters.bare_pixels(frame)) is not None:
             return bare
-        copies, (width, height) = self._draw_eyes(frame), frame.size
-        # Panes that copy an eye are read straight from it into their place.
-        parts = [
-            (self._eyes[e], p.rect)
-            for p, e in zip(frame.panes, copies, strict=True)
-            if e is not None
-        ]
-        if sum(rect.width * rect.height for _, rect in parts) < width * height:
-            parts = [(self._lay_out(frame, copies), Rect(0, 0, width, height))]
+        parts, (width, height) = self._parts(frame), frame.size
         rgba = np.empty((height, width, 4), np.uint8)
         GL.glPixelStorei(GL.GL_PACK_ROW_LENGTH, width)
         for target, rect in parts:
@@ -150,15 +155,21 @@ class Renderer:
             self._compose(faded(picture.size, picture.fading[1]), target, ends)
             return target
         self._signs.prepare(picture)
-        target.bind()
-        GL.glClearColor(*unit_colour(picture.background))
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        self._clear(target, picture.background)
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         for layer in picture.layers:
             self._draw_layer(layer, target)
         _scissor(None, picture.size)
         return target
+
+    def _clear(self, target: Target, colour: Colour) -> None:
+        target.bind()
+        if self.is_software:
+            fill(target, colour)
+        else:
+            GL.glClearColor(*unit_colour(colour))
+            GL.glClear(GL.GL_COLOR_BUFFER_BIT)
 
     def _draw_layer(self, layer: Layer, target: Target) -> None:
         GL.glViewport(layer.shift, 0, *target.size)
@@ -222,10 +233,8 @@ class Renderer:
     def _draw_resampled(self, part: Resampled, layer: Layer, target: Target) -> None:
         size = part.layer.view.size
         scratch = self._store.target(("resampled", size[0] > target.size[0]), size)
-        scratch.bind()
-        _scissor(part.layer.clip if size[0] > target.size[0] else None, size)
-        GL.glClearColor(*unit_colour(part.ground))
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        _scissor(None, size)
+        self._clear(scratch, part.ground)
         self._draw_layer(part.layer, scratch)
         area = part.area.overlap(layer.clip or part.area)
         if self.is_software and part.ground[3] == 255:
@@ -236,10 +245,6 @@ class Renderer:
         _scissor(area, target.size)
         self._store.program("patch", PREMULTIPLIED=True).use(box=_WHOLE, image=scratch.texture)
         self._store.draw_quad()
-
-    def as_on_screen(self, output: Target) -> Texture | None:
-        """What windows should copy from in its place, if anything."""
-        return as_on_screen(self._store, output) if self.is_software else None
 
 
 def _scissor(rect: Rect | None, size: tuple[int, int]) -> None:

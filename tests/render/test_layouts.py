@@ -191,7 +191,11 @@ def test_warp_crosstalk_and_anaglyph_cost_one_pass(composed, monkeypatch):
     from stereoview.render.renderer import Renderer
 
     areas, compose = [], Renderer._compose
-    record = lambda self, pane, to: areas.append(np.prod(pane.rect[2:])) or compose(self, pane, to)  # noqa: E731
+
+    def record(self, pane, *more):
+        areas.append(np.prod(pane.rect[2:]))
+        compose(self, pane, *more)
+
     monkeypatch.setattr(Renderer, "_compose", record)
     bent = Projector(corners=((0.1, 0), (1, 0), (1, 1), (0, 1)), gain=(0.9,) * 3)
     for mode in ("anaglyph", "sbs", "rows"):
