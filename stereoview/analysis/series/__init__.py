@@ -1,0 +1,1 @@
+"""Which series behave alike: distances, search and clustering."""

@@ -1,0 +1,48 @@
+"""Spectra, which compare recordings that start at different points of their cycles."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import signal
+
+from stereoview.analysis.series.preparing import bridged, scaled
+from stereoview.data.series.collection import Collection
+from stereoview.data.series.load import load_series
+from stereoview.errors import DataError
+
+_WINDOW = 1024
+_BLOCK_VALUES = 2_000_000
+
+
+def spectra(series: Any, *, window: int | None = None, scale: str = "standard") -> Collection:
+    """Each series' magnitudes by frequency, in cycles a step, or a day where there are dates.
+
+    A series longer than `window` has them averaged over windows (Welch's method). The window is
+    by default 1024 values, or the shortest series. A sine wave's peak is its root mean square.
+    """
+    series = load_series(series)
+    shortest = int(series.lengths.argmin())
+    window = window or min(_WINDOW, int(series.lengths[shortest]))
+    if series.lengths[shortest] < max(window, 4):
+        raise DataError(
+            f"Series {series.names[shortest]} has {series.lengths[shortest]} values, too few for "
+            f"a spectrum over {max(window, 4)}. Leave it out, or lower --spectrum-window."
+        )
+    power = np.empty((len(series), window // 2), np.float32)
+    for length in np.unique(series.lengths):
+        same = np.flatnonzero(series.lengths == length)
+        for rows in np.array_split(same, min(len(same) * length // _BLOCK_VALUES + 1, len(same))):
+            values = scaled(bridged(series.values[rows, :length]), scale)
+            taper = "hann" if length > window else "boxcar"
+            power[rows] = signal.welch(values, 1, taper, window, scaling="spectrum")[1][:, 1:]
+    step = np.median(np.diff(series.x))
+    step = step / np.timedelta64(1, "D") if series.is_dated else step
+    return replace(
+        series,
+        values=np.sqrt(power),
+        x=np.fft.rfftfreq(window, step or 1)[1:],
+        lengths=np.full(len(series), window // 2),
+        quantity="magnitude",
+        units=series.units if scale == "none" else "",
+    )

@@ -1,0 +1,66 @@
+"""Save series, and clusters of them, as CSV."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from stereoview.data.series.collection import Collection, collection_of
+from stereoview.data.writing import write_csv
+from stereoview.errors import SettingError
+
+_OWN_FILES = re.compile(r"(cluster-\d+|averages|labels)\.csv")
+
+
+def averages(series: Collection, labels: np.ndarray) -> Collection:
+    """Each cluster's mean at each step, over the members that were observed then."""
+    means = pd.DataFrame(series.values, copy=False).groupby(labels).mean()
+    sizes = pd.Series(series.lengths).groupby(labels).agg(["size", "max"])
+    return collection_of(
+        means.to_numpy(),
+        [f"cluster {label}" for label in means.index],
+        series.x,
+        sizes["max"].to_numpy(),
+        pd.DataFrame({"members": sizes["size"]}),
+        quantity=series.quantity,
+        units=series.units,
+    )
+
+
+def listing(series: Collection, **columns: np.ndarray) -> pd.DataFrame:
+    """A row for each series: its name, these columns, and its details."""
+    own = pd.DataFrame({"name": series.names, **columns})
+    return own.join(series.details.rename(columns=str), rsuffix=" (given)")
+
+
+def write_series(series: Collection, path: Path) -> None:
+    """The longer side runs down the sheet, since a spreadsheet has more rows than columns."""
+    steps = pd.Index(series.x).astype(str)
+    if len(series) < len(steps):
+        table = pd.DataFrame(series.values.T, columns=series.names)
+        table.insert(0, "time" if series.is_dated else "step", series.x, allow_duplicates=True)
+    else:
+        table = pd.concat([listing(series), pd.DataFrame(series.values, columns=steps)], axis=1)
+    write_csv(table, path)
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder with another run's clusters, which would be lost or mixed with the new."""
+    if folder.exists() and not folder.is_dir():
+        raise SettingError(f"Cannot make the folder {folder}: a file has that name.")
+    if folder.is_dir() and any(_OWN_FILES.fullmatch(file.name) for file in folder.iterdir()):
+        raise SettingError(f"{folder} already holds clusters. Delete them, or name another folder.")
+    if not folder.parent.is_dir():
+        raise SettingError(f"Cannot make {folder}: there is no folder {folder.parent}.")
+
+
+def write_clusters(series: Collection, labels: np.ndarray, folder: Path) -> list[Path]:
+    """Save labels.csv, averages.csv, and each cluster's series as cluster-N.csv."""
+    check_folder(folder)
+    folder.mkdir(exist_ok=True)
+    write_csv(listing(series, cluster=labels), folder / "labels.csv")
+    write_series(averages(series, labels), folder / "averages.csv")
+    for label in np.unique(labels):
+        write_series(series.take(labels == label), folder / f"cluster-{label}.csv")
+    return sorted(file for file in folder.iterdir() if _OWN_FILES.fullmatch(file.name))
