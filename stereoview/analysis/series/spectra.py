@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 from scipy import signal
 
-from stereoview.analysis.series.preparing import bridged, scaled
+from stereoview.analysis.series.gaps import bridged
+from stereoview.analysis.series.preparing import scaled
+from stereoview.data.lazy import blocks
 from stereoview.data.series.collection import Collection
 from stereoview.data.series.load import load_series
 from stereoview.errors import DataError
 
 _WINDOW = 1024
-_BLOCK_VALUES = 2_000_000
+_FENCE = 3
 
 
 def spectra(series: Any, *, window: int | None = None, scale: str = "standard") -> Collection:
@@ -20,6 +22,7 @@ def spectra(series: Any, *, window: int | None = None, scale: str = "standard") 
 
     A series longer than `window` has them averaged over windows (Welch's method). The window is
     by default 1024 values, or the shortest series. A sine wave's peak is its root mean square.
+    In a recording of more than 1024 values, those far outside the rest count as gaps.
     """
     series = load_series(series)
     shortest = int(series.lengths.argmin())
@@ -32,8 +35,10 @@ def spectra(series: Any, *, window: int | None = None, scale: str = "standard") 
     power = np.empty((len(series), window // 2), np.float32)
     for length in np.unique(series.lengths):
         same = np.flatnonzero(series.lengths == length)
-        for rows in np.array_split(same, min(len(same) * length // _BLOCK_VALUES + 1, len(same))):
-            values = scaled(bridged(series.values[rows, :length]), scale)
+        for rows in (same[run] for run in blocks(len(same), 4 * length)):
+            values = series.values[rows, :length]
+            values = _without_artefacts(values) if length > _WINDOW else values
+            values = scaled(bridged(values), scale)
             taper = "hann" if length > window else "boxcar"
             power[rows] = signal.welch(values, 1, taper, window, scaling="spectrum")[1][:, 1:]
     step = np.median(np.diff(series.x))
@@ -46,3 +51,33 @@ def spectra(series: Any, *, window: int | None = None, scale: str = "standard") 
         quantity="magnitude",
         units=series.units if scale == "none" else "",
     )
+
+
+def _without_artefacts(values: np.ndarray) -> np.ndarray:
+    """One dropout of a heart monitor has more power than a day of beats."""
+    low, high = np.nanquantile(values, (0.01, 0.99), axis=1, keepdims=True)
+    reach = np.where(high > low, _FENCE * (high - low), np.inf)
+    return np.where((values < low - reach) | (values > high + reach), np.nan, values)
+
+
+def normalised(values: np.ndarray) -> np.ndarray:
+    """Each row over its greatest size."""
+    peaks = np.abs(values).max(axis=-1, keepdims=True)
+    return values / np.where(peaks > 0, peaks, 1)
+
+
+def logged(magnitudes: np.ndarray) -> np.ndarray:
+    """With a floor, under which there is only rounding."""
+    return np.log(magnitudes + (1e-5 * magnitudes.max() or 1))
+
+
+def rms(a: Any, b: Any, *, normalise: bool = False) -> float:
+    """The root mean square difference of two series, as they are or each over its maximum.
+
+    Examples
+    --------
+    >>> round(rms([1, 2, 4], [2, 2, 2]), 4), round(rms([1, 2, 4], [2, 2, 2], normalise=True), 4)
+    (1.291, 0.5204)
+    """
+    pair = np.array([a, b], float)
+    return float(np.sqrt(np.mean(np.diff(normalised(pair) if normalise else pair, axis=0) ** 2)))

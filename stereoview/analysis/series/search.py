@@ -1,0 +1,81 @@
+"""Nearest neighbours, in pieces that never make an n by n matrix."""
+
+import numpy as np
+
+from stereoview.analysis.series.measures import Measure
+from stereoview.analysis.series.sketches import Index
+from stereoview.workers import Progress, spread
+
+Found = tuple[np.ndarray, np.ndarray]  # indices and distances, (rows, k), nearest first
+
+_BLOCK_PAIRS = 4_000_000
+
+
+def least(distances: np.ndarray, indices: np.ndarray, k: int) -> Found:
+    """The k least of each row. `indices` names the columns, and may have one row for all."""
+    kept = np.sort(np.argpartition(distances, k - 1)[:, :k])
+    order = np.argsort(np.take_along_axis(distances, kept, 1), kind="stable")
+    kept = np.take_along_axis(kept, order, 1)
+    return np.take_along_axis(indices, kept, 1), np.take_along_axis(distances, kept, 1)
+
+
+def _stacked(parts: list[Found]) -> Found:
+    return np.vstack([part[0] for part in parts]), np.vstack([part[1] for part in parts])
+
+
+def exactly(
+    measure: Measure, rows: np.ndarray, others: np.ndarray, k: int, progress: Progress = None
+) -> Found:
+    """Each row's nearest among `others`, itself left out, by trying them all."""
+    parts, size = [], max(_BLOCK_PAIRS // len(others), 1)
+    for first in range(0, len(rows), size):
+        run = rows[first : first + size]
+        distances = measure.between(run, others)
+        distances[run[:, None] == others] = np.inf
+        parts.append(least(distances, others[None], k))
+        if progress:
+            progress((first + len(run)) / len(rows))
+    return _stacked(parts)
+
+
+def shortlisted(
+    measure: Measure,
+    points: np.ndarray,
+    rows: np.ndarray,
+    others: np.ndarray,
+    k: int,
+    progress: Progress = None,
+) -> Found:
+    """As `exactly`, but measuring only those that are near in the sketch `points`."""
+    length = min(max(3 * k, 64 if k > 1 else 16), len(others) - 1)
+    index = Index(points, others)
+
+    def search(run: np.ndarray) -> Found:
+        short = index.near(run, length)
+        pieces = measure.pieces(len(run), length)
+        return _stacked([least(measure.listed(run[p], short[p]), short[p], k) for p in pieces])
+
+    runs = np.array_split(rows, len(rows) * max(length, 512) // _BLOCK_PAIRS + 1)
+    return _stacked([*spread(search, runs, None, progress)])
+
+
+def refined(measure: Measure, found: Found, progress: Progress = None) -> Found:
+    """Every series' neighbours, improved by trying the neighbours of its nearest few."""
+    indices, distances = found
+    k, few = indices.shape[1], indices[:, :10]
+
+    def improve(piece: slice) -> Found:
+        rows = np.arange(len(indices))[piece]
+        tried = np.sort(few[few[piece]].reshape(len(rows), -1))
+        new = measure.listed(rows, tried)
+        new[:, 1:][tried[:, 1:] == tried[:, :-1]] = np.inf
+        new[tried == rows[:, None]] = np.inf
+        new[
+            np.isin(
+                tried + rows[:, None] * len(indices), indices[piece] + rows[:, None] * len(indices)
+            )
+        ] = np.inf
+        return least(np.hstack([distances[piece], new]), np.hstack([indices[piece], tried]), k)
+
+    pieces = measure.pieces(len(indices), few.shape[1] ** 2 + k)
+    return _stacked([*spread(improve, pieces, None, progress)])
