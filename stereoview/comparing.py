@@ -1,5 +1,6 @@
 """The options of reading, comparing and clustering series, which Python and the commands share."""
 
+import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from stereoview.errors import SettingError
 from stereoview.options import numbers, option
 
 Method = Literal[
@@ -23,6 +25,15 @@ Method = Literal[
     "log-rms",
 ]
 SPECTRAL = ("rms", "normalised-rms", "log-rms")
+
+
+def checked_count(name: str, value: Any) -> int:
+    try:
+        if not isinstance(value, bool) and operator.index(value) >= 1:
+            return int(value)
+    except TypeError:
+        pass
+    raise SettingError(f"{name} cannot be {value!r}: expected a whole number from 1 up.")
 
 
 def _per_level(kind: type, least: int, example: str) -> Callable[[Any], Any]:

@@ -121,11 +121,7 @@ class Comparison:
             self._afford(pairs)
             return search.exactly(self.measure, rows, others, k, self._progress)
         self._afford(len(rows) * (3 * k + 200))
-        whole = np.array_equal(rows, self._every) and len(others) == len(self)
-        wanted = max(k, 10) if whole else k
-        found = search.shortlisted(self.measure, self._sketch, rows, others, wanted, self._progress)
-        indices, distances = search.refined(self.measure, found, self._progress) if whole else found
-        return indices[:, :k], distances[:, :k]
+        return search.shortlisted(self.measure, self._sketch, rows, others, k, self._progress)
 
     def tree(self, most: int = MOST_PAIRWISE, linkage: str = "ward") -> Tree:
         """The hierarchy of all the series, or of `most` representatives where there are more."""

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg
 
 FEWEST_IN_CONTEXT = 24
-_GOING_ON = 0.99  # the chance that a walk takes another step
+_GOING_ON = 0.995  # the chance that a walk takes another step
 _ONE_SIDED = 0.1  # the weight of a link that only one of its ends would make
 _KEPT = 0.2  # of the plain distance, however alike the company
 

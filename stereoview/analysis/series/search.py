@@ -47,7 +47,7 @@ def shortlisted(
     progress: Progress = None,
 ) -> Found:
     """As `exactly`, but measuring only those that are near in the sketch `points`."""
-    length = min(max(3 * k, 64 if k > 1 else 16), len(others) - 1)
+    length = min(max(3 * k, 96 if k > 1 else 32), len(others) - 1)
     index = Index(points, others)
 
     def search(run: np.ndarray) -> Found:
@@ -57,25 +57,3 @@ def shortlisted(
 
     runs = np.array_split(rows, len(rows) * max(length, 512) // _BLOCK_PAIRS + 1)
     return _stacked([*spread(search, runs, None, progress)])
-
-
-def refined(measure: Measure, found: Found, progress: Progress = None) -> Found:
-    """Every series' neighbours, improved by trying the neighbours of its nearest few."""
-    indices, distances = found
-    k, few = indices.shape[1], indices[:, :10]
-
-    def improve(piece: slice) -> Found:
-        rows = np.arange(len(indices))[piece]
-        tried = np.sort(few[few[piece]].reshape(len(rows), -1))
-        new = measure.listed(rows, tried)
-        new[:, 1:][tried[:, 1:] == tried[:, :-1]] = np.inf
-        new[tried == rows[:, None]] = np.inf
-        new[
-            np.isin(
-                tried + rows[:, None] * len(indices), indices[piece] + rows[:, None] * len(indices)
-            )
-        ] = np.inf
-        return least(np.hstack([distances[piece], new]), np.hstack([indices[piece], tried]), k)
-
-    pieces = measure.pieces(len(indices), few.shape[1] ** 2 + k)
-    return _stacked([*spread(improve, pieces, None, progress)])

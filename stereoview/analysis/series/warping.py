@@ -8,7 +8,7 @@ from stereoview.kernels import kernel
 
 _LANES = 64  # series that go through the recurrence side by side, so that it vectorises
 TOLL = 0.2  # for each slip in time, as a squared difference of standardised values
-STRAIGHT = 0.2  # the unwarped distance's share, which keeps timing from counting for nothing
+STRAIGHT = 0.1  # the unwarped distance's share, which keeps timing from counting for nothing
 
 
 class PlainWarping(Measure):

@@ -1,6 +1,7 @@
 """Save series, and clusters of them, as CSV."""
 
 import re
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -36,11 +37,11 @@ def listing(series: Collection, **columns: np.ndarray) -> pd.DataFrame:
 
 def write_series(series: Collection, path: Path) -> None:
     """The longer side runs down the sheet, since a spreadsheet has more rows than columns."""
-    steps = pd.Index(series.x).astype(str)
-    if len(series) < len(steps):
+    if len(series) < len(series.x):
         table = pd.DataFrame(series.values.T, columns=series.names)
         table.insert(0, "time" if series.is_dated else "step", series.x, allow_duplicates=True)
     else:
+        steps = pd.Index(series.x).astype(str)
         table = pd.concat([listing(series), pd.DataFrame(series.values, columns=steps)], axis=1)
     write_csv(table, path)
 
@@ -58,9 +59,15 @@ def check_folder(folder: Path) -> None:
 def write_clusters(series: Collection, labels: np.ndarray, folder: Path) -> list[Path]:
     """Save labels.csv, averages.csv, and each cluster's series as cluster-N.csv."""
     check_folder(folder)
-    folder.mkdir(exist_ok=True)
-    write_csv(listing(series, cluster=labels), folder / "labels.csv")
-    write_series(averages(series, labels), folder / "averages.csv")
-    for label in np.unique(labels):
-        write_series(series.take(labels == label), folder / f"cluster-{label}.csv")
-    return sorted(file for file in folder.iterdir() if _OWN_FILES.fullmatch(file.name))
+    files = {"averages.csv": averages(series, labels)}
+    files |= {f"cluster-{label}.csv": series.take(labels == label) for label in np.unique(labels)}
+    try:
+        # None of the files takes its place until all are written.
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder if folder.is_dir() else folder.parent) as scratch:
+            write_csv(listing(series, cluster=labels), Path(scratch, "labels.csv"))
+            for name, members in files.items():
+                write_series(members, Path(scratch, name))
+            folder.mkdir(exist_ok=True)
+            return [Path(scratch, name).replace(folder / name) for name in ("labels.csv", *files)]
+    except OSError as error:
+        raise SettingError(f"Cannot write in {folder}: {error.strerror or error}.") from error
