@@ -62,7 +62,7 @@ def _range(value: Any) -> tuple[float, ...]:
 class Series:
     series_in: Literal["auto", "rows", "columns", "long", "cells"] = option(
         "auto",
-        "Where a table's series lie. Long has a row for each value; cells grids a table of samples.",
+        "Where a table's series lie. Long has a row for each value; cells grids samples.",
     )
     name_column: str | None = option(None, "The column that names the series.", str)
     keep: tuple[float, float] | None = option(
@@ -127,3 +127,10 @@ class Merging:
         "The distance between clusters. Mean compares their mean series or spectra. Auto is "
         "ward, or with a threshold mean where the method allows, else average.",
     )
+
+
+@dataclass(frozen=True)
+class Clustering:
+    series: Series = field(default_factory=Series)
+    likeness: Likeness = field(default_factory=Likeness)
+    merging: Merging = field(default_factory=Merging)

@@ -52,21 +52,30 @@ def score_plots(result: dict[str, Any]) -> list[Plot]:
 
 
 def save_score_sheet(result: dict[str, Any], heading: str, path: Path) -> None:
-    output = Output()
-    page = Page(*output.size)
+    page = Page(*Output().size)
     room = page.width - 2 * page.margin
     facts = (
         f"{result['cells']:,} observed cells in {result['frames']:,} frames; the event is in "
         f"{result['base_rate']:.1%} of them"
     )
-    drawables: list[Drawable] = [
-        page.text(fitted(heading, 40, room, True), page.margin, 56, 40, colours.INK, bold=True),
-        page.text(facts, page.margin, 106, 26),
-    ]
+    drawables: list[Drawable] = []
     for index, plot in enumerate(score_plots(result)):
         row, column = divmod(index, 3)
         cell = Rect(page.margin + column * (room + 50) / 3, 165 + 455 * row, (room - 100) / 3, 420)
         drawables += plot_drawables(plot, cell, page, 23)
+    save_sheet(heading, facts, drawables, path)
+
+
+def save_sheet(heading: str, facts: str, drawables: list[Drawable], path: Path) -> None:
+    """Drawables in pixels, under two lines of words."""
+    output = Output()
+    page = Page(*output.size)
+    room = page.width - 2 * page.margin
+    drawables = [
+        page.text(fitted(heading, 40, room, True), page.margin, 56, 40, colours.INK, bold=True),
+        page.text(facts, page.margin, 106, 26),
+        *drawables,
+    ]
     picture = Picture(output.size, colours.BACKGROUND, [Layer(pixel_view(output.size), drawables)])
     screen = Offscreen()
     try:

@@ -83,7 +83,7 @@ def _standard(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _fitted(values: np.ndarray, patterns: np.ndarray, noise: float) -> np.ndarray:
-    """Ridge regression over the values seen. The level is free, since their mean is not the true."""
+    """Ridge regression over the values seen. The level is free, since gaps bias the mean."""
     basis = np.vstack([patterns, np.ones(values.shape[1])])
     products = (basis[:, None] * basis).reshape(-1, basis.shape[1])
     normal = (~np.isnan(values) @ products.T).reshape(-1, len(basis), len(basis))

@@ -66,7 +66,7 @@ class Points(Measure):
 
 
 def fourier(values: np.ndarray, frequencies: int) -> Points:
-    """The mean and the lowest frequencies, sized so that all of them give the Euclidean distance."""
+    """The mean and the lowest frequencies, sized so that all would give the Euclidean distance."""
     steps = values.shape[1]
     terms = fft.rfft(values)[:, : frequencies + 1] / steps
     terms[:, 1 : (steps + 1) // 2] *= np.sqrt(2)

@@ -1,12 +1,15 @@
 """From a collection and its options to the measure of each method, and the default's choices."""
 
+from dataclasses import replace
+
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from stereoview.analysis.series.context import FEWEST_IN_CONTEXT, in_context
 from stereoview.analysis.series.measures import Measure, Points, Symbols, fourier
 from stereoview.analysis.series.mvq import MVQ
 from stereoview.analysis.series.preparing import aligned, resampled, scaled
-from stereoview.analysis.series.spectra import logged, normalised, spectra
+from stereoview.analysis.series.spectra import logged, normalised, spectra, without_artefacts
 from stereoview.analysis.series.trees import Tree, joined
 from stereoview.analysis.series.warping import PlainWarping, Shape
 from stereoview.comparing import SPECTRAL, Codebooks, Likeness
@@ -16,7 +19,9 @@ from stereoview.options import options_of
 
 WARP = 0.4
 _LONG = 2048
+_FEWEST_STEPS, _MOST_STEPS = 128, 512  # that a longer series is reduced to for warping
 _TRIAL_SERIES = 240
+_LEAST_KEPT = 0.3  # of the variance, by that reduction
 _CLEAR = 0.5  # the silhouette from which clusters are commonly taken as real
 _USED_BY = {
     "warp": ("shape", "dtw"),
@@ -40,14 +45,20 @@ def chosen(series: Collection, options: Likeness) -> str:
 
 
 def _are_recordings(series: Collection) -> bool:
-    """Long, and with no course in common: two days of heartbeats do not line up beat for beat."""
+    """Long, with quick rhythms that do not line up, as two days of heartbeats do not.
+
+    What is quick in a long pattern is only noise, and in a year of hourly loads it is shared.
+    """
     if series.grid is not None or np.median(series.lengths) < _LONG or series.lengths.min() < 64:
         return False
-    sample = series.take(np.unique(np.linspace(0, len(series) - 1, 100).astype(int)))
+    sample = series.take(np.unique(np.linspace(0, len(series) - 1, 24).astype(int)))
+    sample = replace(sample, values=without_artefacts(sample.values))
     values = scaled(aligned(sample, 0), "standard")
-    correlations = values @ values.T / values.shape[1]
-    np.fill_diagonal(correlations, -1)
-    return bool(np.median(correlations.max(axis=1)) < 0.5)
+    quick = values - uniform_filter1d(values, values.shape[1] // _FEWEST_STEPS, mode="nearest")
+    share, quick = np.median(quick.var(axis=1)), scaled(quick, "standard")
+    memory = np.median(np.abs((quick[:, 1:] * quick[:, :-1]).mean(axis=1)))
+    shared = (quick @ quick.T)[np.triu_indices(len(quick), 1)].mean() / quick.shape[1]
+    return bool(shared < 0.1 and (share > 0.9 or (share > 0.1 and memory > 0.2)))
 
 
 def measure_of(
@@ -90,7 +101,7 @@ def _shape(values: np.ndarray, options: Likeness, usual_warp: float | None) -> M
     """Time slips only if that helps: where peaks differ by their season, it would hide that."""
     warp = usual_warp if options.warp is None else options.warp
     # Warping costs the square of the length, which a small collection can afford more of.
-    steps = min(int(np.clip(100_000 // len(values), 128, 512)), values.shape[1])
+    steps = min(int(np.clip(100_000 // len(values), _FEWEST_STEPS, _MOST_STEPS)), values.shape[1])
 
     def straight(rows: np.ndarray) -> Measure:
         return Points(scaled(rows, options.scale.replace("auto", "standard")))
@@ -102,9 +113,12 @@ def _shape(values: np.ndarray, options: Likeness, usual_warp: float | None) -> M
         rows = scaled(rows, options.scale)
         return Shape(rows, warp or WARP, float(np.median(rows.var(axis=1))))
 
+    if warp is None and steps < values.shape[1]:
+        some = scaled(values[:: len(values) // 50 + 1], "standard")
+        warp = 0 if np.median(resampled(some, steps).var(axis=1)) < _LEAST_KEPT else None
     if warp is None and len(values) >= FEWEST_IN_CONTEXT:
         trial = values[np.random.default_rng(options.seed).permutation(len(values))[:_TRIAL_SERIES]]
-        trial = resampled(trial, min(steps, 128))
+        trial = resampled(trial, min(steps, _FEWEST_STEPS))
         warp = 0 if _clarity(straight(trial)) > max(_clarity(bent(trial)), _CLEAR) else WARP
     return straight(values) if warp == 0 else bent(values)
 

@@ -72,7 +72,9 @@ def searching(
     if queries is None:
         return Comparison(series, **options), rows
     new = len(series) + np.arange(len(queries))
-    return Comparison(stacked(series, queries), **options), new if like is None else np.r_[rows, new]
+    return Comparison(stacked(series, queries), **options), new if like is None else np.r_[
+        rows, new
+    ]
 
 
 def cluster(

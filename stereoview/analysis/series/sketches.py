@@ -79,7 +79,7 @@ class Index:
     def near(self, rows: np.ndarray, count: int) -> np.ndarray:
         """For each row, `count` other members that are among its nearest, in no order."""
         points, sizes = self._points[rows], np.array([len(group) for group in self._groups])
-        enough = np.searchsorted(np.sort(sizes).cumsum(), count + 1) + 1
+        enough = int(np.searchsorted(np.sort(sizes).cumsum(), count + 1)) + 1
         probed = min(max(_PROBED, enough, 3 * count // _GROUP), len(sizes))
         probes = np.argpartition(_rough(points, self._centres), probed - 1)[:, :probed].ravel()
         askers = np.split(np.argsort(probes, kind="stable") // probed, np.bincount(probes).cumsum())

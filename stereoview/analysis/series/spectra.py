@@ -37,7 +37,7 @@ def spectra(series: Any, *, window: int | None = None, scale: str = "standard") 
         same = np.flatnonzero(series.lengths == length)
         for rows in (same[run] for run in blocks(len(same), 4 * length)):
             values = series.values[rows, :length]
-            values = _without_artefacts(values) if length > _WINDOW else values
+            values = without_artefacts(values) if length > _WINDOW else values
             values = scaled(bridged(values), scale)
             taper = "hann" if length > window else "boxcar"
             power[rows] = signal.welch(values, 1, taper, window, scaling="spectrum")[1][:, 1:]
@@ -53,7 +53,7 @@ def spectra(series: Any, *, window: int | None = None, scale: str = "standard") 
     )
 
 
-def _without_artefacts(values: np.ndarray) -> np.ndarray:
+def without_artefacts(values: np.ndarray) -> np.ndarray:
     """One dropout of a heart monitor has more power than a day of beats."""
     low, high = np.nanquantile(values, (0.01, 0.99), axis=1, keepdims=True)
     reach = np.where(high > low, _FENCE * (high - low), np.inf)

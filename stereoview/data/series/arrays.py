@@ -31,10 +31,10 @@ def from_python(data: Any, options: Series) -> Collection:
     if getattr(data, "ndim", 0) == 2:
         values = _numbers(data.T if options.series_in == "columns" else data, "The array")
         return collection_of(values)
-    if isinstance(data, xr.Dataset) or not np.iterable(data):
-        raise DataError(f"A {type(data).__name__} is not a collection of series. {_EXPECTED}")
     if getattr(data, "ndim", 1) > 3:
         raise DataError(f"The array has the shape {data.shape}. {_EXPECTED}")
+    if isinstance(data, xr.Dataset) or not np.iterable(data):
+        raise DataError(f"A {type(data).__name__} is not a collection of series. {_EXPECTED}")
     if not isinstance(data, Mapping) and len(data := list(data)) and np.isscalar(data[0]):
         raise DataError(f"That is one series, with nothing to compare it to. {_EXPECTED}")
     named = data if isinstance(data, Mapping) else dict(enumerate(data))

@@ -11,6 +11,7 @@ import xarray as xr
 
 from stereoview.data.axes import wrapped
 from stereoview.data.tabular.names import listed
+from stereoview.dates import span_text
 from stereoview.errors import DataError
 from stereoview.options import numbers
 
@@ -35,6 +36,15 @@ class Collection:
     @property
     def is_dated(self) -> bool:
         return self.x.dtype.kind == "M"
+
+    @property
+    def description(self) -> str:
+        shortest, longest = self.lengths.min(initial=len(self.x)), len(self.x)
+        steps = f"{shortest:,} to " * int(shortest < longest) + f"{longest:,} steps"
+        what = "series" if self.grid is None else "cells"
+        return f"{len(self):,} {what} of {steps}" + (
+            f", {span_text(self.x)}" if self.is_dated else ""
+        )
 
     def take(self, rows: Any) -> "Collection":
         """Some of the series, by their indices or a mask."""
@@ -63,7 +73,9 @@ class Collection:
         """The indices of one series or several, given by index or by name."""
         rows = [wanted] if isinstance(wanted, str) or not np.iterable(wanted) else list(wanted)
         rows = [self.index_of(row) if isinstance(row, str) else row for row in rows]
-        if not rows or not all(isinstance(r, int | np.integer) and 0 <= r < len(self) for r in rows):
+        if not rows or not all(
+            isinstance(r, int | np.integer) and 0 <= r < len(self) for r in rows
+        ):
             raise DataError(f"Give series by their names, or as indices from 0 to {len(self) - 1}.")
         return np.array(rows)
 
@@ -79,7 +91,11 @@ class Collection:
         for axis, at in zip(axes, (y, x), strict=True):
             along = self.grid[axis].values
             away = np.abs((wrapped(at, along.mean()) if axis == "lon" else at) - along)
-            cell.append(away.argmin() if away.min() <= np.diff(along).max(initial=0) or len(along) == 1 else -1)
+            cell.append(
+                away.argmin()
+                if away.min() <= np.diff(along).max(initial=0) or len(along) == 1
+                else -1
+            )
         if not len(found := np.flatnonzero((self.cells == cell).all(axis=1))):
             raise DataError(
                 f"There is no series at {place}: it is outside the field, on land, or seldom "
@@ -176,7 +192,9 @@ def stacked(first: Collection, second: Collection) -> Collection:
     dated = first.is_dated and second.is_dated
     x = np.union1d(first.x, second.x) if dated else max(first.x, second.x, key=len)
     check_values(len(first) + len(second), len(x))
-    values = np.full((len(first) + len(second), len(x)), np.nan, np.result_type(first.values, second.values))
+    values = np.full(
+        (len(first) + len(second), len(x)), np.nan, np.result_type(first.values, second.values)
+    )
     for part, rows in zip(parts, np.split(values, [len(first)]), strict=True):
         rows[:, np.searchsorted(x, part.x) if dated else slice(len(part.x))] = part.values
     return replace(

@@ -30,9 +30,9 @@ _FOR_TABLES = ("var", "units", "start", "end", "sheet", "dates", "date_column")
 log = logging.getLogger(__name__)
 
 
-def is_field(paths: Paths, options: Series, reading: dict[str, Any]) -> bool:
+def is_field(paths: Paths, options: dict[str, Any], reading: dict[str, Any]) -> bool:
     """Whether these files are grids, or samples to be gridded, and not series as they stand."""
-    return _opened(paths, options, reading)[1] is None
+    return _opened(paths, updated(Series(), options), reading)[1] is None
 
 
 def _opened(
@@ -44,7 +44,9 @@ def _opened(
         return files, None
     if files[0].suffix.lower() == ".npy":
         array = _array(files[0])
-        are_frames = array.ndim == 3 or (array.ndim == 2 and files[2:] and options.series_in == "auto")
+        are_frames = array.ndim == 3 or (
+            array.ndim == 2 and files[2:] and options.series_in == "auto"
+        )
         return files, None if are_frames else array
     if kind == "grid":
         return files, None
@@ -62,7 +64,9 @@ def from_files(
     asked = updated(Reading(), reading)
     for name, option in options_of(Reading).items():
         if name not in _FOR_TABLES and option.value_in(asked) != option.default:
-            raise SettingError(f"{name} applies to fields, and {files[0]} holds series. Leave it out.")
+            raise SettingError(
+                f"{name} applies to fields, and {files[0]} holds series. Leave it out."
+            )
     parts, size = [], 0
     for file in files:
         if isinstance(opened, np.ndarray):
@@ -70,7 +74,9 @@ def from_files(
         else:
             table = _table(file, options, asked.selection) if parts else opened
             if table.layout == "cells":
-                raise DataError(f"{file} holds samples, and {files[0]} series. Open them separately.")
+                raise DataError(
+                    f"{file} holds samples, and {files[0]} series. Open them separately."
+                )
             parts.append(table.read())
         check_values(size := size + len(parts[-1]), len(parts[-1].x))
         if progress:
@@ -112,7 +118,9 @@ def _joined(parts: list[Collection], files: list[Path]) -> Collection:
         details["file"] = np.repeat(stems, counts)
     if len({part.is_dated for part in parts}) > 1:
         dated = {part.is_dated: file for part, file in zip(parts, files, strict=True)}
-        raise DataError(f"{dated[True]} has dates and {dated[False]} has none. Open them separately.")
+        raise DataError(
+            f"{dated[True]} has dates and {dated[False]} has none. Open them separately."
+        )
     longest, firsts = max((part.x for part in parts), key=len), np.cumsum([0, *counts])
     if all(np.array_equal(part.x, longest[: len(part.x)]) for part in parts):
         check_values(len(names), len(longest))

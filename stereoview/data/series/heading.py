@@ -16,6 +16,7 @@ from stereoview.errors import DataError
 
 Kind = Literal["number", "date", "text", "blank"]
 
+_FILLED: tuple[Kind, ...] = ("number", "date", "text")
 _MOST_TITLE_LINES, _PREVIEW_ROWS, _EDGE_COLUMNS = 100, 40, 30
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -59,20 +60,40 @@ def heading_of(block: Block) -> Heading:
     def is_data(row: int) -> bool:
         found = kinds(row)
         is_note = found[0] == "text" and found.count("number") < 2 and filled(row) < usual / 2
-        return ("number" in found or (found[0] == "date" and found.count("date") == 1 and "text" not in found)) and not is_note
+        return (
+            "number" in found
+            or (found[0] == "date" and found.count("date") == 1 and "text" not in found)
+        ) and not is_note
 
     first = next(filter(is_data, range(min(len(block), _MOST_TITLE_LINES))), None)
     if first is None:
         raise DataError(f"{block.label} holds no numbers. Leave it out.")
     last = next(filter(is_data, range(len(block) - 1, -1, -1)))
-    while last + 1 < len(block) and usual > 1 and (filled(last + 1) > 1 or "blank" in kinds(last + 1)) and " " not in block.row(last + 1, 1)[0]:
+    while (
+        last + 1 < len(block)
+        and usual > 1
+        and (filled(last + 1) > 1 or "blank" in kinds(last + 1))
+        and " " not in block.row(last + 1, 1)[0]
+    ):
         last += 1
-    above = max(range(first), key=lambda row: (min(filled(row), usual), -row if usual > 1 else row), default=None)
-    if above is not None and block.widths[above] not in (block.widths[first] - 1, *block.widths[first : first + 9]) and block.widths[above] < block.widths[first]:
+    above = max(
+        range(first),
+        key=lambda row: (min(filled(row), usual), -row if usual > 1 else row),
+        default=None,
+    )
+    if (
+        above is not None
+        and block.widths[above] not in (block.widths[first] - 1, *block.widths[first : first + 9])
+        and block.widths[above] < block.widths[first]
+    ):
         above = None
     if above is not None and filled(above) < min(usual / 2 + 0.1, 2):
         above = None
-    if (above is None or filled(above) < filled(first) - 1) and first < last and _is_header(block.rows(slice(first, last + 1))):
+    if (
+        (above is None or filled(above) < filled(first) - 1)
+        and first < last
+        and _is_header(block.rows(slice(first, last + 1)))
+    ):
         above, first = first, first + 1
     body = block.rows(slice(first, last + 1))
     width, names = int(body.widths.max()), None
@@ -93,7 +114,9 @@ def _is_header(block: Block) -> bool:
     under = _column_kinds(below, len(cells))
     if any(a == "text" and b in ("number", "date") for a, b in zip(own[:1], under, strict=False)):
         return True
-    steps = np.array([measurement(t, block.mark)[0] for t, k in zip(cells, own, strict=True) if k == "number"])
+    steps = np.array(
+        [measurement(t, block.mark)[0] for t, k in zip(cells, own, strict=True) if k == "number"]
+    )
     if not (np.diff(steps) > 0).all() or len(steps) < 2:
         return False
     if re.fullmatch(r"(?i)|names?|id|series|site|station|label|class", cells[0]):
@@ -102,7 +125,10 @@ def _is_header(block: Block) -> bool:
         return False
     following = np.array([measurement(text, block.mark)[0] for text in below.row(0, len(cells))])
     return 1700 < steps[0] < steps[-1] < 2200 or (
-        steps[0] in (0, 1) and steps[1] == steps[0] + 1 and (following % 1 > 0).any() and not counts_up(following[np.isfinite(following)])
+        steps[0] in (0, 1)
+        and steps[1] == steps[0] + 1
+        and (following % 1 > 0).any()
+        and not counts_up(following[np.isfinite(following)])
     )
 
 
@@ -119,7 +145,9 @@ def _repeats(body: Block, block: Block, header: int) -> np.ndarray:
 
 def _check_widths(body: Block, width: int) -> None:
     long = body.rows(body.widths > width)
-    if len(long) and (spare := long.cells(np.arange(width, long.widths.max()))).null_count < len(spare):
+    if len(long) and (spare := long.cells(np.arange(width, long.widths.max()))).null_count < len(
+        spare
+    ):
         row = np.argmax(spare.is_valid()) // (len(spare) // len(long))
         raise DataError(
             f"{body.label}, line {long.lines[row]} has more cells than the header's {width}. Mend "
@@ -133,6 +161,8 @@ def _column_kinds(body: Block, width: int) -> tuple[Kind, ...]:
     kinds: list[Kind] = ["number"] * width
     for column in {*range(width)[:_EDGE_COLUMNS], *range(width)[-_EDGE_COLUMNS:]}:
         texts = preview.cells(column).drop_null().to_pylist()
-        found = [kind for text in texts if (kind := kind_of(tidy(text), body.mark)) != "blank"]
-        kinds[column] = max(("number", "date", "text"), key=found.count)
+        found: list[Kind] = [
+            kind for text in texts if (kind := kind_of(tidy(text), body.mark)) != "blank"
+        ]
+        kinds[column] = max(_FILLED, key=found.count)
     return tuple(kinds)

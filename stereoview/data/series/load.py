@@ -12,8 +12,8 @@ from stereoview.data.series.arrays import from_python
 from stereoview.data.series.collection import Collection
 from stereoview.data.series.files import from_files
 from stereoview.errors import SettingError
-from stereoview.reading import Reading
 from stereoview.options import options_of, updated
+from stereoview.reading import Reading
 from stereoview.workers import Progress
 
 
@@ -38,9 +38,13 @@ def load_series(source: Any, *, progress: Progress = None, **options: Any) -> Co
     reading = {}
     if _is_paths(source):
         reading = {name: options.pop(name) for name in [*options] if name not in options_of(Series)}
-    if unknown := {*options, *reading} - {*options_of(Series), *(options_of(Reading) if reading else ())}:
+    if unknown := {*options, *reading} - {
+        *options_of(Series),
+        *(options_of(Reading) if reading else ()),
+    }:
         known = [*options_of(Series), *options_of(Likeness), *options_of(Reading)]
-        near = [n for n in get_close_matches(name := min(unknown), known, 1) if n != name]
+        name = min(unknown)
+        near = [other for other in get_close_matches(name, known, 1) if other != name]
         cure = f"Did you mean {near[0]}?" if near else "The options are in docs/series.md."
         raise SettingError(f"There is no option {name!r} for these series. {cure}")
     own = updated(Series(), options)

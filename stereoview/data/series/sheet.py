@@ -2,7 +2,7 @@
 
 import csv
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -36,8 +36,9 @@ class Block:
         return len(self.starts)
 
     def rows(self, kept: Any) -> "Block":
-        parts = (part[kept] for part in (self.starts, self.widths, self.lines))
-        return Block(self.label, self.texts, *parts, self.mark)  # type: ignore[call-arg, arg-type]
+        return replace(
+            self, starts=self.starts[kept], widths=self.widths[kept], lines=self.lines[kept]
+        )
 
     def row(self, index: int, most: int | None = None) -> list[str]:
         cells = self.texts.slice(self.starts[index], min(self.widths[index], most or np.inf))
@@ -68,7 +69,9 @@ class Block:
 
 
 def _means_missing(text: str, mark: str) -> bool:
-    return number(text, mark) in MISSING_CODES or bool(re.fullmatch(r"(?i)[-+]?inf\w*|#.+[!?]", text))
+    return number(text, mark) in MISSING_CODES or bool(
+        re.fullmatch(r"(?i)[-+]?inf\w*|#.+[!?]", text)
+    )
 
 
 def block_of(path: Path, sheet: str | None) -> Block:
@@ -76,7 +79,7 @@ def block_of(path: Path, sheet: str | None) -> Block:
     text = _workbook_text(path, sheet) if path.suffix.lower() in WORKBOOKS else text_of(path)
     lines = pc.split_pattern(pa.array([text.decode()], pa.large_string()), "\n").flatten()
     lines = pc.utf8_trim(lines, " \r\x1a")
-    filled = np.array(pc.match_substring_regex(lines, r'^(#[A-Z/0]+[!?A]|[^#%])') )
+    filled = np.array(pc.match_substring_regex(lines, r"^(#[A-Z/0]+[!?A]|[^#%])"))
     filled &= np.array(pc.match_substring_regex(lines, r'[^\s,;|"]'))
     if not len(at := np.flatnonzero(filled)):
         raise DataError(f"{path} holds no values. Leave it out.")
@@ -91,11 +94,21 @@ def block_of(path: Path, sheet: str | None) -> Block:
     above = lines[int(at[0]) - 1].as_py().lstrip("#% ") if at[0] else ""
     cells = _split(lines.filter(filled), separator, str(path))
     numbers = np.flatnonzero(filled) + 1
-    if above and len((heading := _split(pa.array([above]), separator, str(path)))[0]) == len(cells[0]) > 1 and re.search(r"^[\W\deE]*$", sample[0]):
+    if (
+        above
+        and len((heading := _split(pa.array([above]), separator, str(path)))[0])
+        == len(cells[0])
+        > 1
+        and re.search(r"^[\W\deE]*$", sample[0])
+    ):
         cells, numbers = pa.concat_arrays([heading, cells]), np.r_[at[0], numbers]
     texts, offsets = pc.utf8_trim_whitespace(cells.values), cells.offsets.to_numpy()
     texts = pc.if_else(pc.equal(texts, ""), None, texts)
-    mark = "," if separator != "," and commas and not re.search(r"\d,\d{3}[,.]\d", "".join(sample)) else "."
+    mark = (
+        ","
+        if separator != "," and commas and not re.search(r"\d,\d{3}[,.]\d", "".join(sample))
+        else "."
+    )
     return Block(str(path), texts, offsets[:-1], np.diff(offsets), numbers, mark)
 
 
@@ -130,7 +143,9 @@ def _split(lines: Column, separator: str, label: str) -> Column:
     if separator == " ":
         rows = ([word.strip('"') for word in _WORDS.findall(text)] for text in texts)
     try:
-        batches = [pa.array(batch, kind) for batch in iter(lambda: [*islice(rows, _BATCH_LINES)], [])]
+        batches = [
+            pa.array(batch, kind) for batch in iter(lambda: [*islice(rows, _BATCH_LINES)], [])
+        ]
     except csv.Error as error:
         raise DataError(f"{label}: a quotation mark is not closed. Mend it.") from error
     return pa.concat_arrays(batches)

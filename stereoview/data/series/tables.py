@@ -1,6 +1,7 @@
 """A table whose series lie in its rows, in its columns, or one value to a row."""
 
 import logging
+import math
 import re
 from dataclasses import replace
 from functools import cached_property
@@ -23,7 +24,10 @@ from stereoview.reading import Selection
 
 _STEP = r"t|x|time( ?step)?|step|year|month|week|day|hour|minute|second|sec|frame|beat|frequency"
 _AXIS = (rf"^({_STEP})s?( (in )?(s|ms|sec|min|h|d|days))?$",)
-_NAME = (r"^(series|name|site|station|sensor|subject|record|item|unique)( (id|name|no|code))?$", r"^id$")
+_NAME = (
+    r"^(series|name|site|station|sensor|subject|record|item|unique)( (id|name|no|code))?$",
+    r"^id$",
+)
 _DETAIL = (r"^(class|label|group|cluster|target|members|id|index|unnamed|lon\w*|lat\w*)$",)
 _NUMBERED = re.compile(rf"(?i)({_STEP}|[vdhmw]|val|value|att|)[ _.]?(\d+(?:\.\d+)?)")
 
@@ -63,13 +67,22 @@ class SeriesTable:
             return (self._column(wanted),)
         edge = tuple("?" if re.search(r"\d", name) else name for name in self._names[:40])
         dates = date_columns(edge, self._selection.tables)
-        found = dates if dates[1:] else self._of_kind("date")[:1] or dates or self._named_like(_AXIS)[:1]
+        found = (
+            dates
+            if dates[1:]
+            else self._of_kind("date")[:1] or dates or self._named_like(_AXIS)[:1]
+        )
         return tuple(found)
 
     @cached_property
     def _index(self) -> int | None:
         """An unnamed first column that only counts the rows, or the seconds."""
-        if len(self._kinds) < 2 or self._kinds[0] != "number" or (self._names and first(self._names[:1], r"^(index|unnamed)?$") is None) or (self._names and self._names[0][:1].isdigit()):
+        if (
+            len(self._kinds) < 2
+            or self._kinds[0] != "number"
+            or (self._names and first(self._names[:1], r"^(index|unnamed)?$") is None)
+            or (self._names and self._names[0][:1].isdigit())
+        ):
             return None
         values = to_numbers(self._body.cells(0), self._body.mark)
         rising = len(self._kinds) == 2 and len(values) > 8 and (np.diff(values) > 0).all()
@@ -79,7 +92,11 @@ class SeriesTable:
     def _namer(self) -> int | None:
         if self._options.name_column:
             return self._column(self._options.name_column)
-        texts = [c for c in self._of_kind("text") if c not in (*self._axis, role(self._names[:40], "clock"))]
+        texts = [
+            c
+            for c in self._of_kind("text")
+            if c not in (*self._axis, role(self._names[:40], "clock"))
+        ]
         return next(iter([*self._named_like(_NAME), *texts]), None)
 
     @cached_property
@@ -99,9 +116,11 @@ class SeriesTable:
             return self._options.series_in
         namer, axis, width = self._namer, self._axis, len(self._kinds)
         repeated = namer is not None and self._repeats((namer,))
-        if axis and place_columns(self._names[:60], self._selection.tables) and not self._numbered:
-            if not self._options.name_column and not (repeated and self._is_dense()):
-                return "cells"
+        placed = axis and place_columns(self._names[:60], self._selection.tables)
+        if placed and not (
+            self._numbered or self._options.name_column or (repeated and self._is_dense())
+        ):
+            return "cells"
         if repeated and not self._numbered:
             titled = self._options.name_column or namer in self._named_like(_NAME)
             if (titled or self._repeats(axis)) if axis else len(self._values(namer)) == 1:
@@ -119,12 +138,16 @@ class SeriesTable:
     def _is_dense(self) -> bool:
         """Whether the sites are stations that share their dates, and not scattered samples."""
         counts = (len(self._body.cells(c).unique()) for c in (self._namer, self._axis[0]))
-        return len(self._body) >= np.prod([*counts]) / 2
+        return len(self._body) >= math.prod(counts) / 2
 
     def _values(self, *taken: int | None) -> list[int]:
         aside = {*taken, *self._named_like(_DETAIL)}
         columns = [column for column in self._of_kind("number") if column not in aside]
-        while columns and not (self._names and self._names[columns[-1]]) and self._body.cells(columns[-1]).null_count == len(self._body):
+        while (
+            columns
+            and not (self._names and self._names[columns[-1]])
+            and self._body.cells(columns[-1]).null_count == len(self._body)
+        ):
             columns.pop()  # a separator at the end of each line
         if not columns:
             raise DataError(f"{self.label} has no column of values. Check --series-in.")
@@ -148,7 +171,9 @@ class SeriesTable:
         texts = pc.binary_join_element_wise(*parts, "-")
         clock = role(self._names[:40], "clock")
         if clock is not None and clock not in axis and self._kinds[clock] == "text":
-            texts = pc.binary_join_element_wise(texts, self._body.cells(clock), " ", null_handling="skip")
+            texts = pc.binary_join_element_wise(
+                texts, self._body.cells(clock), " ", null_handling="skip"
+            )
         counted = len(axis) == 1 and self._kinds[axis[0]] == "number"
         x = to_numbers(texts, self._body.mark) if counted else None
         if x is None or (re.search(r"(?i)date|stamp", name) and np.nanmin(x) > 9999):
@@ -158,9 +183,17 @@ class SeriesTable:
             return np.arange(len(x))
         if not known.all():
             line = self._body.lines[known.argmin()]
-            log.warning("%s: left out %d row(s) with no %s, as on line %d.", self.label, (~known).sum(), name, line)
+            log.warning(
+                "%s: left out %d row(s) with no %s, as on line %d.",
+                self.label,
+                (~known).sum(),
+                name,
+                line,
+            )
             self._body = self._body.rows(known)
-        return x[known].astype(int) if x.dtype.kind == "f" and not (x[known] % 1).any() else x[known]
+        return (
+            x[known].astype(int) if x.dtype.kind == "f" and not (x[known] % 1).any() else x[known]
+        )
 
     def read(self) -> Collection:
         return {"rows": self._rows, "columns": self._columns, "long": self._long}[self.layout]()

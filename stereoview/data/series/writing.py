@@ -6,10 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
+from stereoview.data.formats.netcdf import LOCK
 from stereoview.data.series.collection import Collection, collection_of
 from stereoview.data.writing import write_csv
 from stereoview.errors import SettingError
+from stereoview.files import written_whole
 
 _OWN_FILES = re.compile(r"(cluster-\d+|averages|labels)\.csv")
 
@@ -46,6 +49,28 @@ def write_series(series: Collection, path: Path) -> None:
     write_csv(table, path)
 
 
+def write_cluster_map(series: Collection, labels: np.ndarray, method: str, path: Path) -> None:
+    """Save a field's clusters as NetCDF: `cluster` over the map, and their `mean` over time."""
+    means = averages(series, labels)
+    attrs = {"long_name": "cluster", "method": method}
+    about = {"long_name": f"mean {series.quantity}".strip(), "units": series.units}
+    dataset = xr.Dataset(
+        {
+            "cluster": series.on_map(labels)
+            .drop_indexes(["lon", "lat"], errors="ignore")
+            .assign_attrs(attrs),
+            "mean": (("label", "time"), means.values, about),
+            "cells": ("label", means.details.members.to_numpy(np.int32)),
+        },
+        {"label": np.arange(len(means), dtype=np.int32), "time": series.x},
+        {"Conventions": "CF-1.8"},
+    )
+    dataset = dataset.swap_dims(x="lon", y="lat") if "lon" in dataset.coords else dataset
+    encoding = {"cluster": {"dtype": "int16", "_FillValue": -1, "zlib": True}}
+    with LOCK, written_whole(path) as scratch:
+        dataset.to_netcdf(scratch, engine="netcdf4", encoding=encoding)
+
+
 def check_folder(folder: Path) -> None:
     """Refuse a folder with another run's clusters, which would be lost or mixed with the new."""
     if folder.exists() and not folder.is_dir():
@@ -63,7 +88,9 @@ def write_clusters(series: Collection, labels: np.ndarray, folder: Path) -> list
     files |= {f"cluster-{label}.csv": series.take(labels == label) for label in np.unique(labels)}
     try:
         # None of the files takes its place until all are written.
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder if folder.is_dir() else folder.parent) as scratch:
+        with tempfile.TemporaryDirectory(
+            prefix=".partial-", dir=folder if folder.is_dir() else folder.parent
+        ) as scratch:
             write_csv(listing(series, cluster=labels), Path(scratch, "labels.csv"))
             for name, members in files.items():
                 write_series(members, Path(scratch, name))
