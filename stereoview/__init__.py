@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from stereoview.analysis.prediction.maps import probability_map
     from stereoview.analysis.prediction.points import predict
     from stereoview.analysis.scores import score
+    from stereoview.analysis.series.mining import cluster, similar
     from stereoview.analysis.tracking import track
     from stereoview.app.viewer import Viewer
     from stereoview.data.forcing import load_forcing
     from stereoview.data.load import load
     from stereoview.data.samples import load_samples
+    from stereoview.data.series.load import load_series
     from stereoview.sim.automaton import forecast, simulate
     from stereoview.sim.fitting import fit
 
@@ -24,16 +26,19 @@ __all__ = [
     "SettingError",
     "StereoviewError",
     "Viewer",
+    "cluster",
     "fit",
     "forecast",
     "load",
     "load_forcing",
     "load_samples",
+    "load_series",
     "periods",
     "power_map",
     "predict",
     "probability_map",
     "score",
+    "similar",
     "simulate",
     "track",
 ]
@@ -53,6 +58,9 @@ _HOMES = {
     "load": "data.load",
     "load_samples": "data.samples",
     "simulate": "sim.automaton",
+    "similar": "analysis.series.mining",
+    "cluster": "analysis.series.mining",
+    "load_series": "data.series.load",
 }
 
 

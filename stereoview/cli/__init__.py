@@ -7,6 +7,7 @@ from collections.abc import Callable
 from cyclopts import App, Parameter
 
 from stereoview.cli.calibrate import calibrate
+from stereoview.cli.cluster import cluster
 from stereoview.cli.demo import demo
 from stereoview.cli.doctor import doctor
 from stereoview.cli.fetch import fetch
@@ -17,6 +18,7 @@ from stereoview.cli.periods import periods
 from stereoview.cli.predict import predict
 from stereoview.cli.render import render
 from stereoview.cli.score import score
+from stereoview.cli.similar import similar
 from stereoview.cli.simulate import simulate
 from stereoview.cli.track import track
 from stereoview.cli.view import view
@@ -39,6 +41,8 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     track,
     periods,
     predict,
+    similar,
+    cluster,
     calibrate,
     doctor,
 )

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
+from stereoview.comparing import Method
 from stereoview.dates import frame_text, is_dated
 from stereoview.input.changes import Bounds, Change, cycle
-from stereoview.input.pointing import asks
+from stereoview.input.pointing import asks, cursor_of
 from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
 from stereoview.scene.tooling import Origin, Tool
 
 _COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW".split()  # noqa: SIM905
 _RATES = (0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1)
+_METHODS = [name for name in get_args(Method) if name != "shape"]  # which auto is, for a field
 _TENTHS = np.linspace(0, 1, 11).round(1).tolist()
 _WINDAGES = (0, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2)
 _PERIODS = (
@@ -136,6 +138,16 @@ def _threshold_from_here(settings: Settings, amount: float, bounds: Bounds) -> S
     return settings.but(thresholds=[*others, f"{now}={value:.2f}"])
 
 
+def _shows_likeness(settings: Settings) -> bool:
+    return bool(settings["like"]) and settings["alike"] == "cell"
+
+
+def _other_map(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    if _shows_likeness(settings):
+        return settings.but(alike="clusters")
+    return settings.but(alike="cell", like=settings["like"] or cursor_of(settings, bounds.space))
+
+
 _RULES = (
     _ladder("growth", "Growth", (None, *_RATES), "{:.0%}"),
     _ladder("shrinkage", "Shrinkage", (None, *_RATES), "{:.0%}"),
@@ -183,6 +195,12 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
         _choice("model", "Model", {"nearby": "nearby samples", "paper": "the paper's"}),
         _ladder("lead", "Ahead", (1, 3, 7, 14, 21, 28), "{:g} days"),
         _starter("prediction"),
+    ),
+    "clusters": (
+        _ladder("clusters", "Clusters", (None, *range(2, 13))),
+        _choice("likeness", "Method", {name: name for name in _METHODS}),
+        Knob("Map", lambda s, _: "likeness" if _shows_likeness(s) else "clusters", _other_map),
+        _choice("yearly", "Plot", {False: "through time", True: "by month"}),
     ),
 }
 

@@ -1,18 +1,20 @@
 """The settings of the viewer's tools. What is painted, picked or dragged is a setting too."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from stereoview.options import numbers, option, same_as
+from stereoview.comparing import Clustering, Method
+from stereoview.options import numbers, option, same_as, updated
 from stereoview.predicting import Prediction
 from stereoview.studies import Rhythm
 
-Tool = Literal["none", "tune", "paint", "track", "periods", "predict"]
+Tool = Literal["none", "tune", "paint", "track", "periods", "predict", "clusters"]
 Origin = Literal["observed", "painted", "track", "prediction"]
 
-POINTING: tuple[Tool, ...] = ("paint", "track", "periods")
+POINTING: tuple[Tool, ...] = ("paint", "track", "periods", "clusters")
 MOST_DABS = 20_000
 
 
@@ -50,11 +52,24 @@ def _stretch(value: Any) -> str:
     return text
 
 
+def _clustering(value: Any) -> tuple[str, ...] | None:
+    if isinstance(value, Mapping):
+        value = [
+            f"{n}={_listed(v)[0] if isinstance(v, list | tuple) else v}" for n, v in value.items()
+        ]
+    texts = [text.replace(" ", "").partition("=") for text in _listed(value)]
+    pairs = {name.replace("-", "_"): given for name, _, given in texts}
+    if "method" in pairs:
+        raise ValueError("the method is the setting likeness")
+    updated(Clustering(), pairs)
+    return tuple(f"{name}={given}" for name, given in pairs.items()) or None
+
+
 @dataclass(frozen=True)
 class Tools:
     tool: Tool = option(
         "none",
-        "Tune the automaton, paint its start, track objects, find periods, or predict.",
+        "Tune the automaton, paint its start, track objects, find periods, predict or cluster.",
     )
     origin: Origin = option("observed", "What the automaton starts from.")
     origin_time: str | None = option(
@@ -85,6 +100,22 @@ class Tools:
     lead: float = same_as(Prediction, "lead")
     model: Literal["nearby", "paper"] = same_as(Prediction, "model")
     evidence: tuple[str, ...] | None = same_as(Prediction, "evidence")
+    clusters: Annotated[int, Meta(ge=1, le=2000)] | None = option(
+        None, "How many clusters of cells. By default, the number that parts them most clearly."
+    )
+    likeness: Method = option("auto", "How the cells' series are compared.")
+    clustering: tuple[str, ...] | None = option(
+        None,
+        "NAME=VALUE: another option of `cluster`, as in scale=none. It may be repeated.",
+        _clustering,
+    )
+    like: tuple[float, float] | None = option(
+        None, "LON,LAT: the cell that the others are compared with.", numbers("-82.8,27.5")
+    )
+    alike: Literal["cell", "clusters"] = option(
+        "cell", "With such a cell, map the likeness to it, or still the clusters."
+    )
+    yearly: bool = option(False, "Plot the clusters' means by the month of the year.")
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ _HOMES = {
     "track": ("tracking", "Tracking"),
     "periods": ("rhythms", "Rhythms"),
     "predict": ("prediction", "Predicting"),
+    "clusters": ("clusters", "Clusters"),
 }
 _STARTERS = {"observed": "none", "painted": "paint", "track": "track", "prediction": "predict"}
 
