@@ -154,6 +154,7 @@ class Comparison:
             "predict": self.points and self.points.are_truth,
         }
         needs |= dict.fromkeys(("track", "periods"), len(self.times) > 1)
+        needs["clusters"] = len(self.truth.field) > 2 and self.truth.field[0].size > 1
         return {"none", *(tool for tool, met in needs.items() if met)}
 
     @property
@@ -307,7 +308,7 @@ class Comparison:
         if self._still is not None:
             still = stored_values(quantity, 1, None, None)
             values, doubt = still.frame(0), still.doubt(0) if still.doubt else np.zeros((1, 1))
-            return replace(still, frame=lambda _: values, doubt=lambda _: doubt)
+            return replace(still, frame=lambda _: values, doubt=still.doubt and (lambda _: doubt))
         return self._memo.get(
             side,
             None,

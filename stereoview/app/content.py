@@ -121,6 +121,10 @@ class ContentMaker:
             content = self._with_solids(content, draft, progress)
             if not settings.subject.overlay:
                 return content
+        if result.paint:
+            return replace(
+                content, paints={"truth": result.paint}, cells=comparison.space.cell_edges
+            )
         return _with_paints(content, detail_for(comparison.space, settings))
 
     def _points(self, comparison: Comparison, settings: Settings) -> list[Dots]:

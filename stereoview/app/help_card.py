@@ -11,7 +11,12 @@ from stereoview.scene.settings import Settings
 _HEADINGS = ("Click a row, or use:", "Keyboard", "Mouse", "Gamepad")
 _COLUMNS = (30, 330, 500, 820)
 _TOOL_HINTS = {"knob": "choose", "adjust": "adjust", "clear": "clear", "save": "save"}
-_USES = {"paint": "brush down, up", "track": "pick", "periods": "box's corner"}
+_USES = {
+    "paint": "brush down, up",
+    "track": "pick",
+    "periods": "box's corner",
+    "clusters": "cell, or follow",
+}
 _WIDTH, _ROW, _SIZE = 1120, 26, 19
 
 

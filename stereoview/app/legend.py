@@ -33,7 +33,11 @@ def legend(content: Content, page: Page) -> list[Drawable]:
         y += (40 if len(keys) < 8 else 34) * unit
     top = y + 62 * unit
     bar = Rect(room.x, top, 34 * unit, min(room.bottom - 26 * unit - top, 520 * unit))
-    if bar.height < 60 * unit or (content.is_ahead and content.plan.as_events):
+    if (
+        bar.height < 60 * unit
+        or content.tool.paint
+        or (content.is_ahead and content.plan.as_events)
+    ):
         return drawables
     return drawables + _colour_bar(comparison, content, bar, page)
 

@@ -37,13 +37,16 @@ class Plot:
     top: float | None = None
     bottom: float = 0
     logarithmic: bool = False  # along x
+    y_ticks: bool = True
+    height: float = 340  # the most that it takes of a tool's column
 
 
 def plot_drawables(plot: Plot, room: Rect, page: Page, size: float = 20) -> list[Drawable]:
     """`size` is that of the labels."""
     em = size * page.unit
+    left, above = (2.6 * em, 3.4 * em) if plot.y_ticks else (0.6 * em, 1.6 * em)
     frame = Rect(
-        room.x + 2.6 * em, room.y + 3.4 * em, room.width - 3.2 * em, room.height - 6.2 * em
+        room.x + left, room.y + above, room.width - left - 0.6 * em, room.height - above - 2.8 * em
     )
     title = fitted(plot.title, 1.1 * em, room.width, True)
     drawables: list[Drawable] = [
@@ -67,7 +70,8 @@ def plot_drawables(plot: Plot, room: Rect, page: Page, size: float = 20) -> list
     )
     along = _Axis(xs, plot.logarithmic, frame)
     grid = []
-    for value in round_numbers(bottom, top, max(int(frame.height / (2.2 * em)), 2)):
+    ticks = round_numbers(bottom, top, max(int(frame.height / (2.2 * em)), 2))
+    for value in ticks if plot.y_ticks else ():
         y = frame.bottom - frame.height * (value - bottom) / (top - bottom)
         grid.append(((frame.x, y), (frame.right, y)))
         drawables.append(
@@ -79,7 +83,7 @@ def plot_drawables(plot: Plot, room: Rect, page: Page, size: float = 20) -> list
         marks.append(((x, frame.bottom), (x, frame.bottom + em / 3)))
         drawables.append(page.text(label, x, frame.bottom + em, 0.9 * size, anchor="mm"))
     middle = frame.x + frame.width / 2
-    drawables += [page.lines(grid, _FAINT, 1), page.lines(marks)]
+    drawables += [page.lines(grid, _FAINT, 1)] * bool(grid) + [page.lines(marks)]
     drawables.append(
         page.text(plot.x_label, middle, frame.bottom + 2.2 * em, 0.9 * size, anchor="mm")
     )

@@ -89,7 +89,7 @@ def reading_lines(comparison: Comparison, reading: Reading) -> list[str]:
         if reading.filled
         else "Power ratio"
         if "period" in comparison.truth.field.attrs
-        else "Observed"
+        else comparison.truth.field.attrs.get("reading", "Observed")
     )
     lines = [f"{place}, {frame_text(comparison.times, frame)}", f"{source}: {observed}"]
     if reading.sim is None:

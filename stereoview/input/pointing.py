@@ -52,6 +52,8 @@ def moved(settings: Settings, place: Place, bounds: Bounds) -> Settings:
     after = settings.but(cursor=(x, y))
     if pen and settings.tools.tool == "periods" and x != pen[0] and y != pen[1]:
         return after.but(area=np.sort([pen, (x, y)], axis=0).ravel())
+    if pen and settings.tools.tool == "clusters":
+        return after.but(like=(x, y))
     if pen and settings.tools.tool == "paint":
         away = np.subtract((x, y), pen)
         count = int(np.hypot(*away / space.longer_side) / (settings.hand.brush / 3))
@@ -78,6 +80,8 @@ def press(settings: Settings, amount: float, bounds: Bounds) -> Settings:
     settings = settings.but(pen=place)
     if settings.tools.tool == "periods":
         return settings
+    if settings.tools.tool == "clusters":
+        return settings.but(like=place, alike="cell")
     return _painted(settings, [place]).but(origin="painted", origin_time=now, play=False)
 
 
@@ -97,6 +101,7 @@ def clear(settings: Settings, amount: float, bounds: Bounds) -> Settings:
         "track": ("pick",),
         "periods": ("area", "during", "period"),
         "predict": ("thresholds",),
+        "clusters": ("like",),
     }.get(tool, ())
     its_origin = {"paint": "painted", "track": "track", "predict": "prediction"}.get(tool)
     origin = {"origin": "observed", "origin_time": None} if settings["origin"] == its_origin else {}

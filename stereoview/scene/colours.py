@@ -40,6 +40,21 @@ OBJECTS: tuple[Colour, ...] = (
     (190, 150, 255, 255),
     (196, 255, 92, 255),
 )
+# The first six stay apart in colour blindness, and none is like land or missing data.
+CLUSTERS: tuple[Colour, ...] = (
+    (48, 118, 214, 255),
+    (255, 168, 40, 255),
+    (140, 224, 238, 255),
+    (214, 60, 96, 255),
+    (250, 240, 140, 255),
+    (24, 158, 118, 255),
+    (196, 150, 255, 255),
+    (255, 170, 190, 255),
+    (150, 206, 60, 255),
+    (176, 104, 44, 255),
+    (132, 72, 196, 255),
+    (236, 238, 242, 255),
+)
 DIMMED = 0.42  # how much of an event shows where the other side is missing
 
 _STEPS = np.linspace(0, 1, 256)

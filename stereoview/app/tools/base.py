@@ -14,7 +14,7 @@ from stereoview.app.plot import Plot
 from stereoview.app.running import Start
 from stereoview.dates import frame_at
 from stereoview.scene import colours
-from stereoview.scene.drawables import Colour, Lines
+from stereoview.scene.drawables import Colour, Lines, Paint
 from stereoview.scene.settings import Settings
 from stereoview.workers import Progress
 
@@ -30,6 +30,7 @@ class Result:
     trouble: str = ""  # why the settings give no result
     title: str = ""  # of the column
     subtitle: str = ""  # in place of the usual one
+    paint: Paint | None = None  # the whole map, in place of the data's colours
     span: tuple[int, int] | None = None  # frames to mark on the timeline
     pause_at: int | None = None  # the frame at which play stops
     save: Callable[[str], list[Path]] | None = None  # to files whose names begin so

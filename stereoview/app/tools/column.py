@@ -40,7 +40,7 @@ def column(result: Result, settings: Settings, space: Space, page: Page) -> list
     ]
     y, pitch = room.y + 50 * unit, 28 * unit
     if result.plot:
-        height = min(rows[0].y - y - pitch * (len(lines) + 1), 340 * unit)
+        height = min(rows[0].y - y - pitch * (len(lines) + 1), result.plot.height * unit)
         drawables += plot_drawables(result.plot, Rect(room.x, y, room.width, height), page)
         y += max(height, pitch)
     for index, (line, ink) in enumerate(lines[: max(int((rows[0].y - y) / pitch), 0)]):
