@@ -27,7 +27,9 @@ Method = Literal[
 SPECTRAL = ("rms", "normalised-rms", "log-rms")
 
 
-def checked_count(name: str, value: Any) -> int:
+def checked_count(name: str, value: Any) -> int | None:
+    if value is None:
+        return None
     try:
         if not isinstance(value, bool) and operator.index(value) >= 1:
             return int(value)

@@ -71,7 +71,7 @@ def cluster(
         for a field, a .nc file or a .png picture of the map.
     """
     options, merge, mvq = given(likeness, Likeness), given(merging, Merging), mvq or MvqFiles()
-    n, settings = n if n is None else checked_count("n", n), given(screen, Settings)
+    n, settings = checked_count("n", n), given(screen, Settings)
     inputs = with_classes(find_files(files), classes)
     mvq.check(options.get("method"), inputs)
     from stereoview.data.series.files import is_field

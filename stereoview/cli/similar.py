@@ -24,8 +24,6 @@ from stereoview.files import check_output
 if TYPE_CHECKING:
     import pandas as pd
 
-_USUAL_K = 5
-
 log = logging.getLogger(__name__)
 
 
@@ -67,7 +65,7 @@ def similar(
         The .csv file for the neighbours.
     """
     options, mvq = given(likeness, Likeness), mvq or MvqFiles()
-    k = k if k is None else checked_count("k", k)
+    k = checked_count("k", k)
     inputs = with_classes(find_files([*files, *filter(None, [queries])]), classes)
     mvq.check(options.get("method"), inputs)
     for path, suffixes in ((output, (".csv",)), (curve, (".png", ".csv"))):
@@ -81,12 +79,12 @@ def similar(
         )
     new = read_series([queries], series, reading) if queries else None
     with progress_bar("Searching") as progress:
-        from stereoview.analysis.series.mining import searching
+        from stereoview.analysis.series.mining import searching, usual_k
         from stereoview.analysis.series.quality import precision_recall
         from stereoview.data.writing import write_csv
 
         comparison, rows = searching(found, like, new, progress=progress, **options)
-        k = k or max(min(_USUAL_K, len(found) - 1), 1)
+        k = k or usual_k(found)
         indices, distances = comparison.neighbours(k, rows, slice(len(found)), exact)
     log.warning("Compared by %s.", comparison.description)
     names = comparison.series.names

@@ -19,7 +19,7 @@ def _split(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def similar(
     series: Any,
-    k: int = 5,
+    k: int | None = None,
     *,
     like: Any = None,
     queries: Any = None,
@@ -33,8 +33,8 @@ def similar(
     series
         An array with a series in each row and NaN in gaps, a list of series of any lengths, or
         anything else that `load_series` takes.
-    k : int
-        How many to find for each.
+    k : int, optional
+        How many to find for each. By default 5, or all the others where they are fewer.
     like : optional
         Search only for these of the series, by their indices or names.
     queries : optional
@@ -61,7 +61,11 @@ def similar(
         one = np.iterable(queries) and all(isinstance(v, float | int | np.number) for v in queries)
         queries = load_series([queries] if one and not hasattr(queries, "keys") else queries)
     comparison, rows = searching(found, like, queries, **own)
-    return comparison.neighbours(k, rows, slice(len(found)), exact)[0]
+    return comparison.neighbours(k or usual_k(found), rows, slice(len(found)), exact)[0]
+
+
+def usual_k(series: Collection) -> int:
+    return max(min(5, len(series) - 1), 1)
 
 
 def searching(
@@ -112,7 +116,7 @@ def cluster(
     >>> cluster([[0, 1, 2, 3], [3, 2, 1, 0], [0, 2, 4, 7], [9, 5, 3, 0]], n=2).tolist()
     [0, 1, 0, 1]
     """
-    n, (own, reading) = n if n is None else checked_count("n", n), _split(options)
+    n, (own, reading) = checked_count("n", n), _split(options)
     found = load_series(series, **reading)
     labels = Comparison(found, **own).labels(n, threshold, linkage)
     is_field = found.grid is not None and not isinstance(series, Collection)

@@ -41,10 +41,11 @@ class Collection:
     def description(self) -> str:
         shortest, longest = self.lengths.min(initial=len(self.x)), len(self.x)
         steps = f"{shortest:,} to " * int(shortest < longest) + f"{longest:,} steps"
+        gaps = 1 - np.count_nonzero(self.values == self.values) / max(self.lengths.sum(), 1)
+        steps += f", {span_text(self.x)}" if self.is_dated else ""
+        steps += f", with {max(gaps, 0.001):.1%} missing" if gaps else ""
         what = "series" if self.grid is None else "cells"
-        return f"{len(self):,} {what} of {steps}" + (
-            f", {span_text(self.x)}" if self.is_dated else ""
-        )
+        return f"{len(self):,} {what} of {steps}"
 
     def take(self, rows: Any) -> "Collection":
         """Some of the series, by their indices or a mask."""

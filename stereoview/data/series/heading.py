@@ -18,6 +18,8 @@ Kind = Literal["number", "date", "text", "blank"]
 
 _FILLED: tuple[Kind, ...] = ("number", "date", "text")
 _MOST_TITLE_LINES, _PREVIEW_ROWS, _EDGE_COLUMNS = 100, 40, 30
+_FIRST_CELLS = 60
+_CORNER = re.compile(r"(?i)|names?|id|series|site|station|label|class")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(?i)([a-z]+,? )?(\d{{1,4}}[-/. ]+\d\d?[-/. ]+\d{{1,4}}|\d{{4}}[-/]\d\d?$"
@@ -48,88 +50,72 @@ class Heading:
 
 def heading_of(block: Block) -> Heading:
     """Titles, a row of units, repeats of the header and closing notes are left out of the body."""
-
-    def kinds(row: int) -> list[Kind]:
-        return [kind_of(text, block.mark) for text in block.row(row, 2 * _EDGE_COLUMNS)]
-
-    def filled(row: int) -> int:
-        return sum(map(bool, block.row(row, 2 * _EDGE_COLUMNS)))
-
-    usual = np.median([filled(row) for row in np.linspace(0, len(block) - 1, 9).astype(int)])
-
-    def is_data(row: int) -> bool:
-        found = kinds(row)
-        is_note = found[0] == "text" and found.count("number") < 2 and filled(row) < usual / 2
-        return (
-            "number" in found
-            or (found[0] == "date" and found.count("date") == 1 and "text" not in found)
-        ) and not is_note
-
-    first = next(filter(is_data, range(min(len(block), _MOST_TITLE_LINES))), None)
+    usual = float(np.median([_filled(block, row) for row in _spread(len(block), 9)]))
+    rows = range(len(block))
+    first = next((row for row in rows[:_MOST_TITLE_LINES] if _is_data(block, row, usual)), None)
     if first is None:
         raise DataError(f"{block.label} holds no numbers. Leave it out.")
-    last = next(filter(is_data, range(len(block) - 1, -1, -1)))
-    while (
-        last + 1 < len(block)
-        and usual > 1
-        and (filled(last + 1) > 1 or "blank" in kinds(last + 1))
-        and " " not in block.row(last + 1, 1)[0]
-    ):
-        last += 1
-    above = max(
-        range(first),
-        key=lambda row: (min(filled(row), usual), -row if usual > 1 else row),
-        default=None,
-    )
-    if (
-        above is not None
-        and block.widths[above] not in (block.widths[first] - 1, *block.widths[first : first + 9])
-        and block.widths[above] < block.widths[first]
-    ):
-        above = None
-    if above is not None and filled(above) < min(usual / 2 + 0.1, 2):
-        above = None
-    if (
-        (above is None or filled(above) < filled(first) - 1)
-        and first < last
-        and _is_header(block.rows(slice(first, last + 1)))
-    ):
+    last = next(row for row in reversed(rows) if _is_data(block, row, usual))
+    above = _names_row(block, first, usual)
+    is_thin = above is None or _filled(block, above) < _filled(block, first) - 1
+    if is_thin and first < last and _is_header(block.rows(slice(first, last + 1))):
         above, first = first, first + 1
     body = block.rows(slice(first, last + 1))
-    width, names = int(body.widths.max()), None
-    if above is not None:
-        names = block.row(above)
-        if len(names) == body.widths.min() - 1 and body.row(0)[-1]:  # R leaves row names unheaded
-            names.insert(0, "")
-        body = body.rows(~_repeats(body, block, above))
-        width = len(names)
-        _check_widths(body, width)
-    return Heading(None if names is None else tuple(names), _column_kinds(body, width), body)
+    if above is None:
+        return Heading(None, _column_kinds(body, int(body.widths.max())), body)
+    names = block.row(above)
+    if len(names) == body.widths.min() - 1 and body.row(0)[-1]:  # R leaves row names unheaded
+        names.insert(0, "")
+    body = body.rows(~_repeats(body, block, above))
+    _check_widths(body, len(names))
+    return Heading(tuple(names), _column_kinds(body, len(names)), body)
+
+
+def _spread(count: int, most: int) -> np.ndarray:
+    return np.unique(np.linspace(0, count - 1, most).astype(int))
+
+
+def _filled(block: Block, row: int) -> int:
+    return sum(map(bool, block.row(row, _FIRST_CELLS)))
+
+
+def _is_data(block: Block, row: int, usual: float) -> bool:
+    """`usual` is how many of a row's first cells are filled."""
+    cells = block.row(row, _FIRST_CELLS)
+    kinds = [kind_of(text, block.mark) for text in cells if text]
+    if kinds[:1] == ["text"] and kinds.count("number") < 2 and len(kinds) < usual / 2:
+        return False  # as in "Year:, 2020"
+    is_dated = kinds.count("date") == 1 and (kinds[0] == "date" or len(kinds) >= usual > 2)
+    is_unobserved = kinds.count("blank") >= max(len(kinds) - 1, 1) and "-" not in cells
+    return "number" in kinds or is_dated or is_unobserved
+
+
+def _names_row(block: Block, first: int, usual: float) -> int | None:
+    """Of the rows above the data, the fullest; a row of units comes after its names."""
+    wide = (r for r in range(first) if block.widths[r] >= block.widths[first : first + 9].min() - 1)
+    rows = [row for row in wide if _filled(block, row) >= min(usual, 2)]
+    if usual <= 1:
+        return max(rows, default=None)
+    return max(rows, key=lambda row: min(_filled(block, row), usual), default=None)
 
 
 def _is_header(block: Block) -> bool:
     """Whether a first row with numbers names the columns, as `site,2001,2002` and `0,1,2` do."""
-    cells, below = block.row(0, 2 * _EDGE_COLUMNS), block.rows(slice(1, None))
-    own = [kind_of(text, block.mark) for text in cells]
-    under = _column_kinds(below, len(cells))
-    if any(a == "text" and b in ("number", "date") for a, b in zip(own[:1], under, strict=False)):
+
+    def numbers(row: int) -> np.ndarray:
+        found = np.array([measurement(t, block.mark)[0] for t in block.row(row, _FIRST_CELLS)])
+        return found[np.isfinite(found)]
+
+    corner, steps, following = block.row(0, 1)[0], numbers(0), numbers(1)
+    if kind_of(corner) == "text" and _column_kinds(block.rows(slice(1, None)), 1) != ("text",):
         return True
-    steps = np.array(
-        [measurement(t, block.mark)[0] for t, k in zip(cells, own, strict=True) if k == "number"]
-    )
-    if not (np.diff(steps) > 0).all() or len(steps) < 2:
-        return False
-    if re.fullmatch(r"(?i)|names?|id|series|site|station|label|class", cells[0]):
-        return counts_up(steps) or bool(cells[0])
+    if _CORNER.fullmatch(corner):
+        return counts_up(steps) or (bool(corner) and bool((np.diff(steps) > 0).all()))
     if not counts_up(steps) or (steps % 1).any():
         return False
-    following = np.array([measurement(text, block.mark)[0] for text in below.row(0, len(cells))])
-    return 1700 < steps[0] < steps[-1] < 2200 or (
-        steps[0] in (0, 1)
-        and steps[1] == steps[0] + 1
-        and (following % 1 > 0).any()
-        and not counts_up(following[np.isfinite(following)])
-    )
+    are_places = steps[0] in (0, 1) and steps[1] == steps[0] + 1
+    are_years = 1700 < steps[0] < steps[-1] < 2200
+    return are_years or (are_places and bool((following % 1).any()) and not counts_up(following))
 
 
 def _repeats(body: Block, block: Block, header: int) -> np.ndarray:
@@ -145,9 +131,8 @@ def _repeats(body: Block, block: Block, header: int) -> np.ndarray:
 
 def _check_widths(body: Block, width: int) -> None:
     long = body.rows(body.widths > width)
-    if len(long) and (spare := long.cells(np.arange(width, long.widths.max()))).null_count < len(
-        spare
-    ):
+    spare = long.cells(np.arange(width, body.widths.max(initial=0)))
+    if spare.null_count < len(spare):
         row = np.argmax(spare.is_valid()) // (len(spare) // len(long))
         raise DataError(
             f"{body.label}, line {long.lines[row]} has more cells than the header's {width}. Mend "
@@ -157,7 +142,7 @@ def _check_widths(body: Block, width: int) -> None:
 
 def _column_kinds(body: Block, width: int) -> tuple[Kind, ...]:
     """Names and details stand at a wide table's edges, so its middle is taken to be numbers."""
-    preview = body.rows(np.unique(np.linspace(0, len(body) - 1, _PREVIEW_ROWS).astype(int)))
+    preview = body.rows(_spread(len(body), _PREVIEW_ROWS))
     kinds: list[Kind] = ["number"] * width
     for column in {*range(width)[:_EDGE_COLUMNS], *range(width)[-_EDGE_COLUMNS:]}:
         texts = preview.cells(column).drop_null().to_pylist()

@@ -79,37 +79,39 @@ def block_of(path: Path, sheet: str | None) -> Block:
     text = _workbook_text(path, sheet) if path.suffix.lower() in WORKBOOKS else text_of(path)
     lines = pc.split_pattern(pa.array([text.decode()], pa.large_string()), "\n").flatten()
     lines = pc.utf8_trim(lines, " \r\x1a")
-    filled = np.array(pc.match_substring_regex(lines, r"^(#[A-Z/0]+[!?A]|[^#%])"))
-    filled &= np.array(pc.match_substring_regex(lines, r'[^\s,;|"]'))
+    filled = _matching(lines, r"^([^#%]|#\d|#N/A|#\S+[!?])") & _matching(lines, r'[^\s,;|"]')
     if not len(at := np.flatnonzero(filled)):
         raise DataError(f"{path} holds no values. Leave it out.")
     sample = lines.take(at[np.unique(np.linspace(0, len(at) - 1, _SAMPLED_LINES).astype(int))])
     sample = [re.sub(r'"[^"]*"', "q", line[:2000]) for line in sample.to_pylist()]
     separator = _separator(sample)
-    commas = any(re.search(r"\d,\d", line) for line in sample)
     if sum(bool(re.search(rf"[\s{separator}]", line)) for line in sample) < len(sample) / 2:
-        gaps = np.array(pc.match_substring_regex(lines[at[0] : at[-1]], r'^("")?$'))
-        filled[at[0] : at[-1]] |= gaps
-    # numpy.savetxt writes the header as a comment.
-    above = lines[int(at[0]) - 1].as_py().lstrip("#% ") if at[0] else ""
-    cells = _split(lines.filter(filled), separator, str(path))
-    numbers = np.flatnonzero(filled) + 1
-    if (
-        above
-        and len((heading := _split(pa.array([above]), separator, str(path)))[0])
-        == len(cells[0])
-        > 1
-        and re.search(r"^[\W\deE]*$", sample[0])
-    ):
-        cells, numbers = pa.concat_arrays([heading, cells]), np.r_[at[0], numbers]
+        filled[at[0] : at[-1]] |= _matching(lines[at[0] : at[-1]], r'^("")?$')
+    cells, numbers = _split(lines.filter(filled), separator, str(path)), np.flatnonzero(filled) + 1
+    if at[0] and re.fullmatch(r"[\W\deE]*", sample[0]):  # numpy.savetxt's header is a comment
+        comment = pc.utf8_ltrim(lines[at[0] - 1 : at[0]], "#% ")
+        names = _split(pc.replace_substring(comment, '"', ""), separator, str(path))
+        if len(names[0]) == len(cells[0]) > 1:
+            cells, numbers = pa.concat_arrays([names, cells]), np.r_[at[0], numbers]
+    if len(cells) != len(numbers):  # cells hold line breaks, so a row's line is only near this
+        numbers = numbers[: len(cells)]
     texts, offsets = pc.utf8_trim_whitespace(cells.values), cells.offsets.to_numpy()
     texts = pc.if_else(pc.equal(texts, ""), None, texts)
-    mark = (
-        ","
-        if separator != "," and commas and not re.search(r"\d,\d{3}[,.]\d", "".join(sample))
-        else "."
+    return Block(
+        str(path), texts, offsets[:-1], np.diff(offsets), numbers, _mark(sample, separator)
     )
-    return Block(str(path), texts, offsets[:-1], np.diff(offsets), numbers, mark)
+
+
+def _matching(lines: Column, pattern: str) -> np.ndarray:
+    return np.array(pc.match_substring_regex(lines, pattern))
+
+
+def _mark(lines: list[str], separator: str) -> str:
+    """The decimal mark. Only beside semicolons is 1,500 taken for one and a half."""
+    text = "\n".join(lines)
+    decimal = r"\d,\d" if separator == ";" else r"\d,(?!\d{3}\b)\d"
+    grouped = re.search(r"\d,\d{3}[,.]\d", text)
+    return "," if separator != "," and re.search(decimal, text) and not grouped else "."
 
 
 def _workbook_text(path: Path, sheet: str | None) -> bytes:
@@ -138,7 +140,7 @@ def _split(lines: Column, separator: str, label: str) -> Column:
         if separator == " ":
             return pc.utf8_split_whitespace(lines).cast(kind)
         return pc.split_pattern(lines, separator).cast(kind)
-    texts = (line.as_py() for line in lines)
+    texts = (line.as_py() + "\n" for line in lines)
     rows: Any = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
     if separator == " ":
         rows = ([word.strip('"') for word in _WORDS.findall(text)] for text in texts)

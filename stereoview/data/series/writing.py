@@ -35,7 +35,7 @@ def averages(series: Collection, labels: np.ndarray) -> Collection:
 def listing(series: Collection, **columns: np.ndarray) -> pd.DataFrame:
     """A row for each series: its name, these columns, and its details."""
     own = pd.DataFrame({"name": series.names, **columns})
-    return own.join(series.details.rename(columns=str), rsuffix=" (given)")
+    return own.join(series.details.rename(columns=lambda c: f"{c} (given)" if c in own else str(c)))
 
 
 def write_series(series: Collection, path: Path) -> None:
