@@ -65,10 +65,10 @@ def test_pointing_at_a_cell_shows_its_band_as_the_most_alike(viewer, bands):
 
 def test_the_keys_pick_a_cell_and_a_tour_keeps_it(viewer, bands, tmp_path):
     user = User(viewer(bands, tool="clusters", cursor=(LON[5], LAT[7]), clustering="keep=-9,99"))
-    user.do("press")
+    user.do("use")
     assert user.content.sources["truth"].values.frame(0)[7, 5] == 1
     stop = 'tool = "clusters"\nclustering = ["keep=-9,99"]\nlike = [{}, {}]'.format(*user["like"])
-    (path := tmp_path / "tour.toml").write_text(f"version = 1\n[[stops]]\n{stop}")
+    (path := tmp_path / "tour.toml").write_text(f"version = 1\n[[stop]]\n{stop}")
     toured = viewer(bands, tour=path)
     toured.go_to(1)
     np.testing.assert_array_equal(toured.snapshot(), user.viewer.snapshot())

@@ -32,6 +32,7 @@ class Result:
     subtitle: str = ""  # in place of the usual one
     paint: Paint | None = None  # the whole map, in place of the data's colours
     span: tuple[int, int] | None = None  # frames to mark on the timeline
+    hides_solids: bool = False  # in the cube, where they would hide the depth of its marks
     pause_at: int | None = None  # the frame at which play stops
     save: Callable[[str], list[Path]] | None = None  # to files whose names begin so
 
