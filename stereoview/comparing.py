@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -40,10 +40,14 @@ def checked_count(name: str, value: Any) -> int | None:
 
 def _per_level(kind: type, least: int, example: str) -> Callable[[Any], Any]:
     def parse(value: Any) -> tuple[Any, ...]:
-        parts = re.findall(r"[^\s,()\[\]]+", value) if isinstance(value, str) else value
+        text = (
+            ",".join(map(str, value))
+            if isinstance(value, Iterable) and not isinstance(value, str)
+            else str(value)
+        )
         try:
-            found = tuple(float(part) for part in parts)
-        except (TypeError, ValueError):
+            found = tuple(map(float, re.findall(r"[^\s,()\[\]]+", text)))
+        except ValueError:
             found = ()
         fit = (least <= part < 1e9 and kind(part) == part for part in found)
         if not any(found) or not all(fit):

@@ -58,7 +58,8 @@ def _stretch(value: Any) -> str:
 def _clustering(value: Any) -> tuple[str, ...] | None:
     if isinstance(value, Mapping):
         value = [
-            f"{n}={_listed(v)[0] if isinstance(v, list | tuple) else v}" for n, v in value.items()
+            f"{name}={','.join(map(str, given)) if isinstance(given, list | tuple) else given}"
+            for name, given in value.items()
         ]
     texts = [text.replace(" ", "").partition("=") for text in _listed(value)]
     pairs = {name.replace("-", "_"): given for name, _, given in texts}

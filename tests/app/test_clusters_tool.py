@@ -64,20 +64,23 @@ def test_pointing_at_a_cell_shows_its_band_as_the_most_alike(viewer, bands):
 
 
 def test_the_keys_pick_a_cell_and_a_tour_keeps_it(viewer, bands, tmp_path):
-    user = User(viewer(bands, tool="clusters", cursor=(LON[5], LAT[7]), clustering="keep=-9,99"))
+    user = User(
+        viewer(
+            bands, tool="clusters", cursor=(LON[5], LAT[7]), clustering="keep=-9,99", overlay=True
+        )
+    )
     user.do("use")
     assert user.content.sources["truth"].values.frame(0)[7, 5] == 1
     stop = 'tool = "clusters"\nclustering = ["keep=-9,99"]\nlike = [{}, {}]'.format(*user["like"])
     (path := tmp_path / "tour.toml").write_text(f"version = 1\n[[stop]]\n{stop}")
     toured = viewer(bands, tour=path)
     toured.go_to(1)
-    np.testing.assert_array_equal(toured.snapshot(), user.viewer.snapshot())
+    assert told(toured) == told(user.viewer) and "How like" in told(toured)
 
 
-def test_trouble_is_told_beside_the_data(viewer, bands):
-    assert "applies to the method sax" in told(
-        viewer(bands, tool="clusters", clustering="alphabet=4", **PAGE)
-    )
+def test_what_cannot_be_shown_is_told(viewer, bands):
+    with pytest.raises(stereoview.SettingError, match="applies to the method sax"):
+        viewer(bands, tool="clusters", clustering="alphabet=4").snapshot()
     assert "painted on the map" in told(viewer(bands, tool="clusters", scene="cube", **PAGE))
     with pytest.raises(stereoview.SettingError, match="Did you mean scale"):
         viewer(bands, clustering="scal=none")

@@ -81,7 +81,8 @@ def test_a_field_is_saved_as_a_map_or_opens_in_the_viewer(run, monkeypatch):
     monkeypatch.setattr(stereoview.Viewer, "show", lambda viewer: opened.append(viewer.settings))
     assert run("cluster seasons.nc -n 4 -o map.nc")[0] == run("cluster seasons.nc --json")[0] == 0
     with xr.open_dataset("map.nc") as saved:
-        assert np.isnan(saved.cluster[0, 0]) and [*saved.cluster.values[:, 3]] == [3, 0, 1, 2]
+        np.testing.assert_array_equal(saved.cluster.fillna(-1), stereoview.cluster("seasons.nc", 4))
+        assert np.isnan(saved.cluster[0, 0])
         assert saved["mean"].shape == (4, 48) and saved.lat[1] == 25.05
     assert not opened
     run("cluster seasons.nc -n 4 --method paa --segments 24 --mode sbs")

@@ -76,8 +76,10 @@ def _codebook(values: np.ndarray, length: int, size: int, seed: int) -> np.ndarr
     )
     # With a codeword for each segment, no two series would share one.
     size = min(size, max(len(segments) // 2, 2))
+    # Lloyd's algorithm stops at the first optimum that it finds, and the best of many is better.
+    restarts = int(np.clip(24_000 // len(segments), 1, 40))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of repeats
-        found = KMeans(size, n_init=3, random_state=seed).fit(segments)
+        found = KMeans(size, n_init=restarts, random_state=seed).fit(segments)
     uses = np.bincount(found.labels_)
     return found.cluster_centers_[np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]]
 
@@ -144,5 +146,7 @@ class MVQ(Measure):
             for i, at in enumerate(self.levels, 1)
             for c in range(len(at.codebook))
         ]
-        values = pd.DataFrame([word for level in self.levels for word in level.codebook])
+        values = pd.concat(
+            [pd.DataFrame(level.codebook) for level in self.levels], ignore_index=True
+        )
         return pd.DataFrame(names, columns=["level", "codeword"]).join(values)

@@ -8,6 +8,7 @@ from stereoview.workers import Progress, spread
 
 Found = tuple[np.ndarray, np.ndarray]  # indices and distances, (rows, k), nearest first
 
+_SHORTLIST_NANOSECONDS = 1e5
 _BLOCK_PAIRS = 4_000_000
 
 
@@ -47,7 +48,8 @@ def shortlisted(
     progress: Progress = None,
 ) -> Found:
     """As `exactly`, but measuring only those that are near in the sketch `points`."""
-    length = min(max(3 * k, 96 if k > 1 else 32), len(others) - 1)
+    affordable = int(np.clip(_SHORTLIST_NANOSECONDS / measure.cost, 96, 256))
+    length = min(max(3 * k, affordable), len(others) // 40 + 3 * k, len(others) - 1)
     index = Index(points, others)
 
     def search(run: np.ndarray) -> Found:

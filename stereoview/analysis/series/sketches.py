@@ -12,7 +12,7 @@ from stereoview.analysis.series.measures import Measure, Points
 from stereoview.kernels import kernel
 
 _LANDMARKS, _COMPONENTS = 32, 64
-_GROUP, _PROBED = 200, 32  # a group's usual size, and how many groups a search looks into
+_GROUP, _PROBED = 200, 24  # a group's usual size, and how many groups a search looks into
 
 
 def sketch(measure: Measure, seed: int) -> np.ndarray:
