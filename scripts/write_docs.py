@@ -21,6 +21,7 @@ MARK = "<!-- Below here, `make docs` writes this page. -->\n"
 PICTURES = {
     "map": {"time": 38},
     "compare": {"scene": "cube", "mode": "sbs", "size": (1280, 800), "cut": "time=..80%"},
+    "clusters": {"tool": "clusters", "clusters": 6, "clustering": "scale=none"},
 }
 
 

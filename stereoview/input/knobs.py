@@ -150,6 +150,15 @@ def _look_at(settings: Settings, amount: float, bounds: Bounds) -> Settings:
     return settings.but(look_at=rank, time=frames[rank])
 
 
+def _is_unscaled(settings: Settings) -> bool:
+    return "scale=none" in (settings["clustering"] or ())
+
+
+def _other_scale(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    others = [text for text in settings["clustering"] or () if not text.startswith("scale=")]
+    return settings.but(clustering=others + ["scale=none"] * (not _is_unscaled(settings)))
+
+
 def _shows_likeness(settings: Settings) -> bool:
     return bool(settings["like"]) and settings["alike"] == "cell"
 
@@ -219,6 +228,7 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
     "clusters": (
         _ladder("clusters", "Clusters", (None, *range(2, 13))),
         _choice("likeness", "Method", {name: name for name in _METHODS}),
+        Knob("Compare", lambda s, _: "values" if _is_unscaled(s) else "shapes", _other_scale),
         Knob("Map", lambda s, _: "likeness" if _shows_likeness(s) else "clusters", _other_map),
         _choice("yearly", "Plot", {False: "through time", True: "by month"}),
     ),
