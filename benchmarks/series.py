@@ -47,9 +47,7 @@ def quality() -> bool:
         runs = np.array(
             [scores(charts, np.arange(600) // 100, method=method, seed=s) for s in seeds]
         )
-        print(
-            f"control charts, {method}: {runs.mean(axis=0).round(3)}, least {runs.min(axis=0).round(3)}"
-        )
+        print(f"charts, {method}: {runs.mean(axis=0).round(3)}, least {runs.min(axis=0).round(3)}")
         met &= bool((runs.mean(axis=0) >= TARGETS.get(method, 0)).all())
     hearts = stereoview.load_series(SHARED / "series/rr")
     for method in ("normalised-rms", "rms", "auto"):
@@ -102,7 +100,8 @@ def speed() -> bool:
     clustering, labels = seconds(lambda: stereoview.cluster(series, n=6))
     print(
         f"dtaidistance, one query with the same band: {peer:.2f} s\n"
-        f"one query, exact: {one:.3f} s ({peer / one:.0f} times), after {preparing:.2f} s to prepare\n"
+        f"one query, exact: {one:.3f} s ({peer / one:.0f} times), "
+        f"after {preparing:.2f} s to prepare\n"
         f"every series, k = 10: {every:.1f} s ({peer * len(series) / 2 / every:.0f} times half the "
         f"matrix); accuracy {search_accuracy(near, kinds):.3f}, {recall:.0%} of the exact ten, "
         f"{farther:.1%} farther\n"

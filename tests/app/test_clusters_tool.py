@@ -46,6 +46,10 @@ def test_the_knobs_change_the_clusters_and_saving_writes_those_shown(viewer, ban
     with xr.open_dataset(path) as saved:
         np.testing.assert_array_equal(saved.cluster.fillna(-1), expected)
     assert len(user.content.tool.keys) == 3
+    user.turn("Compare", 1)
+    assert user["clustering"] == ("scale=none",)
+    user.turn("Compare", 1)
+    assert user["clustering"] is None
 
 
 def test_pointing_at_a_cell_shows_its_band_as_the_most_alike(viewer, bands):

@@ -57,7 +57,9 @@ class Comparison:
     def description(self) -> str:
         """The method, with the choices that were made for it."""
         unwarped = self.method == "shape" and isinstance(self.measure, Points)
-        return self.method + " without warping" * unwarped + ", of logarithms" * self.logarithmic
+        unscaled = self.options.scale == "none"
+        name = self.method + " and size" * (unscaled and self.method == "shape")
+        return name + " without warping" * unwarped + ", of logarithms" * self.logarithmic
 
     @cached_property
     def _matrix(self) -> np.ndarray:

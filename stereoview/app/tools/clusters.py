@@ -21,7 +21,7 @@ from stereoview.comparing import Likeness, Merging, Series
 from stereoview.data.field import on_grid_of
 from stereoview.data.series.load import load_series
 from stereoview.data.series.writing import averages, write_cluster_map
-from stereoview.dates import span_text
+from stereoview.dates import frame_text
 from stereoview.errors import DataError
 from stereoview.files import unused_name
 from stereoview.options import options_of
@@ -95,6 +95,7 @@ class Clusters(Tool):
         found = self._likeness(cells, settings)
         values = found[1] if found else self._labels(cells, settings)
         attrs = {"long_name": comparison.truth.title, "reading": "Likeness" if found else "Cluster"}
+        attrs |= {name: value for name, value in field.attrs.items() if name == "synthetic"}
         still = on_grid_of(
             field, np.float32(cells.series.on_map(values).values[None]), field.time.values[:1]
         )
@@ -113,7 +114,8 @@ class Clusters(Tool):
             write_cluster_map(series, labels, cells.description, path)
             return [path]
 
-        how = f"{span_text(space.times)}, by {cells.description}"
+        how = " to ".join(frame_text(space.times, end) for end in (0, len(series.x) - 1))
+        how += f", by {cells.description}"
         if on_map and (found := self._likeness(cells, settings)):
             return replace(_around(cells, *found, settings, space, how), save=save)
         means = self._memo.get(
@@ -174,7 +176,7 @@ def _around(
 def _stacked(
     title: str, courses: np.ndarray, pens: list[Colour], settings: Settings, space: Space
 ) -> Plot:
-    """A lane for each course, on its own scale, since they are compared by shape."""
+    """A lane for each course, on its own scale."""
     x, now, label = space.times, space.times[settings["time"]], "each on its own scale"
     if settings.tools.yearly and x.dtype.kind == "M" and np.ptp(x) >= _YEAR:
         months = pd.DataFrame(courses.T).groupby(pd.DatetimeIndex(x).month).mean()
