@@ -133,10 +133,10 @@ def test_a_tour_keeps_the_tools_work(viewer, tmp_path):
 
 def test_only_the_tools_that_the_data_can_use_are_offered(viewer):
     user, taken = User(viewer(discs(), discs())), []
-    for _ in range(3):
+    for _ in range(4):
         user.do("tool")
         taken.append(user["tool"])
-    assert taken == ["track", "periods", "none"]
+    assert taken == ["track", "periods", "clusters", "none"]
 
 
 def test_a_station_is_drawn_as_its_curve(viewer):

@@ -53,7 +53,7 @@ def write_cluster_map(series: Collection, labels: np.ndarray, method: str, path:
     """Save a field's clusters as NetCDF: `cluster` over the map, and their `mean` over time."""
     means = averages(series, labels)
     attrs = {"long_name": "cluster", "method": method}
-    about = {"long_name": f"mean {series.quantity}".strip(), "units": series.units}
+    about = {"long_name": "each cluster's mean", "variable": series.quantity, "units": series.units}
     dataset = xr.Dataset(
         {
             "cluster": series.on_map(labels)
