@@ -23,7 +23,8 @@ import sys, pyvista, xarray
 plotter = pyvista.Plotter(shape=(1, 2), off_screen=True, window_size=(3840, 1080), border=False)
 for eye, path in enumerate(paths):
     field = next(v for v in xarray.open_dataset(path).values() if v.ndim == 3).fillna(0)
-    grid = pyvista.ImageData(dimensions=field.shape[::-1], spacing=[1 / n for n in field.shape[::-1]])
+    sides = field.shape[::-1]
+    grid = pyvista.ImageData(dimensions=sides, spacing=[1 / n for n in sides])
     grid["value"] = field.values.ravel()
     plotter.subplot(0, eye)
     plotter.add_mesh(grid.contour([float(level)], method="flying_edges"), color="orange")
@@ -63,7 +64,7 @@ def run(*words: object) -> float:
 
 
 def first() -> bool:
-    cases = {name: ("left.nc", "right.nc", peer.LEVEL) for name in peer.SHAPES}
+    cases = dict.fromkeys(peer.SHAPES, ("left.nc", "right.nc", peer.LEVEL))
     for name in ("gulf", "florence"):
         if (path := DATA / REAL[name][0]).exists():
             cases[name] = path, path, REAL[name][1]

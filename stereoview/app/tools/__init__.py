@@ -20,6 +20,7 @@ _HOMES = {
     "periods": ("rhythms", "Rhythms"),
     "predict": ("prediction", "Predicting"),
     "outliers": ("outliers", "Outliers"),
+    "clusters": ("clusters", "Clusters"),
 }
 _STARTERS = {"observed": "none", "painted": "paint", "track": "track", "prediction": "predict"}
 
