@@ -22,6 +22,7 @@ PICTURES = {
     "map": {"time": 38},
     "compare": {"scene": "cube", "mode": "sbs", "size": (1280, 800), "cut": "time=..80%"},
     "vr": {"scene": "cube", "mode": "vr", "size": (1400, 800), "time": 38},
+    "clusters": {"tool": "clusters", "clusters": 6, "clustering": "scale=none"},
 }
 
 

@@ -155,6 +155,7 @@ class Comparison:
             "outliers": self.points,
         }
         needs |= dict.fromkeys(("track", "periods"), len(self.times) > 1)
+        needs["clusters"] = len(self.truth.field) > 2 and self.truth.field[0].size > 1
         return {"none", *(tool for tool, met in needs.items() if met)}
 
     @property
@@ -308,7 +309,7 @@ class Comparison:
         if self._still is not None:
             still = stored_values(quantity, 1, None, None)
             values, doubt = still.frame(0), still.doubt(0) if still.doubt else np.zeros((1, 1))
-            return replace(still, frame=lambda _: values, doubt=lambda _: doubt)
+            return replace(still, frame=lambda _: values, doubt=still.doubt and (lambda _: doubt))
         return self._memo.get(
             side,
             None,

@@ -1,6 +1,7 @@
 """The window's loop: take input, ask for content in the background, and draw what is ready."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,6 +23,7 @@ from stereoview.app.probe import read_at, reading_lines
 from stereoview.app.resume import save_resume
 from stereoview.app.session import Session
 from stereoview.app.staging import BLINK_SECONDS, Moment, blinking_side, eyes_of, staged
+from stereoview.app.warming import Warming, stages_of
 from stereoview.errors import StereoviewError
 from stereoview.files import unused_name
 from stereoview.input.actions import Action
@@ -37,11 +39,13 @@ from stereoview.render.window import Window, require_display
 from stereoview.scene.drawables import Drawable
 from stereoview.scene.layouts import Frame
 from stereoview.scene.settings import Settings
+from stereoview.workers import Progress
 
 log = logging.getLogger(__name__)
 
 _TICK = 1 / 120  # between looks at held controls
 _IDLE_TICK = 0.25
+_SWITCH = 1e-4  # each call to OpenGL may wait this long for a busy thread, and a frame makes many
 _LETTER_SECONDS = 2.0
 _SAVE_EVERY, _SAVE_EVERY_IN_HEADSET = 0.5, 5.0
 _PLAIN = {"scene": "map", "eyes": "truth", "tool": "none", "origin": "observed"}
@@ -77,6 +81,9 @@ class Loop:
             self.display = Display(self._listen)
             self._furniture = Furniture(self._session, self._controls, self.display)
             self._job, self._began = LatestJob[Content](glfw.post_empty_event), time.monotonic()
+            self._warming = Warming(stages_of(self._session.comparison, self._session.settings))
+            switching = sys.getswitchinterval()
+            sys.setswitchinterval(_SWITCH)
             try:
                 if runtime:
                     self.wearer = Wearer(self._session, self._controls, self.display, runtime)
@@ -85,6 +92,8 @@ class Loop:
                     glfw.wait_events_timeout(seconds) if seconds > 0 else glfw.poll_events()
                 self._save()
             finally:
+                sys.setswitchinterval(switching)
+                self._warming.close()
                 if self.wearer:
                     self.wearer.close()
                 self.display.close()
@@ -119,14 +128,14 @@ class Loop:
             self._tell(trouble, now, 10) if trouble else session.say("", now)
 
         settings = self._settings()
-        draft = self._pace.wants_draft(settings, now - session.moved_at)
+        draft = self._pace.wants_draft(settings, session.moved_at, now)
         wanted = settings
         if wearer:
             wanted, draft = content_settings(settings), wearer.comfort.rung.thinned
         if (inputs := self._maker.inputs(wanted, draft)) != self._requested:
             self._requested = inputs
             finish = wearer.prepared if wearer else lambda content: content
-            self._job.request(lambda progress: finish(self._maker.make(wanted, progress, draft)))
+            self._job.request(lambda progress: finish(self._make(wanted, progress, draft)))
         # Most content takes a few milliseconds, and is better waited for than drawn twice.
         patience = 0.02 * (self._job.busy_for < 0.02 and not wearer)
         try:
@@ -150,6 +159,17 @@ class Loop:
         if wearer:  # the runtime is slept on, or else asked often whether it is ready
             return 0 if wearer.is_paced else min(sleep, PAD_TICK)
         return max(sleep, _TICK) - (time.monotonic() - now)
+
+    def _make(self, settings: Settings, progress: Progress, draft: bool) -> Content:
+        """In the background."""
+        self._warming.wait_for(stages_of(self._session.comparison, settings))
+        if settings["scene"] == "cube" and settings["surfaces"] == "cpu":
+            from stereoview.render.cpu import load_kernels  # loads numba
+
+            load_kernels()
+        began, content = time.monotonic(), self._maker.make(settings, progress, draft)
+        self._pace.made(time.monotonic() - began, draft)
+        return content
 
     def _wearer_for_mode(self, now: float) -> Wearer | None:
         """Start or end the headset's part. If it cannot go on, the windows do without it."""

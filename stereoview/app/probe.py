@@ -75,7 +75,6 @@ def read_along(content: Content, near: np.ndarray, far: np.ndarray) -> Reading |
             values[cells_at(points, cube.axes_with_gaps, values.shape)]
             >= content.sources[side].threshold
             for side, values in content.cubes.items()
-            if not content.tool.hides_solids
         ]
         hits = np.flatnonzero(np.any(inside, 0))
         if hits.size:
@@ -98,7 +97,7 @@ def reading_lines(comparison: Comparison, reading: Reading) -> list[str]:
         if reading.filled
         else "Power ratio"
         if "period" in comparison.truth.field.attrs
-        else "Observed"
+        else comparison.truth.field.attrs.get("reading", "Observed")
     )
     lines = [f"{place}, {frame_text(comparison.times, frame)}", f"{source}: {observed}"]
     if reading.sim is None:

@@ -165,7 +165,7 @@ class Viewer:
         self, settings: Settings, progress: Progress = None, draft: bool = False
     ) -> Content:
         maker = self._open_parts()[1]
-        if settings.subject.scene == "cube":
+        if settings.subject.scene == "cube" and settings.output.surfaces == "auto":
             settings = self._offscreen.open()[1].settled(settings)
         if settings.output.mode == "vr":
             settings = content_settings(settings)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
+from stereoview.comparing import Method
 from stereoview.dates import frame_text, is_dated
 from stereoview.input.changes import Bounds, Change, cycle
-from stereoview.input.pointing import asks
+from stereoview.input.pointing import asks, cursor_of
 from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
 from stereoview.scene.tooling import Origin, Tool
@@ -16,6 +17,7 @@ from stereoview.scene.tooling import Origin, Tool
 _COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW".split()  # noqa: SIM905
 _RATES = (0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1)
 _TWENTIETHS = np.linspace(0, 1, 21).round(2).tolist()
+_METHODS = [name for name in get_args(Method) if name != "shape"]  # which auto is, for a field
 _TENTHS = np.linspace(0, 1, 11).round(1).tolist()
 _WINDAGES = (0, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2)
 _PERIODS = (
@@ -148,6 +150,25 @@ def _look_at(settings: Settings, amount: float, bounds: Bounds) -> Settings:
     return settings.but(look_at=rank, time=frames[rank])
 
 
+def _is_unscaled(settings: Settings) -> bool:
+    return "scale=none" in (settings["clustering"] or ())
+
+
+def _other_scale(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    others = [text for text in settings["clustering"] or () if not text.startswith("scale=")]
+    return settings.but(clustering=others + ["scale=none"] * (not _is_unscaled(settings)))
+
+
+def _shows_likeness(settings: Settings) -> bool:
+    return bool(settings["like"]) and settings["alike"] == "cell"
+
+
+def _other_map(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+    if _shows_likeness(settings):
+        return settings.but(alike="clusters")
+    return settings.but(alike="cell", like=settings["like"] or cursor_of(settings, bounds.space))
+
+
 _RULES = (
     _ladder("growth", "Growth", (None, *_RATES), "{:.0%}"),
     _ladder("shrinkage", "Shrinkage", (None, *_RATES), "{:.0%}"),
@@ -203,6 +224,13 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
         _ladder("neighbours", "Neighbours", (None, 1, 2, 3, 5, 10, 20, 50)),
         _choice("weights", "Weights", {"joint": "joint", "paper": "the paper's"}),
         _choice("among", "In the cube", {"samples": "samples", "surface": "surface too"}),
+    ),
+    "clusters": (
+        _ladder("clusters", "Clusters", (None, *range(2, 13))),
+        _choice("likeness", "Method", {name: name for name in _METHODS}),
+        Knob("Compare", lambda s, _: "values" if _is_unscaled(s) else "shapes", _other_scale),
+        Knob("Map", lambda s, _: "likeness" if _shows_likeness(s) else "clusters", _other_map),
+        _choice("yearly", "Plot", {False: "through time", True: "by month"}),
     ),
 }
 

@@ -6,10 +6,12 @@ import threading
 import time
 
 import glfw
+import numpy as np
 from rigs import gamepad
 from shapes import ball
 
 import stereoview
+from stereoview.app import loop
 from stereoview.app.content import ContentMaker
 from stereoview.app.loop import Loop
 from stereoview.input.desktop import Desktop
@@ -21,7 +23,8 @@ def answer():
 
 
 settings = {"level": 1, "size": (640, 360), "time": 20} | json.loads(sys.argv[1])
-viewer = stereoview.Viewer(ball(0.3), ball(0.15), **settings)
+files = settings.pop("files", None)
+viewer = stereoview.Viewer(*map(np.load, files) if files else (ball(0.3), ball(0.15)), **settings)
 viewer.snapshot()  # a window must open after a headless picture
 
 
@@ -32,6 +35,22 @@ def spy(module, name):
     return calls
 
 
+def drag(slider, seconds):
+    """Move the level or a cut smoothly in the background, as the panel's slider does."""
+    session, began = viewer._parts[0], time.monotonic()
+
+    def move():
+        while (share := (time.monotonic() - began) / seconds) < 1:
+            viewer.set(
+                **{slider: 0.8 + share / 2 if slider == "level" else f"time=..{90 - 60 * share}%"}
+            )
+            session.moved_at = time.monotonic()
+            glfw.post_empty_event()
+            time.sleep(1 / 60)
+
+    threading.Thread(target=move).start()
+
+
 def hold_content():
     """Keep all content from being made until the event that this returns is set."""
     make, released = ContentMaker.make, threading.Event()
@@ -40,6 +59,7 @@ def hold_content():
 
 
 NAMES = {"viewer": viewer, "pad": gamepad, "glfw": glfw, "spy": spy, "time": time}
+NAMES |= {"loop": loop, "drag": drag}
 opened = spy(Desktop, "__init__")
 loops = spy(Loop, "run")
 NAMES |= {"loops": loops, "wearer": lambda: loops[0][0].wearer, "hold_content": hold_content}
