@@ -1,6 +1,7 @@
 from typing import get_args
 
 import numpy as np
+import pandas as pd
 import pytest
 from shapes import ball, centroid, discs, halves, lit, placed, to_linear
 
@@ -184,6 +185,17 @@ def test_the_walls_stereo_puts_the_table_at_the_screen_and_never_diverges():
     at_middle, at_horizon, in_front = (right.view.pixels(points) - left.view.pixels(points))[:, 0]
     assert at_middle == pytest.approx(0, abs=0.01)
     assert 5 < at_horizon <= 24.01 and -2 * left.shift - 2 <= in_front < 0  # 50 mm on a 4 m wall
+
+
+def test_a_tool_that_hides_the_solids_leaves_its_marks_on_the_table(viewer):
+    rng = np.random.default_rng(0)
+    days = np.datetime64("2020-01-01") + rng.integers(0, 60, 200)
+    columns = {"lon": rng.normal(-84, 0.3, 200), "lat": rng.normal(27, 0.3, 200)}
+    samples = pd.DataFrame({"time": days, **columns, "value": rng.uniform(0, 3, 200)})
+    shown = viewer(samples, tool="outliers", overlay=True, **VR)
+    signs = signs_in(shown.frame().pictures[0])
+    assert any(text.startswith("1") for s in signs if s.name == "labels" for text in words_on(s))
+    assert shown.snapshot().max() > 200
 
 
 def test_a_station_has_its_record_stood_on_the_table():

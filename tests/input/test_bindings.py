@@ -38,6 +38,8 @@ def test_every_default_could_be_written_by_a_user():
 
 def test_a_talk_needs_nothing_but_the_gamepad():
     assert {action.name for action in ACTIONS if not action.pad} == {
+        "headset",
+        "recentre",
         "panel",
         "probe",
         "dismiss",

@@ -117,7 +117,7 @@ def control_name(profile: str, control: str) -> str | None:
     Examples
     --------
     >>> [control_name("htc/vive_controller", c) for c in ("left-stick-down", "right-b", "left-a")]
-    ['Left pad up, down', 'Right menu', None]
+    ['Left pad down', 'Right menu', None]
     """
     side, name = control.split("-", 1)
     way = name.removeprefix("stick-") if name != "stick-click" and "-" in name else ""

@@ -26,7 +26,7 @@ def model(
     view, plan = View((1, 1), placed(-head), np.eye(4)), content.plan
     if table.settings.subject.scene == "cube":
         shown = plan.roles if plan.sharing == "wipe" else (role,)
-        solids = tuple(solid for one in shown for solid in content.solids[one])
+        solids = tuple(solid for one in shown for solid in content.solids.get(one, ()))
         group = Solids(solids, detail, content.settings.output.surfaces == "cpu")
         drawables = cube_layers(content, role, group, view, page)[0].drawables
     else:

@@ -1,4 +1,4 @@
-"""The rasteriser meshes and compiles as it first draws. A job has it draw, so no frame waits."""
+"""The rasteriser meshes as it first draws. So a job has it draw, and no frame waits."""
 
 from weakref import WeakSet
 

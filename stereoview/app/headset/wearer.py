@@ -1,7 +1,6 @@
 """The headset's part in the window's loop. Whatever befalls the headset, the loop goes on."""
 
 import logging
-import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -41,8 +40,6 @@ _RETRY_SECONDS = 2.0
 _ARMS_LENGTH = 0.12  # metres from the scene within which a simple controller grips it
 _WALL_PERIOD = 1 / 32  # seconds between the wall's frames
 _WALL_SHARE = 0.25  # the most of the time that it takes, where it makes the headset late
-# Each OpenGL call gives up Python's lock, and would wait the usual 5 ms to get it back from a job.
-_SWITCH_SECONDS = 5e-5
 
 
 class Wearer:
@@ -64,8 +61,6 @@ class Wearer:
         self._gone: HeadsetGone | None = None
         self._retry_at = self._woke_at = self._wall_at = self._followed_at = time.monotonic()
         self._cost = self._wall_cost = 0.0
-        self._switching = sys.getswitchinterval()
-        sys.setswitchinterval(_SWITCH_SECONDS)
 
     def _connect(self, runtime: Runtime) -> None:
         from stereoview.render.headset.session import Headset  # needs the vr extra
@@ -217,7 +212,6 @@ class Wearer:
         self.headset = None
 
     def close(self) -> None:
-        sys.setswitchinterval(self._switching)
         self._hands.report([Controller(), Controller()], time.monotonic(), False, lambda _: False)
         self._disconnect()
         self._reaching.close()

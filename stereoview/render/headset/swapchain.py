@@ -16,13 +16,19 @@ _PATIENCE = 5_000_000_000  # nanoseconds: a runtime that hangs must not take the
 class _Lent(Target):
     """Draws into the lower left corner of whichever image is attached."""
 
+    def __init__(self, size: tuple[int, int]) -> None:
+        super().__init__((1, 1), False)
+        self.texture.delete()
+        self.size, self.texture.id = size, 0
+
     def attach(self, image: int) -> None:
         self.bind()
+        self.texture.id = image
         GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, image, 0)
 
-    def __init__(self, size: tuple[int, int]) -> None:
-        super().__init__((1, 1), False)  # its own texture is never drawn into
-        self.size = size
+    def delete(self) -> None:
+        self.texture.id = 0  # the image is the runtime's
+        super().delete()
 
 
 class Swapchain:
@@ -35,6 +41,7 @@ class Swapchain:
             )
         wanted = xr.SwapchainCreateInfo(
             usage_flags=xr.SwapchainUsageFlags.COLOR_ATTACHMENT_BIT
+            | xr.SwapchainUsageFlags.TRANSFER_DST_BIT
             | xr.SwapchainUsageFlags.SAMPLED_BIT,
             format=GL.GL_SRGB8_ALPHA8,
             sample_count=1,
