@@ -225,12 +225,12 @@ def test_hands_move_scale_cut_and_recentre(monado, worn):
         frames_pass(desk)
         monado.move(right={"squeeze": 0})
         hold(0.2)
-        area = areas(monado)[0]
         monado.move(left={"squeeze": 1}, right={"squeeze": 1})
         frames_pass(desk)
         hold(0.1)
         assert desk["zoom"] == pytest.approx(0.5)
-        until(lambda: areas(monado)[0] == pytest.approx(area / 4, rel=0.08))
+        half = np.sqrt(FOCAL.prod()) * RADIUS / 2 / -moved[2]  # a coarse picture blurs its rim
+        until(lambda: np.sqrt(areas(monado)[0] / np.pi) == pytest.approx(half, abs=2))
         shows_ball_at(monado, moved, radius=RADIUS / 2)
 
         # The wearer turns to a new place, and brings the table there.
@@ -367,7 +367,8 @@ def test_leaving_from_the_headset_or_the_keys_hands_over_to_the_wall(monado, wor
     with worn(eyes="truth", mirror="anaglyph") as desk:
         desk.ask("__import__('xr').request_exit_session(wearer().headset._session)")
         until(lambda: desk["mode"] == "anaglyph")
-        assert "Shift+H" in desk.errors.read_text() and desk["time"] == 20
+        until(lambda: "Shift+H" in desk.errors.read_text())
+        assert desk["time"] == 20
         desk.xdotool("key shift+h")
         until(lambda: desk.ask("wearer() and wearer()._is_placed"))
         shows_ball_at(monado, MIDDLE)
