@@ -2,6 +2,7 @@
 
 A headset's frame is all that follows the runtime's beat: events, both hands, the eyes' poses,
 staging, drawing into the swapchains, and ending the frame. A headless one is staging and drawing.
+The compositor runs on the same cores, so the fastest frames are compared. The medians follow.
 
     make test-vr    # once, to set Monado up
     sudo .venv/bin/python tests/rigs/chroot.py .venv/bin/python benchmarks/headset.py
@@ -50,7 +51,7 @@ def clocks() -> np.ndarray:
 def measure(
     monado: object, headset: Headset, renderer: Renderer, comparison: Comparison, case: dict
 ) -> np.ndarray:
-    """Median seconds, by the clock and of this process's processor time: headless, then headset."""
+    """Each frame's seconds, headless and then sent, by the clock and of processor time."""
     settings = Settings().but(mode="vr", level=LEVEL, antialias=False, **case)
     settings = renderer.settled(comparison.settled(settings))
     content = ContentMaker(comparison).make(content_settings(settings))
@@ -72,7 +73,7 @@ def measure(
         renderer.draw_into(frame, targets)
         times.append((clocks() - started, sent))
         headset.submit(frame)
-    return np.median(times[WARM_UP:], axis=0)
+    return np.array(times[WARM_UP:])
 
 
 def main() -> None:
@@ -91,11 +92,14 @@ def main() -> None:
         print("{} x {} pixels an eye, on {}".format(*headset.size, renderer.driver))
         ratios = []
         for name, case in CASES.items():
-            headless, sent = 1000 * measure(monado, headset, renderer, comparison, case)
-            ratios.append(sent[0] / headless[0])
+            times = 1000 * measure(monado, headset, renderer, comparison, case)
+            headless, sent = times[..., 0].min(axis=0)
+            by_clock, of_processor = np.divide(*np.median(times, axis=0)[::-1]) - 1
+            ratios.append(sent / headless)
             print(
-                f"{name:22} headless {headless[0]:6.1f} ms, headset {sent[0]:6.1f} ms:"
-                f" {ratios[-1] - 1:+.1%}; in processor time {sent[1] / headless[1] - 1:+.1%}"
+                f"{name:22} headless {headless:6.1f} ms, headset {sent:6.1f} ms: "
+                f"{ratios[-1] - 1:+.1%}. Medians: {by_clock:+.1%}, "
+                f"and {of_processor:+.1%} of processor time"
             )
         headset.close()
     sys.exit(int(max(ratios) > TARGET))

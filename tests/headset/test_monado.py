@@ -18,7 +18,7 @@ from stereoview.render.headset.runtime import NO_HEADSET, Runtime
 from stereoview.scene import colours
 from stereoview.scene.drawables import Picture
 from stereoview.scene.layouts import frame_of
-from stereoview.scene.profiles import PROFILES
+from stereoview.scene.profiles import PROFILES, SIMPLE
 from stereoview.scene.settings import Output
 
 pytestmark = pytest.mark.vr
@@ -154,6 +154,15 @@ def test_each_profiles_bindings_bring_input(monado, monkeypatch, profile):
         beat(headset)
         assert headset.profile == profile
         assert beat(headset)[1].pose[3, :3] == pytest.approx((0.1, 0.3, 1.2))
+
+
+def test_a_headset_that_never_tracks_its_position_has_not_lost_it(monado):
+    monado.stop()
+    monado.start(remote=False)
+    with session() as headset:
+        until(lambda: beat(headset) and headset.life.listening)
+        until(lambda: beat(headset)[0].pose is not None and headset.profile == SIMPLE)
+        assert headset.life.watched and not headset._had_position
 
 
 def test_a_session_that_is_ended_stops_its_frames_and_is_not_sought_again(monado):

@@ -17,6 +17,7 @@ from rigs.desk import Desk, until, x_server
 SCREEN = 960, 540  # the compositor's window: the left eye, then the right
 HEAD = 0, 1.6, 0
 _PORT = 4242
+_SWAYING = {"SIMULATED_ENABLE": "1", "SIMULATED_LEFT": "simple", "SIMULATED_RIGHT": "simple"}
 
 
 def _record(*fields):
@@ -51,20 +52,23 @@ class Monado:
         self.compositor, self._folder, self._service = Desk(display, folder), folder, None
         self.env = {"XDG_RUNTIME_DIR": str(folder), "XDG_CONFIG_HOME": str(folder)}
         self.compositor.env |= self.env | {
-            "P_OVERRIDE_ACTIVE_CONFIG": "remote",
             "XRT_COMPOSITOR_FORCE_XCB": "1",
             "XRT_COMPOSITOR_SCALE_PERCENTAGE": str(scale),
             "XRT_NO_STDIN": "1",
         }
 
-    def start(self):
+    def start(self, remote=True):
+        """If not `remote`, the head sways by itself, and simple controllers are at rest."""
+        driver = {"P_OVERRIDE_ACTIVE_CONFIG": "remote"} if remote else _SWAYING
         # As root it would take real-time priority, and starve the rest of the machine.
         command = ["setpriv", "--bounding-set=-sys_nice", "monado-service"]
         with (self._folder / "monado.log").open("a") as log:
             self._service = subprocess.Popen(
-                command, env=self.compositor.env, stdout=log, stderr=log
+                command, env=self.compositor.env | driver, stdout=log, stderr=log
             )
         until((self._folder / "monado_comp_ipc").exists)
+        if not remote:
+            return
         self._link = until(_connected)
         self._link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         # It greets with two packets: the state at rest, and the present one.

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_UNPLACED = np.eye(4)
 _RETRY_SECONDS = 2.0
 _ARMS_LENGTH = 0.12  # metres from the scene within which a simple controller grips it
 _WALL_PERIOD = 1 / 32  # seconds between the wall's frames
@@ -54,7 +55,7 @@ class Wearer:
         self._outlook = Outlook()
         self._hands, self._reaching = Hands(controls), Reaching(session)
         self.comfort, self._presence = Comfort(), Presence(actions=controls.actions)
-        self._to_room, self._eye_height = np.eye(4), STANDING
+        self._to_room, self._eye_height = _UNPLACED, STANDING
         self._head = looking((0, 0, STANDING))
         self.audience = Audience(Table(session.comparison.space, session.settings, STANDING))
         self._finder = LatestJob[Runtime](lambda: None)
@@ -161,7 +162,8 @@ class Wearer:
     ) -> Frame | None:
         if not (sights := headset.sights(self.comfort.rung.scale)):
             return None
-        if not self._is_placed:  # it follows a headset that lies on a desk, until that is put on
+        # A room that is placed round a headset on a desk is placed again once that is put on.
+        if not self._is_placed and (headset.life.watched or self._to_room is _UNPLACED):
             self._to_room, self._eye_height = stance_of(head_of(sights))
             self._is_placed = headset.life.watched
             self._hands.let_go()

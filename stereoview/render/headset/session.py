@@ -49,6 +49,7 @@ class Headset:
         self.period = self.gpu_seconds = 0.0  # of the display, and of the latest timed frame
         self._recentres_at: float = math.inf
         self._views: Any = None
+        self._had_position = False
         self._timer, self._is_timing = int(GL.glGenQueries(1)[0]), False
         try:
             self._open()
@@ -135,7 +136,10 @@ class Headset:
         asked = xr.ViewLocateInfo(_STEREO, self._time, self._room)
         found, views = xr.locate_views(self._session, asked)
         flags = found.view_state_flags
-        tracked = bool(flags & xr.ViewStateFlags.POSITION_TRACKED_BIT)
+        # Some headsets never track their position, and so cannot lose it.
+        has_position = bool(flags & xr.ViewStateFlags.POSITION_TRACKED_BIT)
+        self._had_position |= has_position
+        tracked = flags & _VALID == _VALID and has_position == self._had_position
         if tracked != self.life.tracked:
             self.life = replace(self.life, tracked=tracked)
         if not flags & xr.ViewStateFlags.ORIENTATION_VALID_BIT:
