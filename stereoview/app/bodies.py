@@ -12,9 +12,9 @@ from stereoview.app.memo import Memo
 from stereoview.app.sides import Side
 from stereoview.scene import colours
 from stereoview.scene.drawables import Colour, Face, Solid
-from stereoview.scene.mesh import MISSING, SHARED
+from stereoview.scene.mesh import MISSING
 from stereoview.scene.mesher import Surface, Volume
-from stereoview.scene.painting import margins_of, share_nearby, without_gaps
+from stereoview.scene.painting import margins_of, without_gaps
 from stereoview.scene.region import Region, region_of
 from stereoview.scene.sections import Section, axis_section, tilted_section
 from stereoview.workers import Progress
@@ -165,12 +165,10 @@ class Bodies:
         if self._overlay and (paired or marked):
             tags = self._gaps(("truth", "sim") if paired or side == "sim" else (side,))
         among = np.isinf(body.volume.low) | (tags is not None)
-        if paired:
-            theirs = self.values(_OTHER[side]) >= self._sources[_OTHER[side]].threshold
-            own = body.values >= self._sources[side].threshold
-            shares = share_nearby(theirs, own, SHARED) & np.uint8(SHARED)
-            tags = shares if tags is None else shares | tags
-        surface = Surface(body.volume, body.level, tags)
+        other = self._body(_OTHER[side]) if paired else None
+        surface = Surface(
+            body.volume, body.level, tags, (other.volume, other.level) if other else None
+        )
         return surface, self._overlay and surface.any_vertex(
             among, lambda _, traits: traits[:, 3] & MISSING
         )

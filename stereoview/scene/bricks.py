@@ -4,7 +4,7 @@ Volumes are indexed (z, y, x). A brick spans `BRICK` cells a side, and shares it
 with its neighbours. NaN counts as outside the surface.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -12,7 +12,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from stereoview.kernels import kernel
 from stereoview.lanes import LANES, bits, load
 from stereoview.scene.cases import CASE_EDGES, CASE_LENGTHS
-from stereoview.scene.mesh import MISSING
+from stereoview.scene.mesh import MISSING, SHARED
 
 _SIDE = LANES  # a row of samples is then one load, and a layer of them one integer's bits
 BRICK = _SIDE - 1
@@ -26,6 +26,19 @@ MOST_INDICES = CASE_EDGES.shape[1] * BRICK**3
 _CASE_OFFSETS = np.ravel_multi_index(
     (CASE_EDGES >> 2 & 1, CASE_EDGES >> 1 & 1, CASE_EDGES & 1, CASE_EDGES >> 3), (_SIDE,) * 3 + (3,)
 ).astype(np.int16)
+
+
+class Source(NamedTuple):
+    """What a surface is meshed from. `tags` and `other` are shaped like `values`, or empty."""
+
+    values: np.ndarray
+    level: float
+    axes: np.ndarray  # the samples' positions along x, y and z; then one over their spacings
+    tags: np.ndarray
+    other: (
+        np.ndarray
+    )  # vertices are tagged with how much of the solid near them is in its solid too
+    other_level: float
 
 
 @kernel
@@ -51,10 +64,7 @@ def measure_layer(values: np.ndarray, layer: int, low: np.ndarray, high: np.ndar
 
 @kernel
 def mesh_bricks(
-    values: np.ndarray,
-    tags: np.ndarray,
-    axes: np.ndarray,
-    level: float,
+    source: Source,
     bricks: np.ndarray,
     positions: np.ndarray,
     traits: np.ndarray,
@@ -65,10 +75,6 @@ def mesh_bricks(
 
     Parameters
     ----------
-    values, tags : ndarray, shape (Z, Y, X)
-        `tags` may be empty.
-    axes : ndarray of float32, shape (6, max(Z, Y, X))
-        The samples' positions along x, y and z; then one over the distance between neighbours.
     bricks : ndarray of int, shape (N, 3)
         Layer, row and column of each brick.
     positions, traits, indices : ndarray
@@ -77,7 +83,13 @@ def mesh_bricks(
     ends : ndarray of int, shape (N, 2)
         Output: where each brick's vertices and indices end.
     """
-    cut, samples, marks = np.float32(level), values.ravel(), tags.ravel()
+    values, axes, cut, other_cut = (
+        source.values,
+        source.axes,
+        _F(source.level),
+        _F(source.other_level),
+    )
+    samples, marks, others = values.ravel(), source.tags.ravel(), source.other.ravel()
     sizes, strides = values.shape[::-1], (1, values.shape[2], values.shape[1] * values.shape[2])
 
     # Closures are inlined. Passing arrays to a function costs a locked reference count per call,
@@ -89,6 +101,22 @@ def mesh_bricks(
         first = _rise(samples[_U(ends[0] - back)], samples[_U(ends[0] + on)], stand_ins[0])
         last = _rise(samples[_U(ends[1] - back)], samples[_U(ends[1] + on)], stand_ins[1])
         return (shares[0] * first + shares[1] * last) * axes[3 + axis, _U(index)]
+
+    def share_around(at: int, x: int, y: int, z: int) -> int:
+        """Of the samples inside, within a step of one, by weights of 1, 2 and 1 along each axis."""
+        shared, total, present = 0, 0, 2 | (x > 0) | (x < sizes[0] - 1) << 2
+        for up in range(-int(z > 0), 1 + int(z < sizes[2] - 1)):
+            for north in range(-int(y > 0), 1 + int(y < sizes[1] - 1)):
+                row = at + north * strides[1] + up * strides[2]
+                read, weight = (
+                    min(max(row - 1, 0), len(samples) - LANES),
+                    (2 - abs(up)) * (2 - abs(north)),
+                )
+                own = bits(load(samples, (read,)) >= cut) << 1 >> row - read & present
+                both = bits(load(others, (read,)) >= other_cut) << 1 >> row - read & own
+                total += weight * ((own & 3) + (own >> 2))
+                shared += weight * ((both & 3) + (both >> 2))
+        return int(shared * _F(SHARED) / total) & SHARED
 
     inside = np.empty(_SIDE + 1, np.int64)  # for each layer, a bit per sample
     vertex_at = np.empty(3 * _SIDE**3, np.uint32)
@@ -139,6 +167,14 @@ def mesh_bricks(
                     if len(marks):
                         near, far = marks[_U(edge[0])], marks[_U(edge[1])]
                         tag |= near | far & MISSING if is_inside else far | near & MISSING
+                    if len(others):
+                        on = int(not is_inside)
+                        x, y, z = (
+                            place[0] + on * (axis == 0),
+                            place[1] + on * (axis == 1),
+                            place[2] + on * (axis == 2),
+                        )
+                        tag |= share_around(edge[on], x, y, z)
                     stand_ins = cut - abs(first - cut), cut - abs(last - cut)
 
                     start = axes[axis, _U(place[axis])]

@@ -7,12 +7,29 @@ from typing import Any
 import numpy as np
 
 from stereoview.kernels import pool
-from stereoview.scene.bricks import BRICK, MOST_INDICES, MOST_VERTICES, measure_layer, mesh_bricks
+from stereoview.scene.bricks import (
+    BRICK,
+    MOST_INDICES,
+    MOST_VERTICES,
+    Source,
+    measure_layer,
+    mesh_bricks,
+)
 from stereoview.scene.mesh import Mesh
 
 _BRICKS_PER_JOB = 256
 _CELLS_WORTH_SHARING = 300_000  # for fewer, handing work to a thread takes longer than doing it
 _NO_TAGS = np.empty((0, 0, 0), np.uint8)
+
+
+def read_only(values: np.ndarray) -> np.ndarray:
+    """numba compiles apart for arrays that may be written to, and a user's can be either."""
+    view = np.ascontiguousarray(values, np.float32).view()
+    view.flags.writeable = False
+    return view
+
+
+_NO_OTHER = read_only(np.empty((0, 0, 0))), 0.0
 
 
 class Volume:
@@ -27,7 +44,7 @@ class Volume:
     """
 
     def __init__(self, values: np.ndarray, axes: Sequence[np.ndarray]) -> None:
-        self.values = np.ascontiguousarray(values, np.float32)
+        self.values = read_only(values)
         self.axes = tuple(axes)
         self.box = np.array([(along[0], along[-1]) for along in axes]).T
         steps = np.arange(max(values.shape)) + np.arange(-1, 2)[:, None]
@@ -62,16 +79,26 @@ class Volume:
 
 
 class Surface:
-    """The surface around all of a volume's samples at or above a level, open at its sides."""
+    """The surface around all of a volume's samples at or above a level, open at its sides.
 
-    def __init__(self, volume: Volume, level: float, tags: np.ndarray | None = None) -> None:
+    With an `other` volume and level, its vertices are tagged where the two solids overlap.
+    """
+
+    def __init__(
+        self,
+        volume: Volume,
+        level: float,
+        tags: np.ndarray | None = None,
+        other: tuple[Volume, float] | None = None,
+    ) -> None:
         self.volume, self.level = volume, float(np.float32(level))
         self.crossed = (volume.low < self.level) & (volume.high >= self.level)
-        self.arrays = (
+        self.source = Source(
             volume.values,
-            _NO_TAGS if tags is None else tags,
-            volume.axis_table,
             self.level,
+            volume.axis_table,
+            _NO_TAGS if tags is None else tags,
+            *(_NO_OTHER if other is None else (other[0].values, float(other[1]))),
         )
 
     @cached_property
@@ -121,7 +148,7 @@ class Surface:
         traits = np.empty((len(bricks) * MOST_VERTICES, 4), np.int8)
         indices = np.empty(len(bricks) * MOST_INDICES, np.uint32)
         ends = np.empty((len(bricks), 2), np.int64)
-        mesh_bricks(*self.arrays, np.ascontiguousarray(bricks), positions, traits, indices, ends)
+        mesh_bricks(self.source, np.ascontiguousarray(bricks), positions, traits, indices, ends)
         count, used = ends[-1] if len(ends) else (0, 0)
         return positions[:count].copy(), traits[:count].copy(), indices[:used].copy(), ends
 

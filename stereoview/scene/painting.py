@@ -35,12 +35,6 @@ def margins_of(inside: np.ndarray) -> np.ndarray:
     return np.multiply(margins, np.float32(1 / weight), dtype=np.float32, order="C")
 
 
-def share_nearby(part: np.ndarray, whole: np.ndarray, top: int) -> np.ndarray:
-    """How much of `whole` around each cell is also in `part`, as bytes from 0 to `top`."""
-    shared, total = (_blurred(marks.view(np.uint8)) for marks in (part & whole, whole))
-    return (shared * np.uint16(top) // np.maximum(total, 1)).astype(np.uint8, order="C")
-
-
 def cells_of(shade: np.ndarray, margin: np.ndarray) -> np.ndarray:
     """Stack the planes of a `Paint`. NaN in `shade` marks the unobserved cells."""
     seen = ~np.isnan(shade)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stereoview.kernels import kernel
-from stereoview.scene.mesher import Surface, Volume, closed, layer_of
+from stereoview.scene.mesher import Surface, Volume, closed, layer_of, read_only
 from stereoview.scene.region import Region
 
 # A section lies this share of a cell inside its layer, so that it never lies in the layer's lid.
@@ -85,8 +85,6 @@ def axis_section(volume: Volume, level: float, side: int, position: float) -> Se
 
 def tilted_section(volume: Volume, level: float, region: Region) -> Section | None:
     """The section in the tilted plane."""
-    from scipy.ndimage import map_coordinates
-
     corners, frame = region.tilted_outline(), region.tilted_frame()
     flat = (corners - frame[2]) @ frame[:2].T
     if not len(corners) or not np.ptp(flat, axis=0).all():
@@ -99,20 +97,38 @@ def tilted_section(volume: Volume, level: float, region: Region) -> Section | No
         return None
     box = np.array([flat.min(axis=0), flat.max(axis=0)])
     count = min(2 * max(volume.values.shape), _MOST_TILTED_SAMPLES)
-    points = (
-        np.stack(np.meshgrid(*np.linspace(box[0], box[1], count).T), axis=-1) @ frame[:2] + frame[2]
+    across, up = np.linspace(box[0], box[1], count).T
+    places = (across * frame[0, a] + up[:, None] * frame[1, a] + frame[2, a] for a in range(3))
+    indices = np.array(
+        [
+            np.interp(at.ravel(), axis, np.arange(len(axis)))
+            for at, axis in zip(places, volume.axes, strict=True)
+        ]
     )
-    indices = [
-        np.interp(points[..., a], volume.axes[a], range(len(volume.axes[a]))) for a in (2, 1, 0)
-    ]
 
     def sample(values: np.ndarray) -> np.ndarray:
-        blended, nearest = (
-            map_coordinates(values, indices, order=n, mode="nearest") for n in (1, 0)
-        )
-        return np.where(np.isnan(blended), nearest, blended)
+        return _blended(read_only(values), indices).reshape(count, count)
 
     return Section(6, frame, segments, _cells(box, (count, count)), sample)
+
+
+@kernel
+def _blended(values: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """At (3, N) fractional x, y and z. Beside a gap, the nearest sample stands for them."""
+    found, (depth, height, width) = np.empty(indices.shape[1], np.float32), values.shape
+    for at in range(len(found)):
+        x, y, z = indices[0, at], indices[1, at], indices[2, at]
+        i, j, k, total = (
+            min(int(x), width - 2),
+            min(int(y), height - 2),
+            min(int(z), depth - 2),
+            0.0,
+        )
+        for corner in range(8):
+            u, v, w = i + (corner & 1), j + (corner >> 1 & 1), k + (corner >> 2)
+            total += values[w, v, u] * (1 - abs(x - u)) * (1 - abs(y - v)) * (1 - abs(z - w))
+        found[at] = total if total == total else values[int(z + 0.5), int(y + 0.5), int(x + 0.5)]
+    return found
 
 
 def _cells(ends: np.ndarray, counts: tuple[int, int]) -> np.ndarray:

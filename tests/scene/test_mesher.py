@@ -4,8 +4,8 @@ from scipy import ndimage
 from shapes import ball
 from skimage.measure import marching_cubes
 
-from stereoview.scene.mesh import MISSING
-from stereoview.scene.mesher import Volume
+from stereoview.scene.mesh import MISSING, SHARED
+from stereoview.scene.mesher import Surface, Volume
 from stereoview.scene.painting import margins_of
 
 
@@ -72,3 +72,17 @@ def test_empty_bricks_are_never_visited():
 def test_smoothing_an_event_moves_no_cell_in_or_out(shape):
     inside = np.random.default_rng(0).random(shape) < 0.4
     np.testing.assert_array_equal(margins_of(inside) > 0, inside)
+
+
+def test_a_vertex_is_tagged_by_how_much_of_the_solid_near_it_is_shared():
+    own, other = np.random.default_rng(0).random((2, 9, 17, 12))
+    volume = Volume(own, axes_of(own))
+    mesh = Surface(volume, 0.5, other=(Volume(other, axes_of(own)), 0.4)).mesh
+    weights = np.einsum("i,j,k", *[(1, 2, 1)] * 3)
+    shared, total = (
+        ndimage.convolve(1 * mask, weights, mode="constant")
+        for mask in ((own >= 0.5) & (other >= 0.4), own >= 0.5)
+    )
+    ends = [tuple(to(mesh.positions).astype(int).T[::-1]) for to in (np.floor, np.ceil)]
+    inner = tuple(np.where(own[ends[0]] >= 0.5, *ends))
+    np.testing.assert_allclose(mesh.traits[:, 3], SHARED * shared[inner] / total[inner], atol=2)

@@ -20,7 +20,7 @@ from stereoview.scene.colours import EVENT
 from stereoview.scene.drawables import Face, Solid, Solids
 from stereoview.scene.mesher import Surface, Volume
 from stereoview.scene.region import Region
-from stereoview.scene.sections import axis_section
+from stereoview.scene.sections import axis_section, tilted_section
 from stereoview.scene.settings import Camera
 
 _BAND_SAMPLES = 900_000  # a band's buffers then stay in the processor's cache
@@ -106,6 +106,8 @@ def load_kernels() -> None:
     volume, box = Volume(np.indices((2, 2, 2))[0], [np.arange(2.0)] * 3), np.indices((2, 3))[0]
     top = axis_section(volume, 0.5, 5, 1)
     assert top
+    if tilted := tilted_section(volume, 0.5, Region(box, np.array([1, 0, 0, -0.5]))):
+        tilted.sample(volume.values)
     samples = np.zeros((2, 2, 1), np.float32)
     face = Face(5, top.frame, top.segments, top.cells, samples, np.zeros((2, 2, 4), np.uint8))
     solid = Solid(Surface(volume, 0.5), Region(box), (face,), EVENT, EVENT, False)

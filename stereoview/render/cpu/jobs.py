@@ -32,7 +32,7 @@ class SolidJob:
         )
         near = view.matrix[:, 2] + view.matrix[:, 3]
         cutting = np.array([near, *region.planes_across(surface.volume.box)], np.float32)
-        self._bricks = surface.arrays, surface.crossed, _kept_for(surface), orders, cutting
+        self._bricks = surface.source, surface.crossed, _kept_for(surface), orders, cutting
         self._look = np.ascontiguousarray(view.to_eye[:3, :2].T, np.float32), solid.is_tagged
 
         self._faces, face_colours = list[_FaceJob](), _NO_COLOURS

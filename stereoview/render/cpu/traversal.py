@@ -6,7 +6,7 @@ from stereoview.kernels import kernel
 from stereoview.lanes import LANES, bits, counting, load
 from stereoview.render.cpu.kept import Kept, atomic_add, keep
 from stereoview.render.cpu.triangles import PARTS, clipped, fill, project, unpack, useful
-from stereoview.scene.bricks import BRICK, MOST_INDICES, MOST_VERTICES, mesh_bricks
+from stereoview.scene.bricks import BRICK, MOST_INDICES, MOST_VERTICES, Source, mesh_bricks
 
 _MOST_TRIANGLES = 3 * MOST_INDICES  # in a brick, however it is cut
 _F = np.float32
@@ -14,7 +14,7 @@ _F = np.float32
 
 @kernel
 def draw_bricks(
-    surface: tuple[np.ndarray, np.ndarray, np.ndarray, float],
+    source: Source,
     crossed: np.ndarray,
     kept: Kept,
     orders: tuple[np.ndarray, ...],
@@ -31,7 +31,6 @@ def draw_bricks(
 
     Parameters
     ----------
-    surface : values, tags, axes and level, as `mesh_bricks` takes them
     crossed : ndarray of bool
         The bricks that the surface passes through.
     orders : the layers, rows and columns of bricks, each from the camera outward
@@ -40,8 +39,7 @@ def draw_bricks(
     to_pixels, origin : as `project` takes them
     turn, tagged : as `unpack` takes them
     """
-    values, tags, axes, level = surface
-    height = len(codes)
+    axes, height = source.axes, len(codes)
     positions, traits = (
         np.empty((MOST_VERTICES, 3), np.float32),
         np.empty((MOST_VERTICES, 4), np.int8),
@@ -118,7 +116,7 @@ def draw_bricks(
                         kept.corners[start:stop],
                     )
                 else:
-                    mesh_bricks(values, tags, axes, level, brick, positions, traits, indices, ends)
+                    mesh_bricks(source, brick, positions, traits, indices, ends)
                     for index in range(ends[0, 1]):
                         corners[index] = indices[index]
                     own = positions[: ends[0, 0]], traits[: ends[0, 0]], corners[: ends[0, 1]]
