@@ -1,0 +1,1 @@
+"""Where two groups of images or volumes differ, and which group a new case belongs to."""

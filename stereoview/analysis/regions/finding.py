@@ -1,0 +1,112 @@
+"""Find where two groups differ."""
+
+import logging
+from typing import Any
+
+import numpy as np
+from scipy import ndimage
+
+from stereoview.analysis.regions.cells import Cells
+from stereoview.analysis.regions.judging import judge, warn_if_too_few
+from stereoview.analysis.regions.methods import Atlas, chosen, contrast_of, measured, parts_for
+from stereoview.analysis.regions.outline import traced
+from stereoview.analysis.regions.result import Regions
+from stereoview.contrasting import Contrast
+from stereoview.data.cases import Groups, as_groups
+from stereoview.workers import Progress
+
+log = logging.getLogger(__name__)
+
+
+def regions(group_a: Any, group_b: Any = None, *, atlas: Any = None, **options: Any) -> Regions:
+    """Find where two groups of images or volumes differ.
+
+    By default, groups that do not differ give a finding in under 5% of analyses.
+
+    Parameters
+    ----------
+    group_a, group_b : array_like, shape (cases, y, x) or (cases, z, y, x)
+        Stacks, lists of arrays, or frames of a field in their order of time. NaN is missing.
+        What `load_groups` gives stands for both.
+    atlas : array_like of int, optional
+        A region's number for each cell, or 0. These regions are then what is tested.
+    **options
+        Those in docs/regions.md, such as `method`, `test`, `correction` and `significance`.
+
+    Returns
+    -------
+    Regions
+        With `mask`, shaped like a case; `tests`, their number; and a `table` of the regions.
+
+    References
+    ----------
+    V. Megalooikonomou, "Clustering and Partitioning for Spatial and Temporal Data Mining".
+
+    Examples
+    --------
+    >>> a, b = np.random.default_rng(0).normal(size=(2, 20, 40, 40))
+    >>> a[:, 10:20, 5:15] += 4
+    >>> found = regions(a, b)
+    >>> int(found.mask.sum()), bool(found.mask[10:20, 5:15].all()), found.tests < 0.05 * 40 * 40
+    (100, True, True)
+    """
+    contrast = contrast_of(options, atlas is not None)
+    return Study(as_groups(group_a, group_b), contrast).found(contrast, atlas)
+
+
+class Study:
+    """Two groups, read once for as many methods as are tried on them."""
+
+    def __init__(self, groups: Groups, contrast: Contrast, progress: Progress = None) -> None:
+        warn_if_too_few(groups.sizes, contrast)
+        self.groups = Groups(groups.cases.reaching(contrast.level), groups.in_a, groups.names)
+        self.cells = Cells.of(self.groups.cases, progress)
+        if not len(self.cells.varying):
+            cure = "" if contrast.level is None else " Choose a level within the values."
+            log.warning("Every case is the same, so nothing can differ.%s", cure)
+
+    def found(self, contrast: Contrast, atlas: Any = None, progress: Progress = None) -> Regions:
+        groups, cells, cases = self.groups, self.cells, self.groups.cases
+        known = None if atlas is None else Atlas.of(atlas, cells.shape)
+        parts = parts_for(contrast, cells, len(cases), known)
+        table = measured(contrast, parts, cases, cells, scaled=contrast.method == "pyramid")
+        verdict = judge(table, groups.in_a, contrast, cases.times is not None, progress)
+        del table
+        kept, tested = chosen(contrast, parts, verdict)
+        if contrast.method == "drp" and not contrast.least_depth and kept[:1].tolist() == [0]:
+            log.warning("The whole volume differs, so it was not split. Set least_depth to 1.")
+        if contrast.method == "pyramid" and contrast.outline and len(kept):
+            owners = traced(groups, cells, parts, verdict, kept)
+        elif contrast.method == "pyramid":
+            kept = _finest(parts, kept)
+            owners = parts.painted(kept)
+        else:
+            owners = parts.painted(kept)
+        owners[np.isnan(cells.mean)] = -1
+        owners = owners.reshape(cells.shape)
+        labels = owners + 1
+        if contrast.method in ("pyramid", "voxels"):
+            labels = _connected(np.r_[0, np.sign(verdict.score[kept])].astype(np.int8)[labels])
+        return Regions.of(
+            groups, cells, contrast, parts, verdict, tested, kept, owners, labels, known
+        )
+
+
+def _finest(parts: Any, kept: np.ndarray) -> np.ndarray:
+    """Without the windows that hold a smaller significant one."""
+    covered, finest = np.zeros(parts.leaf_count), []
+    for step in np.unique(parts.steps[kept])[::-1]:
+        now = kept[(parts.steps[kept] == step) & ((covered @ parts.weights)[kept] == 0)]
+        covered += parts.weights[:, now].sum(axis=1)
+        finest += now.tolist()
+    return kept[np.isin(kept, finest)]
+
+
+def _connected(signs: np.ndarray) -> np.ndarray:
+    """A number for each cluster of touching cells in which the same group is higher."""
+    touching = np.ones((3,) * signs.ndim)
+    labels, count = ndimage.label(signs > 0, touching)
+    lower = signs < 0
+    if lower.any():
+        labels[lower] = ndimage.label(lower, touching)[0][lower] + count
+    return labels
