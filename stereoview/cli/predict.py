@@ -52,8 +52,8 @@ def predict(
     points
         A table of places, with names and dates if it has them. Without it, a map.
     output
-        A .csv for points or scores, or a .png or .nc for the map. Without --points, a .csv has the
-        sites sampled in the last 60 days.
+        A .csv for points or scores, or a .png or .nc for the map. A .png names the points on it.
+        Without --points, a .csv has the sites sampled in the last 60 days.
     level
         The event is a value at or above this. Default: 5000.
     time
@@ -89,9 +89,8 @@ def predict(
         others = [evidence.file_of(sources[name])[0] for name in sources if name not in columns]
         inputs = find_files([*files, *others, *([points] if points else [])])
         if output:
-            check_output(
-                output, (".csv",) if points or evaluate else (".png", ".nc", ".csv"), inputs
-            )
+            kinds = (".csv", ".png") if points else (".png", ".nc", ".csv")
+            check_output(output, (".csv",) if evaluate else kinds, inputs)
         moment = period(time)[0] if time else None
         selection = {name: flags[name] for name in flags if name in options_of(Selection)}
         samples = load_samples(files, keep=map(evidence.stem_of, columns), **selection)
@@ -111,12 +110,8 @@ def predict(
             from stereoview.analysis.prediction.points import predict_points
 
             places = _points(points, read) if points else _recent_sites(samples, files, read)
-            due = (
-                moment
-                if time
-                else samples.time.max() + timedelta(seconds=round(chosen.lead * 86400))
-            )
-            places["time"] = places.time.fillna(due) if "time" in places else due
+            default = samples.time.max() + timedelta(seconds=round(chosen.lead * 86400))
+            places = _dated(places, moment, default)
             result, show = predict_points(samples, places, **options), report.points
         else:
             from stereoview.analysis.prediction.maps import probability_map
@@ -126,7 +121,14 @@ def predict(
     if output and output.suffix.lower() == ".png":
         from stereoview.app.prediction_sheet import save_prediction
 
-        save_prediction(result, samples, subject.probability, output)
+        field, sites = result, None
+        if points:
+            from stereoview.analysis.prediction.maps import probability_map
+
+            with progress_bar("Mapping") as progress:
+                options |= {"times": result.time.max(), "progress": progress}
+                field, sites = probability_map(samples, reading=read, **options), result
+        save_prediction(field, samples, subject.probability, output, sites)
     elif output:
         (write_netcdf if output.suffix.lower() == ".nc" else write_csv)(result, output)
     if output and not (as_json or evaluate):
@@ -140,6 +142,24 @@ def _points(path: Path, reading: Reading) -> "pd.DataFrame":
     from stereoview.data.points import read_points
 
     return read_points(path, dates=reading.selection.tables.dates)
+
+
+def _dated(places: "pd.DataFrame", asked: Any, default: Any) -> "pd.DataFrame":
+    """Fill in the dates that are missing, and say so."""
+    import pandas as pd
+
+    from stereoview.dates import iso
+
+    due = pd.Timestamp(default if asked is None else asked)
+    undated = int(places.time.isna().sum()) if "time" in places else len(places)
+    if undated:
+        log.warning(
+            "Points with no date, which are predicted for %s: %d of %d.",
+            *(iso(due.to_datetime64()), undated, len(places)),
+        )
+    elif asked is not None:
+        log.warning("--time is not used, because every point has a date of its own.")
+    return places.assign(time=places.time.fillna(due) if "time" in places else due)
 
 
 def _recent_sites(samples: "pd.DataFrame", files: list[Path], reading: Reading) -> "pd.DataFrame":
