@@ -1,7 +1,7 @@
 """The options of `regions` and its classifiers, which Python, the command and the viewer share."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -9,6 +9,30 @@ from stereoview.options import option
 
 # Under the 5% that is promised: the rest covers what shuffles cannot copy, such as memory in time.
 CORRECTED, UNCORRECTED = 0.03, 0.05
+
+
+def _listed(value: Any) -> tuple[str, ...]:
+    items = value if isinstance(value, list | tuple) else [value]
+    return tuple(filter(None, (part.strip() for item in items for part in str(item).split(","))))
+
+
+@dataclass(frozen=True)
+class Grouping:
+    label_column: str | None = option(None, "The column of labels, where there are several.", str)
+    groups: tuple[str, ...] | None = option(
+        None, "The two labels to compare, as in patient,control.", _listed
+    )
+    split: str | None = option(
+        None,
+        "The score that parts the groups, by default the median. For a field with no labels, the "
+        "date that does: 2012-06.",
+        str,
+    )
+    during: tuple[str, ...] | None = option(
+        None,
+        "A field's frames to compare with its others: 2005,2018 or 2018-06..2018-10 or jun..sep.",
+        _listed,
+    )
 
 
 @dataclass(frozen=True)

@@ -159,7 +159,9 @@ def _nifti(path: Path) -> Cases:
 def write_nifti(values: np.ndarray, affine: np.ndarray | None, path: Path) -> None:
     nibabel = optional("nibabel", "formats", "NIfTI")
     with written_whole(path) as scratch:
-        nibabel.save(nibabel.Nifti1Image(values.T, np.eye(4) if affine is None else affine), scratch)
+        nibabel.save(
+            nibabel.Nifti1Image(values.T, np.eye(4) if affine is None else affine), scratch
+        )
 
 
 def _keeping(

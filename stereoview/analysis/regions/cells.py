@@ -25,8 +25,10 @@ class Cells:
     @classmethod
     def of(cls, cases: Cases, progress: Progress = None) -> "Cells":
         size = int(np.prod(cases.shape))
-        counts, means, squares = np.zeros(size, np.int32), np.zeros(size), np.zeros(size)
-        graded = [_add_moments(values, counts, means, squares) for values in cases.each(progress)]
+        gaps, means, squares = np.zeros(size, np.int32), np.zeros(size), np.zeros(size)
+        each = enumerate(cases.each(progress), 1)
+        graded = [_add_moments(values, count, gaps, means, squares) for count, values in each]
+        counts = len(cases) - gaps
         if not counts.any():
             raise DataError("Every cell of every case is missing. Check the variable and the box.")
         varying = np.flatnonzero(squares)
@@ -51,19 +53,21 @@ class Cells:
 
 @kernel
 def _add_moments(
-    values: np.ndarray, counts: np.ndarray, means: np.ndarray, squares: np.ndarray
+    values: np.ndarray, count: int, gaps: np.ndarray, means: np.ndarray, squares: np.ndarray
 ) -> bool:
-    """Welford's update. Says whether any value is neither 0 nor 1."""
+    """Welford's update, for the case with that count. Says whether any value is not 0 or 1."""
     graded = False
     for cell in range(len(values)):
         value = np.float64(values[cell])
+        step = value - means[cell]
+        if step == 0:
+            continue
         if np.isfinite(value):
             graded |= (value != 0) & (value != 1)
-            counts[cell] += 1
-            step = value - means[cell]
-            if step != 0:
-                means[cell] += step / counts[cell]
-                squares[cell] += step * (value - means[cell])
+            means[cell] += step / (count - gaps[cell])
+            squares[cell] += step * (value - means[cell])
+        else:
+            gaps[cell] += 1
     return graded
 
 

@@ -112,16 +112,23 @@ def _memory(
     table: np.ndarray, in_a: np.ndarray, contrast: Contrast, dated: bool
 ) -> tuple[Waves | None, int]:
     """The noise's model, if the cases are a series; and how many of them to shuffle as one."""
-    if contrast.order == "independent" or not is_clumped(in_a):
+    if not is_clumped(in_a) or not is_series(table, in_a, contrast, dated):
         return None, 1
-    varying = np.flatnonzero(np.fmax.reduce(table) > np.fmin.reduce(table))
-    sampled = varying[:: max(len(varying) // max(_SAMPLED_VALUES // len(in_a), 100), 1)]
-    some = Columns.of(table[:, sampled], contrast.test == "ranksum")
-    left = within_groups(some, in_a)
-    if not len(sampled) or not (dated or contrast.order == "series" or remembers(left, in_a)):
-        return None, 1
-    kept = min(float(lag_one(left).mean()), 0.99)
+    some = _sample(table, contrast)
+    kept = min(float(lag_one(within_groups(some, in_a)).mean()), 0.99)
     return Waves.fitted(some, in_a), max(min(round((1 + kept) / (1 - kept)), len(in_a) // 16), 1)
+
+
+def is_series(table: np.ndarray, in_a: np.ndarray, contrast: Contrast, dated: bool) -> bool:
+    if contrast.order == "independent" or not (some := _sample(table, contrast)).values.size:
+        return False
+    return dated or contrast.order == "series" or remembers(within_groups(some, in_a), in_a)
+
+
+def _sample(table: np.ndarray, contrast: Contrast) -> Columns:
+    varying = np.flatnonzero(np.fmax.reduce(table) > np.fmin.reduce(table))
+    sampled = varying[:: max(len(varying) // max(_SAMPLED_VALUES // len(table), 100), 1)]
+    return Columns.of(table[:, sampled], contrast.test == "ranksum")
 
 
 def _shuffles(in_a: np.ndarray, count: int, run: int, random: np.random.Generator) -> np.ndarray:

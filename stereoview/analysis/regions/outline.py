@@ -66,7 +66,9 @@ class _Difference:
             return ndimage.gaussian_filter(values, blur, truncate=3)
 
         weight = np.maximum(blurred(self.weight), 1e-6)
-        height, noise = (blurred(each * self.weight) / weight for each in (self.height, self._noise))
+        height, noise = (
+            blurred(each * self.weight) / weight for each in (self.height, self._noise)
+        )
         # Where gaps leave less to go on, a height is drawn towards zero until its noise is usual.
         trust = np.sqrt(np.minimum(weight / np.median(weight[self.comparable]), 1))
         return height * trust, float(np.sqrt(np.mean((noise * trust)[self.comparable] ** 2)))

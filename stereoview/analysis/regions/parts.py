@@ -39,6 +39,10 @@ class Parts:
         """(cases, parts): mean departures from the cells' own means. NaN where none is seen."""
         return self._table(cells.departures(cases, scaled), len(cases), cells)
 
+    def usual(self, cells: Cells) -> np.ndarray:
+        """What `means` depart from."""
+        return self._table(iter([cells.mean[cells.varying]]), 1, cells)[0]
+
     def hits(self, cases: Cases, cells: Cells) -> np.ndarray:
         """(cases, parts): 1 where a mask marks any cell of the part, and otherwise 0."""
         marked = np.sign(self._table(cells.values(cases), len(cases), cells))

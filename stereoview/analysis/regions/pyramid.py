@@ -12,9 +12,13 @@ _FEWEST_CELLS = 8000  # that a budget is drawn from, where most cells never chan
 _TAPER = (1, 3, 3, 1)
 
 
+def most_windows(cases: int) -> int:
+    return min(MOST_WINDOWS, MOST_MEANS // 8 // cases)
+
+
 def budget_of(cells: Cells, cases: int) -> int:
     counted = max(len(cells.varying), min(int(np.isfinite(cells.mean).sum()), _FEWEST_CELLS))
-    return max(min(int(np.ceil(SHARE * counted)), MOST_WINDOWS, MOST_MEANS // 8 // cases), 1)
+    return min(int(np.ceil(SHARE * counted)), most_windows(cases))
 
 
 def finest_edges(shape: tuple[int, ...], budget: int) -> list[np.ndarray]:

@@ -69,7 +69,9 @@ class Regions:
         trials = {name: of[tested] for name, of in each.items()}
         trials["significant"] = verdict.significant[tested]
         counts = int(tested.sum()), len(cells.varying)
-        return cls(*counts, contrast, labels, p, verdict.is_series, groups, cells, strongest, trials)
+        return cls(
+            *counts, contrast, labels, p, verdict.is_series, groups, cells, strongest, trials
+        )
 
     @cached_property
     def mask(self) -> np.ndarray:
@@ -97,6 +99,12 @@ class Regions:
         """`means`, with the regions in the order of their parts: for hilbert, along the curve."""
         return self.means[:, np.argsort(self._strongest.iloc[:, 2].to_numpy(), kind="stable")]
 
+    def clusters(self, reduction: str = "svd", count: int = 2, size: int = 4) -> np.ndarray:
+        """A cluster for each case, from `size` numbers of its sequence: svd, dft, dwt or paa."""
+        from stereoview.analysis.regions.sequences import clustered
+
+        return clustered(self.sequences, reduction, count, size)
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each region: its size and centre, the groups' means, and its best test."""
@@ -111,7 +119,9 @@ class Regions:
         """In degrees on a map, in millimetres in a NIfTI volume, and otherwise as indices."""
         cases, sizes = self.groups.cases, self._strongest.cells.to_numpy()
         owners = self.labels[self.mask] - 1
-        at = [np.bincount(owners, along, len(sizes)) / sizes for along in np.nonzero(self.mask)][::-1]
+        at = [np.bincount(owners, along, len(sizes)) / sizes for along in np.nonzero(self.mask)][
+            ::-1
+        ]
         if cases.ground is not None and is_placed(cases.ground):
             axes = {name: cases.ground[name].values for name in ("lon", "lat")}
             return {
