@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from stereoview.app.handling import Handling
 from stereoview.app.page import Page, page_of, ring
 from stereoview.app.presenter import Lectern, panel_rect
 from stereoview.app.probe import Reading, reading_lines
-from stereoview.app.session import Session
+from stereoview.app.session import Session, Talk
 from stereoview.app.staging import Eye
 from stereoview.input.controls import Controls
 from stereoview.input.desktop import Listener
@@ -31,8 +31,12 @@ _POINTER_SECONDS = 3.0  # a resting pointer leaves the wall
 _HINT_SECONDS = 8.0  # and so do the hints
 
 
-class Furniture:
-    def __init__(self, session: Session, controls: Controls, display: "Display") -> None:
+class Furnishing:
+    """What the viewer's window and an exhibit's have alike."""
+
+    handling: Any  # takes the pointer on the picture's own controls, as `Handling` does
+
+    def __init__(self, session: Talk[Any], controls: Controls, display: "Display") -> None:
         self.session, self.controls, self.display = session, controls, display
         self.pointer: tuple[int, float, float] | None = (
             None  # the eye, and the place in its picture
@@ -41,35 +45,25 @@ class Furniture:
         self.lectern: Lectern | None = None
         self.shift = 0  # of what floats in the left eye
         self.panel: Panel | None = None
-        self.handling, self.comparison = Handling(session), session.comparison  # as shown
         self._hinted: tuple[object, float] = (None, 0)
 
     @property
     def page(self) -> Page:
-        width, height = self.display.eye_size
-        return replace(page_of(self.session.settings), width=width, height=height)
+        raise NotImplementedError
 
     def panel_rect(self) -> Rect | None:
-        """In the presenter's window if there is one, or else in the picture if it is asked for."""
-        if not (self.lectern or self.session.settings.window.panel):
-            return None
-        if self.panel is None:
-            if not find_spec("slimgui"):
-                self.session.say("The panel needs slimgui: pip install slimgui", time.monotonic())
-                return None
-            from stereoview.app.panel import Panel
+        return None
 
-            self.panel = Panel(self.session)
-        if self.lectern:
-            return panel_rect(self.lectern.page)
-        rect = panel_rect(self.page)
-        return rect._replace(x=rect.x - self.shift)
+    def hint_words(self) -> dict[str, str]:
+        return {action.name: action.hint for action in self.controls.actions}
+
+    def rings_pointer(self, now: float) -> bool:
+        return self.display.draws_pointer and now - self.pointed_at < _POINTER_SECONDS
 
     def live_pointer(self, now: float) -> tuple[int, float, float] | None:
         """The pointer, if anything on screen depends on where it is."""
         reading = self.session.settings.window.probe or self.panel_rect()
-        drawn = self.display.draws_pointer and now - self.pointed_at < _POINTER_SECONDS
-        return self.pointer if reading or drawn else None
+        return self.pointer if reading or self.rings_pointer(now) else None
 
     def hinting(self, now: float) -> str | None:
         """The device whose hints show. On the wall they fade, and return with another device."""
@@ -95,7 +89,7 @@ class Furniture:
         page, actions = self.page, self.controls.actions
         drawables: list[Drawable] = []
         if device := self.hinting(now):
-            drawables += help_card.hints(actions, device, page, self.session.settings)
+            drawables += help_card.hints(actions, device, page, self.hint_words())
         if letters:
             drawables.append(
                 page.text(
@@ -127,16 +121,60 @@ class Furniture:
     def _pointer(
         self, eye: Eye, pointer: tuple[int, float, float], reading: Reading | None, now: float
     ) -> list[Layer]:
-        """A ring that lies on what it points at, or else in front of everything; and the probe."""
+        """A ring that lies on what it points at, or else in front of everything."""
         page, (x, y) = self.page, self.floating_place(pointer)
         layers = []
-        if self.display.draws_pointer and now - self.pointed_at < _POINTER_SECONDS:
+        if self.rings_pointer(now):
             middle = eye.view.pixels(reading.point) if reading else (x + eye.shift, y)
             segments = ring(np.asarray(middle), max(11 * page.unit, 4))
             pens = (colours.BLACK, 6), (colours.INK, 3)
             layers.append(
                 Layer(pixel_view(eye.view.size), [page.lines(segments, *pen) for pen in pens])
             )
+        return layers
+
+    def covers(self, pointer: tuple[int, float, float]) -> bool:
+        rect = None if self.lectern else self.panel_rect()
+        return self.session.helping or bool(rect and rect.holds(*self.floating_place(pointer)))
+
+
+class Furniture(Furnishing):
+    session: Session
+
+    def __init__(self, session: Session, controls: Controls, display: "Display") -> None:
+        super().__init__(session, controls, display)
+        self.handling, self.comparison = Handling(session), session.comparison  # as shown
+
+    @property
+    def page(self) -> Page:
+        width, height = self.display.eye_size
+        return replace(page_of(self.session.settings), width=width, height=height)
+
+    def panel_rect(self) -> Rect | None:
+        """In the presenter's window if there is one, or else in the picture if it is asked for."""
+        if not (self.lectern or self.session.settings.window.panel):
+            return None
+        if self.panel is None:
+            if not find_spec("slimgui"):
+                self.session.say("The panel needs slimgui: pip install slimgui", time.monotonic())
+                return None
+            from stereoview.app.panel import Panel
+
+            self.panel = Panel(self.session)
+        if self.lectern:
+            return panel_rect(self.lectern.page)
+        rect = panel_rect(self.page)
+        return rect._replace(x=rect.x - self.shift)
+
+    def hint_words(self) -> dict[str, str]:
+        return help_card.hint_words(self.controls.actions, self.session.settings)
+
+    def _pointer(
+        self, eye: Eye, pointer: tuple[int, float, float], reading: Reading | None, now: float
+    ) -> list[Layer]:
+        """The ring, and the probe."""
+        page, (x, y) = self.page, self.floating_place(pointer)
+        layers = super()._pointer(eye, pointer, reading, now)
         # A panel in the picture shows the reading itself.
         if (
             reading
@@ -161,15 +199,11 @@ class Furniture:
             layers.append(eye.floating([Patch(box, colours.PANEL), *words]))
         return layers
 
-    def covers(self, pointer: tuple[int, float, float]) -> bool:
-        rect = None if self.lectern else self.panel_rect()
-        return self.session.helping or bool(rect and rect.holds(*self.floating_place(pointer)))
-
 
 class WindowListener(Listener):
     """Routes one window's pointer and typing to the furniture."""
 
-    def __init__(self, furniture: Furniture, place: Place) -> None:
+    def __init__(self, furniture: Furnishing, place: Place) -> None:
         self._furniture, self._place = furniture, place
         self._on_panel = self._holding_panel = False
 

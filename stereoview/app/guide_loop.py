@@ -1,17 +1,12 @@
 """Show a guide's steps on the wall."""
 
 import logging
-import time
 
-import glfw
 from msgspec.structs import replace
 
 from stereoview.app.calibration import ACTIONS, Guide
-from stereoview.input.controls import Controls
-from stereoview.input.desktop import Desktop, Listener
+from stereoview.app.window_loop import WindowLoop
 from stereoview.input.gamepad import PAD_TICK, poll_gamepads
-from stereoview.render.context import others_set_aside
-from stereoview.render.window import require_display
 from stereoview.scene.layouts import frame_of
 from stereoview.scene.room import Area, Room
 from stereoview.scene.settings import Settings
@@ -21,44 +16,40 @@ log = logging.getLogger(__name__)
 
 def run_guide(guide: Guide, settings: Settings) -> None:
     """Return when it is finished, quit or closed."""
-    require_display()
-    controls, drawn = Controls(ACTIONS), None
-    with others_set_aside():
-        from stereoview.render.display import Display  # needs OpenGL's libraries
+    _GuideLoop(guide, settings).run()
 
-        display = Display(lambda window, _: Desktop(window.handle, controls, Listener()))
-        try:
-            while not (guide.finished or guide.quit or display.closing):
-                shown = settings.but(
-                    room=guide.shown_room, mode=guide.room.mode, span=guide.room.span
-                )
-                if (trouble := display.arrange(shown)) is not None:
-                    guide.trouble = trouble
-                    if trouble:
-                        log.warning("%s", trouble)
-                if display.full_screen and guide.room.mode == "dual":
-                    # From here the room says which monitor is which, since a step may change that.
-                    guide.room = _with_monitors(guide.room, display.arrangement.projectors)
-                    settings = settings.but(monitors=None)
-                guide.size = display.eye_size
-                state = (
-                    guide.room,
-                    guide.step,
-                    guide.item,
-                    guide.size,
-                    display.offset,
-                    guide.steps[guide.step].label(),
-                )
-                if state != drawn or display.stale:
-                    drawn, output = state, shown.but(mode=display.mode).output
-                    display.show(frame_of(guide.pictures(), output, False, display.offset))
-                glfw.wait_events_timeout(PAD_TICK)
-                poll_gamepads(controls, time.monotonic())
-                for action, amount in controls.take(time.monotonic()):
-                    if not guide.finished:
-                        guide.perform(str(action.effect), amount)
-        finally:
-            display.close()
+
+class _GuideLoop(WindowLoop):
+    def __init__(self, guide: Guide, settings: Settings) -> None:
+        super().__init__(ACTIONS)
+        self._guide, self._settings, self._drawn = guide, settings, object()
+
+    def _step(self, now: float) -> float:
+        guide, display = self._guide, self.display
+        poll_gamepads(self._controls, now)
+        for action, amount in self._controls.take(now):
+            if not guide.finished:
+                guide.perform(str(action.effect), amount)
+        if guide.finished or guide.quit:
+            self._quitting = True
+            return 0
+        shown = self._settings.but(
+            room=guide.shown_room, mode=guide.room.mode, span=guide.room.span
+        )
+        if (trouble := display.arrange(shown)) is not None:
+            guide.trouble = trouble
+            if trouble:
+                log.warning("%s", trouble)
+        if display.full_screen and guide.room.mode == "dual":
+            # From here the room says which monitor is which, since a step may change that.
+            guide.room = _with_monitors(guide.room, display.arrangement.projectors)
+            self._settings = self._settings.but(monitors=None)
+        guide.size, label = display.eye_size, guide.steps[guide.step].label()
+        state = guide.room, guide.step, guide.item, guide.size, display.offset, label
+        if state != self._drawn or display.stale:
+            self._drawn, output = state, shown.but(mode=display.mode).output
+            display.show(frame_of(guide.pictures(), output, False, display.offset))
+        return PAD_TICK
 
 
 def _with_monitors(room: Room, areas: tuple[Area, ...]) -> Room:

@@ -6,7 +6,7 @@ import numpy as np
 
 from stereoview.app.page import page_of
 from stereoview.app.session import Session
-from stereoview.app.tools.column import knob_rows
+from stereoview.app.tools.column import knob_rows, knob_under
 from stereoview.input import knobs, pointing
 from stereoview.scene.camera import Rect, View
 from stereoview.scene.settings import Settings
@@ -57,14 +57,10 @@ class Handling:
         """Step the knob under the pointer; with no amount, down at its left and up at its right."""
         if not self.shown or not self.shown[0]["overlay"]:
             return False
-        for index, row in enumerate(knob_rows(self.shown[0], page_of(self.shown[0]))):
-            if row.holds(*at):
-                step = amount or (1 if at[0] > row.right - row.width / 7 else -1)
-                # A first click only chooses the row.
-                step *= bool(amount) or index == self._session.settings.hand.knob
-                self._change(now, lambda old: self._stepped(old.but(knob=index), step))  # noqa: B023
-                return True
-        return False
+        rows = knob_rows(self.shown[0], page_of(self.shown[0]))
+        if found := knob_under(rows, self._session.settings.hand.knob, at, amount):
+            self._change(now, lambda old: self._stepped(old.but(knob=found[0]), found[1]))
+        return found is not None
 
     def _stepped(self, settings: Settings, step: float) -> Settings:
         return knobs.adjust(settings, step, self._session.bounds()) if step else settings

@@ -52,14 +52,19 @@ def action_at(actions: tuple[Action, ...], page: Page, x: float, y: float) -> Ac
     return actions[int(row)] if card.holds(x, y) and 0 <= row < len(actions) else None
 
 
-def hints(
-    actions: tuple[Action, ...], device: str, page: Page, settings: Settings
-) -> list[Drawable]:
-    """The main controls along the foot: the gamepad's while it is in use, or else the keys."""
+def hint_words(actions: tuple[Action, ...], settings: Settings) -> dict[str, str]:
+    """The viewer's hints, by their actions' names."""
     words = {action.name: action.hint for action in actions}
     if (tool := settings.tools.tool) != "none":
         words = {name: words[name] for name in ("play", "time", "scene", "tool", "help")}
         words |= _TOOL_HINTS | ({"use": _USES[tool]} if tool in _USES else {})
+    return words
+
+
+def hints(
+    actions: tuple[Action, ...], device: str, page: Page, words: dict[str, str]
+) -> list[Drawable]:
+    """The main controls along the foot: the gamepad's while it is in use, or else the keys."""
     named = [
         ((a.pad if device == "pad" else a.keys).split(), a) for a in actions if words.get(a.name)
     ]

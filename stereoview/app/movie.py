@@ -10,13 +10,13 @@ from tempfile import TemporaryFile
 import numpy as np
 from PIL import Image
 
-from stereoview.app.session import Session
+from stereoview.app.session import Session, Talk
 from stereoview.errors import SettingError
 from stereoview.extras import optional
 from stereoview.files import written_whole
 from stereoview.scene.modes import INTERLEAVED
 from stereoview.scene.settings import Movie, Output, Settings
-from stereoview.scene.tour import between
+from stereoview.scene.tour import Shown
 
 MOST_GIF_PIXELS = 2_000_000_000  # over all its distinct frames, which are held in memory
 _TURNTABLE_SECONDS = 12
@@ -33,47 +33,43 @@ _PACKINGS = {
 _ANAGLYPHS = {"red-cyan": "anaglyph_cyan_red", "green-magenta": "anaglyph_green_magenta"}
 
 
+def _shares(seconds: float, fps: float) -> np.ndarray:
+    frames = round(seconds * fps)
+    return np.arange(frames) / max(frames, 1)
+
+
 def movie_frames(session: Session, movie: Movie) -> list[Settings]:
     settings, count = session.settings, len(session.comparison.times)
     motion = movie.motion or ("tour" if session.stops else "time")
-
-    def shares(seconds: float) -> np.ndarray:
-        frames = round(seconds * movie.fps)
-        return np.arange(frames) / max(frames, 1)
-
     if motion == "turntable":
         if settings.subject.scene != "cube":
             raise SettingError("A turntable turns the cube. Add --scene cube.")
-        turns = shares(movie.seconds or _TURNTABLE_SECONDS)
-        return [settings.but(azimuth=settings["azimuth"] + 360 * share) for share in turns] or [
-            settings
-        ]
+        return turntable_frames(settings, movie)
     if motion == "time":
         # Every frame of the data is shown at least once, unless the length is given.
         seconds = movie.seconds or count / min(settings.window.speed, movie.fps)
         views = [settings.but(time=frame) for frame in range(count)]
-        return [views[int(share * count + 1e-9)] for share in shares(seconds)] or [settings]
-    if not session.stops:
-        raise SettingError("There is no tour to film. Give a tour's file, or another --motion.")
+        return [views[int(s * count + 1e-9)] for s in _shares(seconds, movie.fps)] or [settings]
+    return tour_frames(session, movie)
 
-    total = sum(s.timing.move + s.timing.hold for s in session.stops) - session.stops[0].timing.move
+
+def turntable_frames(settings: Shown, movie: Movie) -> list[Shown]:
+    turns = _shares(movie.seconds or _TURNTABLE_SECONDS, movie.fps)
+    return [settings.but(azimuth=settings["azimuth"] + 360 * turn) for turn in turns] or [settings]
+
+
+def tour_frames(talk: Talk[Shown], movie: Movie) -> list[Shown]:
+    if not talk.stops:
+        raise SettingError("There is no tour to film. Give a tour's file, or another --motion.")
+    total = sum(s.timing.move + s.timing.hold for s in talk.stops) - talk.stops[0].timing.move
     pace = movie.seconds / total if movie.seconds and total else 1
-    frames: list[Settings] = []
-    for number, stop in enumerate(session.stops):
-        view = session.view_at(number)
+    frames: list[Shown] = []
+    for number, stop in enumerate(talk.stops):
+        view, move, hold = talk.view_at(number), stop.timing.move, stop.timing.hold
         if frames:
             start = frames[-1]
-            frames += [
-                between(start, view, s, session.comparison.at(view).space)
-                for s in shares(pace * stop.timing.move)
-            ]
-        count = len(session.comparison.at(view).times)
-        played = stop.timing.hold * view.window.speed * view.window.play
-        held = [
-            (view["time"] + int(share * played)) % count
-            for share in shares(pace * stop.timing.hold)
-        ]
-        frames += [view.but(time=frame) for frame in held] or [view]
+            frames += [talk.between(start, view, s) for s in _shares(pace * move, movie.fps)]
+        frames += [talk.played(view, s * hold) for s in _shares(pace * hold, movie.fps)] or [view]
     return frames
 
 

@@ -1,9 +1,10 @@
 """The presenter's window: a preview of the wall, the stop's notes, and room for the panel."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from stereoview.app.page import Page, outline_of
-from stereoview.app.session import Session
+from stereoview.app.session import Talk
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect, pixel_view
 from stereoview.scene.drawables import Drawable, Layer, Picture, Preview
@@ -42,7 +43,7 @@ class Lectern:
         return None
 
     def picture(
-        self, session: Session, minutes: int, status: str, panel: list[Drawable]
+        self, session: Talk[Any], minutes: int, status: str, panel: list[Drawable]
     ) -> Picture:
         page, stops, stop = self.page, session.stops, session.stop
         left, width = page.margin / 2, panel_rect(page).x - page.margin

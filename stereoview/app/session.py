@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 
@@ -14,7 +14,16 @@ from stereoview.files import unused_name
 from stereoview.input.actions import Action
 from stereoview.input.changes import Bounds
 from stereoview.scene.settings import Settings
-from stereoview.scene.tour import Data, Stop, Tour, between, stop_of, with_stop
+from stereoview.scene.tour import (
+    Data,
+    Shown,
+    Stop,
+    Tour,
+    between,
+    camera_between,
+    stop_of,
+    with_stop,
+)
 
 _MESSAGE_SECONDS = 2.0
 _GESTURE_GAP = 0.6  # a pause this long ends a gesture, which undo takes back as one
@@ -34,36 +43,55 @@ _ANNOUNCED = (
 )
 
 
-class Session:
-    def __init__(
-        self, comparison: Comparison, settings: Settings, data: Data, tour: Tour | None
-    ) -> None:
-        self.settings, self._whole, self.data, self.tour = settings, comparison, data, tour
-        self.pause_at: int | None = None  # the frame at which play stops
+class Talk(Generic[Shown]):
+    """Settings with their undo, their tour and their messages, whatever it is that they show."""
+
+    announced: tuple[str, ...] = _ANNOUNCED
+
+    def __init__(self, settings: Shown, data: Data, tour: Tour | None) -> None:
+        self.settings, self.data, self.tour = settings, data, tour
         self.stop: int | None = None
         self.helping = False
         self.typing: str | None = None  # the caption of the stop just stored
         self.moved_at = -np.inf
         # Before each change: the settings, the place in the tour, and its number of stops.
-        self._past: deque[tuple[Settings, int | None, int]] = deque(maxlen=500)
+        self._past: deque[tuple[Shown, int | None, int]] = deque(maxlen=500)
         self._gesture: tuple[object, float] = (None, -np.inf)
-        self._glide: tuple[Settings, Settings, float, float] | None = None
-        self._message, self._message_until, self._next_frame_at = "", -np.inf, -np.inf
+        self._glide: tuple[Shown, Shown, float, float] | None = None
+        self._message, self._message_until = "", -np.inf
         for number in range(len(self.stops)):
             self.view_at(number)
 
-    @property
-    def comparison(self) -> Comparison:
-        return self._whole.at(self.settings)
+    def settled(self, settings: Shown) -> Shown:
+        """With what was left to the data filled in. Raises if the data cannot be shown so."""
+        return settings
 
-    def settled(self, settings: Settings) -> Settings:
-        return self._whole.settled(settings)
+    def in_range(self, settings: Shown) -> Shown:
+        return settings
+
+    def checked(self, settings: Shown) -> Shown:
+        """What a control's change comes to. Raises if it is refused."""
+        return self.settled(settings)
+
+    def bounds(self) -> Any:
+        """What an action's change is told of the data."""
+        raise NotImplementedError
+
+    def as_stop(self, settings: Shown) -> Stop:
+        return stop_of(settings)
+
+    def between(self, start: Shown, end: Shown, share: float) -> Shown:
+        return camera_between(start, end, share)
+
+    def played(self, settings: Shown, seconds: float) -> Shown:
+        """Where play has got to after that long."""
+        return settings
 
     @property
     def stops(self) -> tuple[Stop, ...]:
         return self.tour.stops if self.tour else ()
 
-    def view_at(self, stop: int) -> Settings:
+    def view_at(self, stop: int) -> Shown:
         assert self.tour
         try:
             return self.settled(self.stops[stop].applied_to(self.settings))
@@ -74,15 +102,6 @@ class Session:
         changed = self.settings.but(**changes)
         self.settings = self.settled(changed if "time" in changes else self.in_range(changed))
         self._glide = None
-
-    def in_range(self, settings: Settings) -> Settings:
-        """Back from a forecast's frame that these settings no longer have."""
-        last = len(self._whole.at(settings).times) - 1
-        return (
-            settings.but(time=last)
-            if isinstance(settings["time"], int) and settings["time"] > last
-            else settings
-        )
 
     def say(self, message: str, now: float, seconds: float = _MESSAGE_SECONDS) -> None:
         self._message, self._message_until = message, now + seconds
@@ -98,7 +117,7 @@ class Session:
         self,
         gesture: object,
         now: float,
-        make: Callable[[Settings], Settings],
+        make: Callable[[Shown], Shown],
         lasting: bool = False,
     ) -> None:
         """Change the settings so that undo can take it back. A refusal is shown, never raised.
@@ -108,8 +127,7 @@ class Session:
         # A press in mid-glide applies to where it was going. A stick takes over from where it is.
         before = self._glide[1] if self._glide and gesture != "motion" else self.settings
         try:
-            after = self.in_range(make(before))
-            self._whole.at(after).space.kept(after.subject.cut)
+            after = self.checked(make(before))
         except StereoviewError as error:
             self.say(str(error), now, 6)
             return
@@ -126,7 +144,7 @@ class Session:
             gesture = "motion" if action.rate else object()
             self.change(gesture, now, lambda settings: effect(settings, amount, self.bounds()))
             self.moved_at = now if action.rate else self.moved_at
-            for name in _ANNOUNCED:
+            for name in self.announced:
                 if self.settings[name] != before[name]:
                     self.say(_announcement(name, self.settings[name]), now)
         elif effect == "points":
@@ -137,22 +155,9 @@ class Session:
             self._step_tour(1 if effect == "next stop" else -1, now)
         elif effect == "store stop":
             self._past.append((before, self.stop, len(self.stops)))
-            self._store(stop_of(before.but(caption=None), self.comparison.times), None, now)
+            self._store(self.as_stop(before.but(caption=None)), None, now)
         elif effect == "help" or (effect == "dismiss" and self.helping):
             self.helping = not self.helping
-
-    def bounds(self) -> Bounds:
-        known = self.comparison
-        levels = known.level_range if known.fixed_level is None else (np.nan, np.nan)
-        if known.truth.is_glimpsed and not np.isnan(levels[1]):  # other frames may reach higher
-            levels = levels[0], levels[1] + 10 * (levels[1] - levels[0])
-        scale = known.scale(self.settings["scale"])
-        return Bounds(known.space, scale, levels, known.has_sim, known.tools, self._check_pick)
-
-    def _check_pick(self, pick: str, settings: Settings) -> None:
-        from stereoview.app.tools.tracking import tracker_of
-
-        tracker_of(self.comparison, settings, [pick])
 
     def _step_tour(self, step: int, now: float) -> None:
         if not self.stops:
@@ -175,7 +180,9 @@ class Session:
         self.say("Undone", now)
 
     def _store(self, stop: Stop | None, instead_of: Stop | None, now: float) -> bool:
-        tour = self.tour or Tour(unused_name("talk", ".toml").absolute(), self.data)
+        tour = self.tour or Tour(
+            unused_name("talk", ".toml").absolute(), self.data, exhibit=self.settings.exhibit
+        )
         try:
             self.tour = with_stop(tour, stop, instead_of)
         except StereoviewError as error:
@@ -207,15 +214,71 @@ class Session:
             self._store(replace(last, view=last.view | {"caption": caption}), last, now)
 
     def advance(self, now: float, ready: bool) -> float:
-        """Move a glide or playback on. Returns the seconds until it next needs to.
-
-        Playback never runs ahead of what is shown: it waits until that is `ready`.
-        """
+        """Move a glide on. Returns the seconds until it next needs to."""
         if self._glide:
             start, end, began, seconds = self._glide
             share = (now - began) / seconds if seconds else 1
-            self.settings = between(start, end, share, self.comparison.space)
+            self.settings = self.between(start, end, share)
             self._glide, self.moved_at = self._glide if share < 1 else None, now
+            return 0
+        return np.inf
+
+
+class Session(Talk[Settings]):
+    def __init__(
+        self, comparison: Comparison, settings: Settings, data: Data, tour: Tour | None
+    ) -> None:
+        self._whole, self._next_frame_at = comparison, -np.inf
+        self.pause_at: int | None = None  # the frame at which play stops
+        super().__init__(settings, data, tour)
+
+    @property
+    def comparison(self) -> Comparison:
+        return self._whole.at(self.settings)
+
+    def settled(self, settings: Settings) -> Settings:
+        return self._whole.settled(settings)
+
+    def in_range(self, settings: Settings) -> Settings:
+        """Back from a forecast's frame that these settings no longer have."""
+        last = len(self._whole.at(settings).times) - 1
+        return (
+            settings.but(time=last)
+            if isinstance(settings["time"], int) and settings["time"] > last
+            else settings
+        )
+
+    def bounds(self) -> Bounds:
+        known = self.comparison
+        levels = known.level_range if known.fixed_level is None else (np.nan, np.nan)
+        if known.truth.is_glimpsed and not np.isnan(levels[1]):  # other frames may reach higher
+            levels = levels[0], levels[1] + 10 * (levels[1] - levels[0])
+        scale = known.scale(self.settings["scale"])
+        return Bounds(known.space, scale, levels, known.has_sim, known.tools, self._check_pick)
+
+    def _check_pick(self, pick: str, settings: Settings) -> None:
+        from stereoview.app.tools.tracking import tracker_of
+
+        tracker_of(self.comparison, settings, [pick])
+
+    def checked(self, settings: Settings) -> Settings:
+        settings = self.in_range(settings)
+        self._whole.at(settings).space.kept(settings.subject.cut)
+        return settings
+
+    def as_stop(self, settings: Settings) -> Stop:
+        return stop_of(settings, self.comparison.times)
+
+    def between(self, start: Settings, end: Settings, share: float) -> Settings:
+        return between(start, end, share, self._whole.at(end).space)
+
+    def played(self, settings: Settings, seconds: float) -> Settings:
+        frames = int(seconds * settings.window.speed * settings.window.play)
+        return settings.but(time=(settings["time"] + frames) % len(self._whole.at(settings).times))
+
+    def advance(self, now: float, ready: bool) -> float:
+        """Playback never runs ahead of what is shown: it waits until that is `ready`."""
+        if super().advance(now, ready) == 0:
             return 0
         period = 1 / self.settings.window.speed
         if not self.settings.window.play or now - self._next_frame_at > max(1, 2 * period):

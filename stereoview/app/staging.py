@@ -19,7 +19,7 @@ from stereoview.scene.camera import DISTANCE, Rect, View, corners_of, orbit_view
 from stereoview.scene.depth import parallax_at_infinity
 from stereoview.scene.drawables import Drawable, Layer, Patch, Picture, Solids
 from stereoview.scene.layouts import Frame, frame_of
-from stereoview.scene.settings import Settings
+from stereoview.scene.settings import Camera, Output, Settings
 
 BLINK_SECONDS = 0.5  # for each side: one cycle a second, well below what could bring on a seizure
 _WIDE = 1.55  # narrower than this, a cube would run into the legend
@@ -87,14 +87,21 @@ def eyes_of(content: Content, settings: Settings) -> tuple[Eye, Eye]:
     # A sphere around all that is drawn: unlike a box's, its depth is steady as it turns.
     drawn = space.kept(None if settings.subject.overlay else settings.subject.cut)
     radius = float(np.linalg.norm(corners_of(drawn) - space.extent / 2, axis=1).max())
+    return stereo_eyes(camera, space.extent, radius, output)
+
+
+def stereo_eyes(
+    camera: Camera, extent: np.ndarray, radius: float, output: Output
+) -> tuple[Eye, Eye]:
+    """Both eyes on a box, as far apart as is comfortable for all within `radius` of its middle."""
     apart = parallax_at_infinity(
         output.room, DISTANCE, DISTANCE - radius, DISTANCE + radius, output.depth
     )
-    nearest = apart * width * (DISTANCE / (DISTANCE - radius) - 1)
+    nearest = apart * output.size[0] * (DISTANCE / (DISTANCE - radius) - 1)
     left, right = (
         Eye(
             index,
-            orbit_view(camera, space.extent, output.size, side * apart / 2),
+            orbit_view(camera, extent, output.size, side * apart / 2),
             -side * int(nearest / 2),
         )
         for index, side in enumerate((-1, 1))

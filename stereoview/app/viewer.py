@@ -1,34 +1,26 @@
 """The viewer: two fields, the settings, and a picture of them in memory, a file or a window."""
 
-import weakref
-from collections.abc import Callable, Iterator
 from os import PathLike
-from pathlib import Path
-from typing import Any, Self
-
-import numpy as np
+from typing import Any
 
 from stereoview.app import movie
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content, ContentMaker
-from stereoview.app.export import PICTURE_SUFFIXES, SUFFIXES, save_picture
 from stereoview.app.probe import Reading, read_at
 from stereoview.app.session import Session
+from stereoview.app.shower import Shower, opened_tour
 from stereoview.app.staging import Moment, blinking_side, eyes_of, staged
 from stereoview.data.load import load
 from stereoview.errors import SettingError, StereoviewError
-from stereoview.files import check_output
-from stereoview.options import updated
 from stereoview.parameters import with_stored
-from stereoview.render.offscreen import Offscreen
 from stereoview.scene.layouts import Frame
 from stereoview.scene.settings import Movie, Settings
-from stereoview.scene.tour import Data, Tour, load_tour
+from stereoview.scene.tour import Data
 from stereoview.sim.surroundings import surroundings_of
 from stereoview.workers import Progress
 
 
-class Viewer:
+class Viewer(Shower[Settings]):
     """Show a simulation against the truth.
 
     Parameters
@@ -70,81 +62,17 @@ class Viewer:
             truth, samples = load(truth), truth
         surroundings, typed = surroundings_of(truth, settings)
         settings = with_stored(parameters, typed) | typed
-        wanted, data, stored = Settings().but(**settings), data or Data(), None
-        if tour is not None:
-            path = Path(tour).absolute()
-            stored = load_tour(path) if path.exists() else Tour(path, data)
+        wanted, data = Settings().but(**settings), data or Data()
+        stored = opened_tour(tour, data, Settings)
         comparison = Comparison(truth, sim, samples, surroundings, start, scheduler)
         session = Session(comparison, comparison.settled(wanted), data, stored)
         self._parts: tuple[Session, ContentMaker] | None = session, ContentMaker(comparison)
-        self._offscreen = Offscreen()
-        weakref.finalize(self, self._offscreen.close).atexit = False
-        if session.stops:
-            self.go_to(1)
-            self.set(**settings)
-
-    @property
-    def settings(self) -> Settings:
-        """The present settings, read by name: `viewer.settings["level"]`."""
-        return self._open_parts()[0].settings
-
-    def set(self, **settings: Any) -> None:
-        """Change settings. If one is refused, none changes."""
-        self._open_parts()[0].set(**settings)
-
-    def go_to(self, stop: int) -> None:
-        """Take the view of one of the tour's stops, counted from 1."""
-        session = self._open_parts()[0]
-        if not 1 <= stop <= len(session.stops):
-            raise SettingError(f"There is no stop {stop}: the tour has {len(session.stops)}.")
-        session.settings, session.stop = session.view_at(stop - 1), stop - 1
-
-    def frame(self, draft: bool = False) -> Frame:
-        """The present picture as plain drawables, before OpenGL."""
-        return self._frame(self.settings, Moment(draft))
-
-    def snapshot(self, draft: bool = False) -> np.ndarray:
-        """The finished picture as (height, width, 3) bytes, top row first. It needs no display.
-
-        With `draft`, the coarser picture that the window shows during a drag.
-        """
-        return self._pixels(self.settings, Moment(draft))
+        super().__init__(settings)
 
     def probe(self, x: float, y: float) -> Reading | None:
         """Both channels' values under a place in the snapshot, or None where there is no data."""
         content, (eye, x, y) = self._content(self.settings), self.frame().to_picture(x, y)
         return read_at(content, eyes_of(content, self.settings)[eye].view, x, y)
-
-    def save(
-        self,
-        path: str | PathLike[str],
-        progress: Callable[[float], object] | None = None,
-        **options: Any,
-    ) -> None:
-        """Write a picture (PNG, JPEG, JPS) or a movie (GIF, MP4, MKV), by the name's ending.
-
-        A movie takes `motion`, `fps` and `seconds`, and tells `progress` the share that is done.
-        """
-        path, wanted, session = Path(path), updated(Movie(), options), self._open_parts()[0]
-        check_output(path, SUFFIXES, map(Path, session.data.paths))
-        suffix = path.suffix.lower()
-        if suffix in PICTURE_SUFFIXES:
-            if wanted != Movie():
-                raise SettingError(
-                    f"{path} is a still picture. For a movie, write GIF, MP4 or MKV."
-                )
-            settings = self.settings
-            if suffix == ".jps":  # always the right eye first
-                right_first = settings.output.room and settings.output.room.right_first
-                settings = settings.but(mode="sbs" if right_first else "cross")
-            self._content(settings, progress)
-            save_picture(self._pixels(settings, Moment()), path)
-            return
-        pictures = self._pictures(movie.movie_frames(session, wanted), wanted.fps, progress)
-        if suffix == ".gif":
-            movie.write_gif(pictures, path, wanted.fps)
-        else:
-            movie.write_video(pictures, path, wanted.fps, self.settings.output)
 
     def show(self) -> None:
         """Open the window, and return when it is closed. What was changed there is kept."""
@@ -155,7 +83,7 @@ class Viewer:
     def close(self) -> None:
         """Free the meshes, the simulation and the OpenGL context."""
         self._parts = None
-        self._offscreen.close()
+        super().close()
 
     def _content(
         self, settings: Settings, progress: Progress = None, draft: bool = False
@@ -171,34 +99,20 @@ class Viewer:
     def _frame(self, settings: Settings, moment: Moment) -> Frame:
         return staged(self._content(settings, draft=moment.draft), settings, moment)
 
-    def _pixels(self, settings: Settings, moment: Moment) -> np.ndarray:
-        self._open_parts()
-        self._offscreen.open()  # first, so that a missing driver is told before any long work
-        return self._offscreen.pixels(self._frame(settings, moment))
+    def _prepare(self, settings: Settings, progress: Progress) -> None:
+        self._content(settings, progress)
 
-    def _pictures(
-        self, frames: list[Settings], fps: float, progress: Callable[[float], object] | None
-    ) -> Iterator[np.ndarray]:
-        """A frame like the one before is not drawn again, but given as the same array."""
-        drawn = None
-        for number, settings in enumerate(frames):
-            look = settings, settings["blend"] == "blink" and blinking_side(number / fps)
-            if look != drawn:
-                drawn, pixels = (
-                    look,
-                    np.ascontiguousarray(self._pixels(settings, Moment(seconds=number / fps))),
-                )
-            yield pixels
-            if progress:
-                progress((number + 1) / len(frames))
+    def _movie_frames(self, wanted: Movie) -> list[Settings]:
+        return movie.movie_frames(self._open_parts()[0], wanted)
+
+    def _phase(self, settings: Settings, seconds: float) -> object:
+        return settings["blend"] == "blink" and blinking_side(seconds)
+
+    @property
+    def _talk(self) -> Session:
+        return self._open_parts()[0]
 
     def _open_parts(self) -> tuple[Session, ContentMaker]:
         if self._parts is None:
             raise StereoviewError("This viewer is closed. Make a new one.")
         return self._parts
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()

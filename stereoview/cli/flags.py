@@ -9,6 +9,7 @@ from cyclopts import Group, Parameter
 from stereoview.options import Option, options_of, updated
 from stereoview.parameters import Automaton
 from stereoview.reading import Reading
+from stereoview.scene.exhibiting import ExhibitSettings, is_for_fields
 from stereoview.scene.settings import Movie, Settings
 
 TITLES = {
@@ -48,7 +49,9 @@ def _flag(option: Option, owner: type) -> tuple[str, Any, Any]:
 
 def flags_of(group: type, *without: str) -> Any:
     """The type of a command's parameter that stands for all of a group's options."""
-    options = options_of(group).values()
+    options = [*options_of(group).values()]
+    if issubclass(group, ExhibitSettings):
+        options = [o for o in options if not is_for_fields(o)]
     flags = [
         _flag(o, group) for o in options if not set(without) & set(o.path) or o.name == "speed"
     ]

@@ -10,6 +10,7 @@ from stereoview.cli.surroundings import SurroundingsFlags, read_surroundings
 from stereoview.parameters import with_stored
 
 if TYPE_CHECKING:
+    from stereoview.app.shower import Shower
     from stereoview.app.viewer import Viewer
     from stereoview.scene.tour import Data
 
@@ -59,6 +60,6 @@ def open_viewer(data: "Data", tour: Path | None, settings: dict[str, Any]) -> "V
     return Viewer(truth, sim, tour=tour, data=data, **keywords, **settings)
 
 
-def save_with_progress(viewer: "Viewer", path: Path, **options: Any) -> None:
+def save_with_progress(viewer: "Shower[Any]", path: Path, **options: Any) -> None:
     with progress_bar("Drawing") as progress:
         viewer.save(path, progress, **options)

@@ -1,6 +1,7 @@
 """The user's own controls, from a TOML file, laid over the table of actions."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,27 +27,38 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     pad: dict[str, str | list[str]] = {}
 
 
-def load_actions(file: str | None) -> tuple[Action, ...]:
+def load_actions(file: str | None, table: tuple[Action, ...] = ACTIONS) -> tuple[Action, ...]:
     """The table with a file's bindings; by default, those of bindings.toml in the config folder.
 
-    A control that the file uses is taken from the action that had it.
+    A control that the file uses is taken from the action that had it. One file serves every
+    table, so an exhibit passes over the viewer's actions that it lacks.
     """
     path = Path(file) if file else config_dir() / "bindings.toml"
     if not file and not path.exists():
-        return ACTIONS
-    stored, actions = read_toml(path, _File), {action.name: action for action in ACTIONS}
+        return table
+    stored, actions = read_toml(path, _File), {action.name: action for action in table}
     for device in DEVICES:
         taken: dict[str, str] = {}
         for name, given in getattr(stored, device).items():
+            if name not in actions and any(action.name == name for action in ACTIONS):
+                continue
             controls = (given if isinstance(given, str) else " ".join(given)).lower().split()
             if fault := _fault(actions.get(name), device, controls, taken):
                 raise SettingError(f"{path}: {device}.{name}: {fault}")
             taken |= dict.fromkeys(controls, name)
-            for other in actions.values():
-                if set(other.bindings(device)) & set(controls):
-                    actions[other.name] = replace(other, **{device: ""})  # type: ignore[arg-type]
-            actions[name] = replace(actions[name], **{device: " ".join(controls)})  # type: ignore[arg-type]
+            bound = replace(actions[name], **{device: " ".join(controls)})  # type: ignore[arg-type]
+            actions = {action.name: action for action in with_action(actions.values(), bound)}
     return tuple(actions.values())
+
+
+def with_action(table: Iterable[Action], new: Action) -> tuple[Action, ...]:
+    """`new` takes the place of the action of its name, and its controls from any other."""
+
+    def freed(old: Action) -> Action:
+        lost = [d for d in DEVICES if old.bindings(d).keys() & new.bindings(d).keys()]
+        return replace(old, **dict.fromkeys(lost, ""))  # type: ignore[arg-type]
+
+    return tuple(({old.name: freed(old) for old in table} | {new.name: new}).values())
 
 
 def _fault(action: Action | None, device: str, controls: list[str], taken: dict[str, str]) -> str:

@@ -26,7 +26,8 @@ class Bounds:
     check_pick: Callable[[str, Settings], None] = lambda *_: None  # raises if nothing is there
 
 
-Change = Callable[[Settings, float, Bounds], Settings]
+# From settings, an amount and `Bounds` to settings. In an exhibit, from its own and its `Stage`.
+Change = Callable[[Any, float, Any], Any]
 
 # Each cutting plane's axis and end.
 _PLANES = dict(
@@ -39,7 +40,7 @@ def cycle(name: str) -> Change:
     """Step through a setting's values."""
 
     def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
-        values: tuple[Any, ...] = get_args(options_of(Settings)[name].type) or (False, True)
+        values: tuple[Any, ...] = get_args(options_of(type(settings))[name].type) or (False, True)
         if name == "eyes" and not bounds.has_sim:
             return settings
         return settings.but(
@@ -61,7 +62,7 @@ def slide(name: str, low: float, high: float) -> Change:
 
 def restore(*names: str) -> Change:
     def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
-        return settings.but(**{name: options_of(Settings)[name].default for name in names})
+        return settings.but(**{name: options_of(type(settings))[name].default for name in names})
 
     return change
 
@@ -81,12 +82,19 @@ def pan(axis: int) -> Change:
 
 
 def turn(axis: int) -> Change:
-    """The near side follows the control, by half a turn per picture height. A map slides."""
+    """The cube turns, and a map slides."""
+
+    def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
+        return (pan if settings.subject.scene == "map" else orbit)(axis)(settings, amount, bounds)
+
+    return change
+
+
+def orbit(axis: int) -> Change:
+    """The near side follows the control, by half a turn per picture height."""
 
     def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
         camera = settings.camera
-        if settings.subject.scene == "map":
-            return pan(axis)(settings, amount, bounds)
         if axis == 0:
             return settings.but(azimuth=(camera.azimuth - 180 * amount + 180) % 360 - 180)
         return settings.but(elevation=min(max(camera.elevation - 180 * amount, -90), 90))

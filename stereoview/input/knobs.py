@@ -22,7 +22,7 @@ _PERIODS += (547.9, 730.5, 1096, 1461, 1826, 2557, 3652)  # type: ignore[assignm
 @dataclass(frozen=True)
 class Knob:
     label: str
-    text: Callable[[Settings, Space], str]
+    text: Callable[[Any, Any], str]  # of the settings and the `Space`, or an exhibit's `Stage`
     step: Change
 
 
@@ -38,7 +38,7 @@ def _next(value: float | None, rungs: Sequence[Any], amount: float) -> Any:
     return (beyond[0] if amount > 0 else beyond[-1]) if beyond else value
 
 
-def _ladder(name: str, label: str, rungs: Sequence[Any], form: str = "{:g}") -> Knob:
+def ladder(name: str, label: str, rungs: Sequence[Any], form: str = "{:g}") -> Knob:
     return Knob(
         label,
         lambda settings, _: "auto" if settings[name] is None else form.format(settings[name]),
@@ -46,7 +46,7 @@ def _ladder(name: str, label: str, rungs: Sequence[Any], form: str = "{:g}") -> 
     )
 
 
-def _choice(name: str, label: str, words: dict[Any, str]) -> Knob:
+def choice(name: str, label: str, words: dict[Any, str]) -> Knob:
     def step(settings: Settings, amount: float, bounds: Bounds) -> Settings:
         values = list(words)
         at = values.index(settings[name]) if settings[name] in values else 0
@@ -110,43 +110,43 @@ def _threshold_from_here(settings: Settings, amount: float, bounds: Bounds) -> S
 
 
 _RULES = (
-    _ladder("growth", "Growth", (None, *_RATES), "{:.0%}"),
-    _ladder("shrinkage", "Shrinkage", (None, *_RATES), "{:.0%}"),
+    ladder("growth", "Growth", (None, *_RATES), "{:.0%}"),
+    ladder("shrinkage", "Shrinkage", (None, *_RATES), "{:.0%}"),
     Knob("Wind", lambda s, _: f"{s['wind'][0]:g} m/s" if s["wind"] else "auto", _wind_speed),
     Knob(
         "Wind from",
         lambda s, _: _COMPASS[round(s["wind"][1] / 22.5) % 16] if s["wind"] else "auto",
         _wind_from,
     ),
-    _ladder("elasticity", "Elasticity", _TENTHS),
-    _ladder("resistance", "Resistance", _TENTHS),
+    ladder("elasticity", "Elasticity", _TENTHS),
+    ladder("resistance", "Resistance", _TENTHS),
 )
 KNOBS: dict[Tool, tuple[Knob, ...]] = {
     "none": (),
     "tune": (
         *_RULES,
-        _ladder("restart", "Restart after", (*range(7), 8, 10, 12, 18, 24), "{:g} frames"),
-        _choice("calibration", "Calibration", {name: name for name in ("auto", "on", "off")}),
+        ladder("restart", "Restart after", (*range(7), 8, 10, 12, 18, 24), "{:g} frames"),
+        choice("calibration", "Calibration", {name: name for name in ("auto", "on", "off")}),
         Knob("Forecast beyond the end", lambda s, _: f"{s['ahead']} frames", _ahead),
     ),
     "paint": (
-        _ladder("brush", "Brush", (0.005, 0.01, 0.02, 0.03, 0.05, 0.08, 0.12, 0.2), "{:.1%}"),
-        _choice("erase", "Stroke", {False: "paint", True: "erase"}),
+        ladder("brush", "Brush", (0.005, 0.01, 0.02, 0.03, 0.05, 0.08, 0.12, 0.2), "{:.1%}"),
+        choice("erase", "Stroke", {False: "paint", True: "erase"}),
         *_RULES,
     ),
-    "track": (_choice("ask", "At a break", {True: "ask", False: "go on"}), _starter("track")),
+    "track": (choice("ask", "At a break", {True: "ask", False: "go on"}), _starter("track")),
     "periods": (
-        _choice("rhythm", "Map", {"data": "data", "power": "power ratio", "cells": "periodograms"}),
-        _ladder("period", "Period", (None, *_PERIODS), "{:.4g} days"),
+        choice("rhythm", "Map", {"data": "data", "power": "power ratio", "cells": "periodograms"}),
+        ladder("period", "Period", (None, *_PERIODS), "{:.4g} days"),
         _window_end(0),
         _window_end(1),
     ),
     "predict": (
-        _ladder("probability", "Threshold", np.linspace(0.05, 1, 20).round(2).tolist()),
+        ladder("probability", "Threshold", np.linspace(0.05, 1, 20).round(2).tolist()),
         Knob("From this date on", lambda s, at: f"{_threshold_now(s, at):g}", _threshold_from_here),
-        _choice("eyes", "Show", {"compare": "against the truth", "sim": "probability"}),
-        _choice("model", "Model", {"nearby": "nearby samples", "paper": "the paper's"}),
-        _ladder("lead", "Ahead", (1, 3, 7, 14, 21, 28), "{:g} days"),
+        choice("eyes", "Show", {"compare": "against the truth", "sim": "probability"}),
+        choice("model", "Model", {"nearby": "nearby samples", "paper": "the paper's"}),
+        ladder("lead", "Ahead", (1, 3, 7, 14, 21, 28), "{:g} days"),
         _starter("prediction"),
     ),
 }

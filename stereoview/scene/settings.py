@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC
 from numbers import Integral
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta
 
@@ -147,8 +147,39 @@ class Movie:
     )
 
 
+class Showing:
+    """What the settings of the viewer and of every exhibit share."""
+
+    exhibit: ClassVar[str | None] = None  # its name in a tour's file
+    camera: Camera
+    output: Output
+    window: Window
+
+    def but(self, **changes: Any) -> Self:
+        changed = updated(self, changes)
+        if changes.get("room") and (room := changed.output.room):
+            own = {"mode": room.mode, "span": room.span}
+            changed = updated(changed, {k: v for k, v in own.items() if k not in changes})
+        return changed
+
+    def __getitem__(self, name: str) -> Any:
+        return options_of(type(self))[name].value_in(self)
+
+    def as_toml(self, names: Iterable[str]) -> dict[str, Any]:
+        """Some settings as values that TOML can hold, and that `but` takes back."""
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return [*map(plain, value)]
+            if isinstance(value, Room):
+                return value.source or None
+            return str(value) if isinstance(value, Cut) else value
+
+        return {name: plain(self[name]) for name in names}
+
+
 @dataclass(frozen=True)
-class Settings:
+class Settings(Showing):
     """Options are nested by feature, and read and changed by their flat names.
 
     Examples
@@ -164,25 +195,3 @@ class Settings:
     automaton: Automaton = field(default_factory=Automaton)
     tools: Tools = field(default_factory=Tools)
     hand: Hand = field(default_factory=Hand)
-
-    def but(self, **changes: Any) -> "Settings":
-        changed = updated(self, changes)
-        if changes.get("room") and (room := changed.output.room):
-            own = {"mode": room.mode, "span": room.span}
-            changed = updated(changed, {k: v for k, v in own.items() if k not in changes})
-        return changed
-
-    def __getitem__(self, name: str) -> Any:
-        return options_of(Settings)[name].value_in(self)
-
-    def as_toml(self, names: Iterable[str]) -> dict[str, Any]:
-        """Some settings as values that TOML can hold, and that `but` takes back."""
-
-        def plain(value: Any) -> Any:
-            if isinstance(value, tuple):
-                return [*map(plain, value)]
-            if isinstance(value, Room):
-                return value.source or None
-            return str(value) if isinstance(value, Cut) else value
-
-        return {name: plain(self[name]) for name in names}

@@ -3,9 +3,10 @@
 import os
 import tomllib
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -16,17 +17,20 @@ from stereoview.errors import SettingError
 from stereoview.options import options_of, updated
 from stereoview.reading import Reading
 from stereoview.scene.cuts import Cut
-from stereoview.scene.settings import Settings
+from stereoview.scene.settings import Settings, Showing
 from stereoview.scene.space import Space
 from stereoview.stored import VERSION, read_text, read_toml, toml_text, write_text
 
-# What a stop sets. The rest, such as the mode and the room, belongs to the place where it is shown.
-_ALWAYS = [n for n, o in options_of(Settings).items() if o.path[0] in ("subject", "camera")]
-_IF_SET = [n for n, o in options_of(Settings).items() if o.path[0] in ("automaton", "tools")]
-STOP_SETTINGS = ("caption", *_ALWAYS, *_IF_SET, "title", "balance", "wipe", "play", "speed")
-
+Shown = TypeVar("Shown", bound=Showing)
 Around = Literal["obstacles", "resistance_map", "wind_file", "currents", "temperature", "origin"]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
+
+
+@cache
+def stop_settings(kind: type[Showing]) -> tuple[str, ...]:
+    """What a stop sets. The rest, such as the mode and the room, belongs to where it is shown."""
+    own = [n for n, o in options_of(kind).items() if o.path[0] not in ("output", "window", "hand")]
+    return "caption", *own, "title", "balance", *("wipe", "play", "speed") * (not kind.exhibit)
 
 
 class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -92,13 +96,15 @@ class Stop:
     view: dict[str, Any]
     timing: Timing = Timing()  # noqa: RUF009 (it is frozen)
 
-    def applied_to(self, settings: Settings) -> Settings:
+    def applied_to(self, settings: Shown) -> Shown:
         """A stop stands alone: what it leaves out takes its default, whatever came before."""
-        defaults = {name: options_of(Settings)[name].default for name in STOP_SETTINGS}
+        kind: Any = type(settings)
+        defaults = {name: options_of(kind)[name].default for name in stop_settings(kind)}
         return settings.but(**defaults | self.view)
 
 
 class _File(Struct, forbid_unknown_fields=True):
+    exhibit: str | None = None
     data: Data = Data()
     stop: list[dict[str, Any]] = []
 
@@ -108,10 +114,14 @@ class Tour:
     path: Path
     data: Data
     stops: tuple[Stop, ...] = ()
+    exhibit: str | None = None
 
 
-def load_tour(path: Path) -> Tour:
+def load_tour(path: Path, kind: type[Showing] = Settings) -> Tour:
     stored, stops = read_toml(path, _File), []
+    if stored.exhibit != kind.exhibit:
+        its, ours = (f"the {name or 'viewer'}" for name in (stored.exhibit, kind.exhibit))
+        raise SettingError(f"{path} is a tour of {its}, not of {ours}. Open it there.")
     try:
         where = "data.reading"
         updated(Reading(), stored.data.reading)
@@ -120,25 +130,30 @@ def load_tour(path: Path) -> Tour:
             view = {
                 name: value for name, value in keys.items() if name not in Timing.__struct_fields__
             }
-            Settings().but(**view)
-            if foreign := [name for name in view if name not in STOP_SETTINGS]:
+            kind().but(**view)
+            if foreign := [name for name in view if name not in stop_settings(kind)]:
                 raise SettingError(
                     f"{foreign[0]} is not part of a stop. Give it as a flag instead."
                 )
             stops.append(Stop(view, msgspec.convert(keys, Timing, strict=False)))
     except (SettingError, msgspec.ValidationError) as error:
         raise SettingError(f"{path}: {where}: {str(error).replace('$.', '')}") from error
-    return Tour(path, stored.data.found_from(path.parent), tuple(stops))
+    return Tour(path, stored.data.found_from(path.parent), tuple(stops), kind.exhibit)
 
 
-def stop_of(settings: Settings, times: np.ndarray) -> Stop:
-    defaults = Settings()
-    names = [name for name in STOP_SETTINGS if name in _ALWAYS or settings[name] != defaults[name]]
+def stop_of(settings: Showing, times: np.ndarray | None = None) -> Stop:
+    kind: Any = type(settings)
+    names = [
+        name
+        for name in stop_settings(kind)
+        if (option := options_of(kind)[name]).path[0] in ("subject", "camera")
+        or settings[name] != option.default
+    ]
     view: dict[str, Any] = {"caption": ""} | settings.as_toml(names)
     view |= {
         name: np.round(view[name], 4).tolist() for name in ("azimuth", "elevation", "zoom", "pan")
     }
-    if is_dated(times):  # a date still means the same frame when the data has grown
+    if times is not None and is_dated(times):  # a date outlasts the data's growth
         view["time"] = str(times[settings["time"]].astype("datetime64[s]"))
     return Stop({name: value for name, value in view.items() if value is not None})
 
@@ -153,7 +168,7 @@ def with_stop(tour: Tour, stop: Stop | None, instead_of: Stop | None = None) -> 
         text = read_text(tour.path)
     else:
         data = msgspec.to_builtins(tour.data.relative_to(tour.path.parent))
-        text = toml_text({"version": VERSION, "data": data})
+        text = toml_text({"version": VERSION, "exhibit": tour.exhibit, "data": data})
     if instead_of and not text.endswith(_stop_text(instead_of)):
         raise SettingError(f"{tour.path.name} has been edited since. Change its last stop there.")
     text = text.removesuffix(_stop_text(instead_of)) if instead_of else text
@@ -169,31 +184,47 @@ def with_stop(tour: Tour, stop: Stop | None, instead_of: Stop | None = None) -> 
     return replace(tour, stops=(*kept, stop) if stop else kept)
 
 
+def _eased(share: float) -> float:
+    return share * share * (3 - 2 * share)
+
+
+def _turned(first: float, last: float, eased: float) -> float:
+    return first + eased * ((last - first + 180) % 360 - 180)
+
+
+def _blended(start: Showing, end: Showing, name: str, eased: float) -> Any:
+    return np.add(start[name], eased * np.subtract(end[name], start[name]))
+
+
+def camera_between(start: Showing, end: Shown, share: float) -> Shown:
+    """`end`, with the camera and the balance part of the way there."""
+    if share >= 1:
+        return end
+    eased = _eased(share)
+    return end.but(
+        azimuth=_turned(start["azimuth"], end["azimuth"], eased),
+        zoom=start["zoom"] * (end["zoom"] / start["zoom"]) ** eased,
+        **{name: _blended(start, end, name, eased) for name in ("elevation", "pan", "balance")},
+    )
+
+
 def between(start: Settings, end: Settings, share: float, space: Space) -> Settings:
     """The view part of the way through a glide. What cannot glide changes at once."""
     if share >= 1 or any(start[name] != end[name] for name in ("scene", "ahead", "tool")):
         return end
-    eased = share * share * (3 - 2 * share)
-
-    def blend(name: str) -> Any:
-        return np.add(start[name], eased * np.subtract(end[name], start[name]))
-
-    def turn(first: float, last: float) -> float:
-        return first + eased * ((last - first + 180) % 360 - 180)
-
-    changes = {name: blend(name) for name in ("elevation", "pan", "balance", "wipe")}
-    changes |= {
-        "azimuth": turn(start["azimuth"], end["azimuth"]),
-        "zoom": start["zoom"] * (end["zoom"] / start["zoom"]) ** eased,
-        "time": round(blend("time")),
+    eased = _eased(share)
+    changes = {
+        "wipe": _blended(start, end, "wipe", eased),
+        "time": round(_blended(start, end, "time", eased)),
         "play": False,
     }
     if start["tilt"] and end["tilt"]:
-        changes["tilt"] = turn(start["tilt"][0], end["tilt"][0]), *blend("tilt")[1:]
+        turned = _turned(start["tilt"][0], end["tilt"][0], eased)
+        changes["tilt"] = turned, *_blended(start, end, "tilt", eased)[1:]
     if start["cut"] != end["cut"]:
         first, last = (100 * space.kept(view["cut"]) / space.extent for view in (start, end))
         spans = np.sort(first + eased * (last - first), axis=0).T
         changes["cut"] = [
             Cut(axis, f"{low:.3f}%", f"{high:.3f}%") for axis, (low, high) in enumerate(spans)
         ]
-    return end.but(**changes)
+    return camera_between(start, end, share).but(**changes)

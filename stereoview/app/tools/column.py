@@ -1,9 +1,12 @@
 """The column beside the scene: a tool's plot, its findings, and the values that can be adjusted."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from stereoview.app.page import Page
 from stereoview.app.plot import plot_drawables
 from stereoview.app.tools.base import Result
-from stereoview.input.knobs import KNOBS
+from stereoview.input.knobs import KNOBS, Knob
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Drawable, Patch
@@ -16,15 +19,37 @@ _CHOSEN = (255, 255, 255, 26)
 
 
 def knob_rows(settings: Settings, page: Page) -> list[Rect]:
-    room, count = page.column, len(KNOBS[settings.tools.tool])
+    return rows_of(len(KNOBS[settings.tools.tool]), page)
+
+
+def rows_of(count: int, page: Page) -> list[Rect]:
+    room = page.column
     pitch = min(_ROW * page.unit, 0.45 * room.height / max(count, 1))
     return [
         Rect(room.x, room.bottom - pitch * (count - i), room.width, pitch) for i in range(count)
     ]
 
 
+def knob_under(
+    rows: list[Rect], chosen: int, at: tuple[float, float], amount: float
+) -> tuple[int, float] | None:
+    """The knob under the pointer and its step. A click is down at its left and up at its right."""
+    for index, row in enumerate(rows):
+        if row.holds(*at):
+            step = amount or (1 if at[0] > row.right - row.width / 7 else -1)
+            return index, step * (bool(amount) or index == chosen)  # a first click only chooses
+    return None
+
+
 def column(result: Result, settings: Settings, space: Space, page: Page) -> list[Drawable]:
-    rows, room, unit = knob_rows(settings, page), page.column, page.unit
+    return column_of(result, KNOBS[settings.tools.tool], settings, space, page)
+
+
+def column_of(
+    result: Result, knobs: Sequence[Knob], settings: Any, about: object, page: Page
+) -> list[Drawable]:
+    """`about` is what the knobs' texts are told of the data."""
+    rows, room, unit = rows_of(len(knobs), page), page.column, page.unit
     if not rows:
         return []
     drawables: list[Drawable] = [
@@ -43,9 +68,9 @@ def column(result: Result, settings: Settings, space: Space, page: Page) -> list
     for index, (line, ink) in enumerate(lines[: max(int((rows[0].y - y) / pitch), 0)]):
         drawables.append(page.text(line, room.x, y + pitch * (index + 0.5), _SIZE, ink))
     size = min(_SIZE, 0.75 * rows[0].height / unit)
-    for index, (knob, row) in enumerate(zip(KNOBS[settings.tools.tool], rows, strict=True)):
+    for index, (knob, row) in enumerate(zip(knobs, rows, strict=True)):
         chosen, middle = index == settings.hand.knob % len(rows), row.y + row.height / 2
-        value = knob.text(settings, space)
+        value = knob.text(settings, about)
         value = f"‹ {value} ›" if chosen else value  # noqa: RUF001
         label = fitted(
             knob.label, size * unit, row.width - text_width(value, size * unit) - 24 * unit
