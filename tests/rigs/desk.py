@@ -49,7 +49,8 @@ def until(condition, seconds=30):
 class Desk:
     def __init__(self, display, folder):
         self.display, self.folder, self.errors = display, folder, folder / "errors.txt"
-        self.env = os.environ | {"DISPLAY": display, "PYTHONPATH": str(TESTS)}
+        paths = os.pathsep.join(map(str, (TESTS, TESTS.parent)))
+        self.env = os.environ | {"DISPLAY": display, "PYTHONPATH": paths}
         self.env.pop("WAYLAND_DISPLAY", None)
 
     def run(self, *command):

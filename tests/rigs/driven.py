@@ -4,6 +4,7 @@ import json
 import sys
 import threading
 import time
+from importlib import import_module
 
 import glfw
 from rigs import gamepad
@@ -18,8 +19,11 @@ def answer():
         print(json.dumps(eval(line, NAMES), default=str), flush=True)
 
 
-settings = {"level": 1, "size": (640, 360), "time": 20} | json.loads(sys.argv[1])
-viewer = stereoview.Viewer(ball(0.3), ball(0.15), **settings)
+settings = {"size": (640, 360)} | json.loads(sys.argv[1])
+if exhibit := settings.pop("exhibit", None):
+    viewer = import_module(f"rigs.{exhibit}").hosted(**settings)
+else:
+    viewer = stereoview.Viewer(ball(0.3), ball(0.15), **{"level": 1, "time": 20} | settings)
 viewer.snapshot()  # a window must open after a headless picture
 
 

@@ -1,0 +1,166 @@
+"""An exhibit's window: take input, ask for content in the background, and draw what is ready."""
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from stereoview.app.exhibits.framing import eye_stages, framed
+from stereoview.app.exhibits.talk import ExhibitTalk, actions_of
+from stereoview.app.furniture import Furnishing, WindowListener
+from stereoview.app.pacing import Pace
+from stereoview.app.page import Page
+from stereoview.app.presenter import Lectern
+from stereoview.app.staging import Moment
+from stereoview.app.window_loop import Save, TalkLoop
+from stereoview.errors import StereoviewError
+from stereoview.input.actions import Action
+from stereoview.input.bindings import load_actions
+from stereoview.input.controls import Controls
+from stereoview.input.desktop import Listener
+from stereoview.input.gamepad import PAD_TICK, poll_gamepads
+from stereoview.render.arrangement import Place
+from stereoview.scene.exhibiting import ExhibitSettings
+from stereoview.scene.layouts import Frame
+from stereoview.scene.settings import Settings
+
+if TYPE_CHECKING:
+    from stereoview.render.display import Display
+
+_TICK = 1 / 120  # between looks at held controls
+_IDLE_TICK = 0.25
+_LETTER_SECONDS = 2.0
+_IN_DEPTH = Settings().but(scene="cube")  # an exhibit's 3D scene is paced as the cube is
+
+
+class _Furniture(Furnishing):
+    handling: ExhibitTalk[Any, Any]
+
+    def __init__(self, talk: ExhibitTalk[Any, Any], controls: Controls, display: "Display") -> None:
+        super().__init__(talk, controls, display)
+        self.handling, self.steered_at = talk, -np.inf
+
+    @property
+    def page(self) -> Page:
+        return self.handling.exhibit.page(self.session.settings.but(size=self.display.eye_size))
+
+    def rings_pointer(self, now: float) -> bool:
+        """The system's pointer does not follow a stick or the keys."""
+        return self.steered_at == self.pointed_at or super().rings_pointer(now)
+
+    @property
+    def place(self) -> tuple[float, float] | None:
+        return self.floating_place(self.pointer) if self.pointer else None
+
+    def steer(self, across: float, up: float, now: float) -> tuple[float, float]:
+        """Move the pointer by that many heights of the picture."""
+        page = self.page
+        x, y = self.place or (page.width / 2, page.height / 2)
+        x = min(max(x + across * page.height, 0), page.width - 1)
+        y = min(max(y - up * page.height, 0), page.height - 1)
+        self.pointer, self.pointed_at, self.steered_at = (0, x + self.shift, y), now, now
+        self.handling.move((x, y), now)
+        return x, y
+
+
+class ExhibitLoop(TalkLoop):
+    _session: ExhibitTalk[Any, Any]
+
+    def __init__(self, talk: ExhibitTalk[Any, Any]) -> None:
+        self._exhibit = talk.exhibit
+        super().__init__(talk, load_actions(talk.settings["bindings"], actions_of(talk.exhibit)))
+        self._content: Any = None
+        self._requested = self._drawn = object()
+        self._pace, self._letters_until, self._began = Pace(), 0.0, time.monotonic()
+
+    def _open(self) -> None:
+        self._furniture = _Furniture(self._session, self._controls, self.display)
+
+    def _listener(self, place: Place) -> Listener:
+        if self._session.settings.output.mode == "dual" and place.role != "presenter":
+            self._letters_until = time.monotonic() + _LETTER_SECONDS
+        return WindowListener(self._furniture, place)
+
+    def _step(self, now: float) -> float:
+        talk = self._session
+        has_pad = poll_gamepads(self._controls, now)
+        for action, amount in self._controls.take(now):
+            self._perform(action, amount, now)
+        sleep = min(talk.advance(now, True), PAD_TICK if has_pad else _IDLE_TICK)
+        self._arrange(now)
+
+        settings = self._settings()
+        if (inputs := self._exhibit.inputs(settings)) != self._requested:
+            self._requested = inputs
+            self._job.request(lambda progress: [self._exhibit.make(settings, progress)])
+        try:
+            # Quick content is better waited for than drawn twice.
+            if made := self._job.result(0.05 * (self._job.busy_for < 0.05)):
+                self._content, self._drawn = made[0], object()
+        except StereoviewError as error:
+            if self._content is None:
+                raise
+            self._tell(str(error), now, 10)
+        if self._content is not None:
+            talk.shown = self._content, settings.output.size
+        if self._draw(settings, now) or self._controls.holding:
+            sleep = min(sleep, _TICK)
+        return max(sleep, _TICK) - (time.monotonic() - now)
+
+    def _settings(self) -> ExhibitSettings:
+        """The session's settings, in the size and mode that the windows really have."""
+        settings = self._session.settings
+        output = replace(settings.output, size=self.display.eye_size, mode=self.display.mode)
+        settled = self.display.renderer.settled(Settings(output=output))
+        return replace(settings, output=settled.output)
+
+    def _perform(self, action: Action, amount: float, now: float) -> None:
+        furniture = self._furniture
+        if action.effect == "point across":
+            furniture.steer(amount, 0, now)
+        elif action.effect == "point up":
+            furniture.steer(0, amount, now)
+        elif action.effect == "use" and self._controls.last_device != "mouse":
+            self._session.use(furniture.steer(0, 0, now), now)
+        elif action.effect == "use" and furniture.place:
+            self._session.click(furniture.place, now)
+        else:
+            super()._perform(action, amount, now)
+
+    def _finished_frame(self, now: float) -> Frame:
+        return framed(self._exhibit, self._settings(), self._content, Moment())
+
+    def _saver(self) -> Save | None:
+        return self._exhibit.report(self._session.bounds()).save if self._session.shown else None
+
+    def _draw(self, settings: ExhibitSettings, now: float) -> bool:
+        """Draw if anything has changed. Returns whether another frame is needed soon."""
+        talk, furniture, display = self._session, self._furniture, self.display
+        stage = eye_stages(self._exhibit, settings, self._content)[0]
+        draft = stage.extent is not None and self._pace.wants_draft(_IN_DEPTH, now - talk.moved_at)
+        presenter = display.presenter
+        page = presenter and Page(max(presenter.pixels[0], 1), max(presenter.pixels[1], 1))
+        lectern = furniture.lectern = Lectern(page, settings.output.size, False) if page else None
+        status, letters, offset = self._status(now), now < self._letters_until, display.offset
+        minutes, furniture.shift = int(now - self._began) // 60, stage.eye.shift
+        hovered = furniture.place if self._exhibit.hovers and not talk.helping else None
+        state = (
+            (settings, status, letters, offset, draft, talk.helping, talk.stop),
+            (hovered, furniture.live_pointer(now), furniture.hinting(now), page, page and minutes),
+        )
+        if state == self._drawn and not display.stale:
+            return draft
+        self._drawn, started = state, time.monotonic()
+        moment = Moment(
+            draft,
+            now,
+            offset,
+            lambda eye: furniture.layers(eye, now, status, letters, None, []),
+            letters,
+            draft_detail=self._pace.detail,
+        )
+        aside = lectern.picture(talk, minutes, status, []) if lectern else None
+        display.show(framed(self._exhibit, settings, self._content, moment, hovered), aside)
+        self._pace.drew(time.monotonic() - started, draft)
+        return draft
