@@ -24,6 +24,8 @@ class Bounds:
     has_sim: bool
     tools: Collection[str] = ("none",)
     check_pick: Callable[[str, Settings], None] = lambda *_: None  # raises if nothing is there
+    # In days: the shortest period that can be searched, the likeliest, and the longest.
+    periods: Callable[[Settings], tuple[float, float | None, float]] = lambda _: (0, None, np.inf)
 
 
 # From settings, an amount and `Bounds` to settings. In an exhibit, from its own and its `Stage`.
@@ -40,7 +42,7 @@ def cycle(name: str) -> Change:
     """Step through a setting's values."""
 
     def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
-        values: tuple[Any, ...] = get_args(options_of(type(settings))[name].type) or (False, True)
+        values: tuple[Any, ...] = get_args(settings.options()[name].type) or (False, True)
         if name == "eyes" and not bounds.has_sim:
             return settings
         return settings.but(
@@ -62,7 +64,7 @@ def slide(name: str, low: float, high: float) -> Change:
 
 def restore(*names: str) -> Change:
     def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
-        return settings.but(**{name: options_of(type(settings))[name].default for name in names})
+        return settings.but(**{name: settings.options()[name].default for name in names})
 
     return change
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from stereoview.errors import SettingError
-from stereoview.options import Option, option, options_of, same_as
+from stereoview.options import Option, option, same_as
 from stereoview.scene.settings import Camera, Output, Showing, Window
 from stereoview.scene.tooling import Hand
 
@@ -34,9 +34,9 @@ class ExhibitSettings(Showing):
     hand: Choosing = field(default_factory=Choosing)
 
     def but(self, **changes: Any) -> Self:
-        options = options_of(type(self))
-        for name in changes:
-            if name in options and is_for_fields(options[name]):
+        for name, value in changes.items():
+            shared = self.options().get(name)
+            if shared and is_for_fields(shared) and value != shared.default:
                 raise SettingError(f"{name} is a setting of the map and the cube. Leave it out.")
         if str(changes.get("mode")).strip().lower() == "vr":
             raise SettingError(

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta
 
-from stereoview.options import numbers, option, options_of, updated
+from stereoview.options import Option, numbers, option, options_of, updated
 from stereoview.parameters import Automaton
 from stereoview.scene.cuts import Cut, parse_cuts
 from stereoview.scene.modes import Mode
@@ -155,6 +155,10 @@ class Showing:
     output: Output
     window: Window
 
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        return options_of(cls)  # type: ignore[arg-type]
+
     def but(self, **changes: Any) -> Self:
         changed = updated(self, changes)
         if changes.get("room") and (room := changed.output.room):
@@ -163,7 +167,7 @@ class Showing:
         return changed
 
     def __getitem__(self, name: str) -> Any:
-        return options_of(type(self))[name].value_in(self)
+        return self.options()[name].value_in(self)
 
     def as_toml(self, names: Iterable[str]) -> dict[str, Any]:
         """Some settings as values that TOML can hold, and that `but` takes back."""

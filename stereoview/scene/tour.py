@@ -3,7 +3,6 @@
 import os
 import tomllib
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -14,7 +13,7 @@ from msgspec import Meta, Struct
 
 from stereoview.dates import is_dated
 from stereoview.errors import SettingError
-from stereoview.options import options_of, updated
+from stereoview.options import updated
 from stereoview.reading import Reading
 from stereoview.scene.cuts import Cut
 from stereoview.scene.settings import Settings, Showing
@@ -23,13 +22,20 @@ from stereoview.stored import VERSION, read_text, read_toml, toml_text, write_te
 
 Shown = TypeVar("Shown", bound=Showing)
 Around = Literal["obstacles", "resistance_map", "wind_file", "currents", "temperature", "origin"]
+Described = Literal[
+    "wind_var",
+    "wind_units",
+    "currents_var",
+    "currents_units",
+    "temperature_var",
+    "temperature_units",
+]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
 
 
-@cache
 def stop_settings(kind: type[Showing]) -> tuple[str, ...]:
     """What a stop sets. The rest, such as the mode and the room, belongs to where it is shown."""
-    own = [n for n, o in options_of(kind).items() if o.path[0] not in ("output", "window", "hand")]
+    own = [n for n, o in kind.options().items() if o.path[0] not in ("output", "window", "hand")]
     return "caption", *own, "title", "balance", *("wipe", "play", "speed") * (not kind.exhibit)
 
 
@@ -42,6 +48,7 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     sim_units: str | None = None
     samples: tuple[str, ...] = ()
     surroundings: dict[Around, tuple[str, ...]] = {}
+    described: dict[Described, str] = {}
     from_time: str | None = None
     reading: dict[str, Any] = {}
 
@@ -98,8 +105,8 @@ class Stop:
 
     def applied_to(self, settings: Shown) -> Shown:
         """A stop stands alone: what it leaves out takes its default, whatever came before."""
-        kind: Any = type(settings)
-        defaults = {name: options_of(kind)[name].default for name in stop_settings(kind)}
+        kind = type(settings)
+        defaults = {name: kind.options()[name].default for name in stop_settings(kind)}
         return settings.but(**defaults | self.view)
 
 
@@ -142,11 +149,11 @@ def load_tour(path: Path, kind: type[Showing] = Settings) -> Tour:
 
 
 def stop_of(settings: Showing, times: np.ndarray | None = None) -> Stop:
-    kind: Any = type(settings)
+    kind = type(settings)
     names = [
         name
         for name in stop_settings(kind)
-        if (option := options_of(kind)[name]).path[0] in ("subject", "camera")
+        if (option := kind.options()[name]).path[0] in ("subject", "camera")
         or settings[name] != option.default
     ]
     view: dict[str, Any] = {"caption": ""} | settings.as_toml(names)

@@ -24,7 +24,7 @@ def knob_rows(settings: Settings, page: Page) -> list[Rect]:
 
 def rows_of(count: int, page: Page) -> list[Rect]:
     room = page.column
-    pitch = min(_ROW * page.unit, 0.45 * room.height / max(count, 1))
+    pitch = min(_ROW * page.unit, 0.33 * room.height / max(count, 1))
     return [
         Rect(room.x, room.bottom - pitch * (count - i), room.width, pitch) for i in range(count)
     ]
@@ -55,9 +55,11 @@ def column_of(
     drawables: list[Drawable] = [
         page.text(result.title, room.x, room.y + 10 * unit, 26, colours.EVENT, bold=True)
     ]
+    told = [(words, colours.INK) for words in result.words]
+    told.append((result.hints.get(knobs[settings.hand.knob % len(rows)].label, ""), colours.EVENT))
     lines = [
-        (line, colours.EVENT if result.trouble else colours.INK)
-        for words in ([result.trouble] if result.trouble else result.words)
+        (line, ink)
+        for words, ink in ([(result.trouble, colours.EVENT)] if result.trouble else told)
         for line in wrapped(words, _SIZE * unit, room.width)
     ]
     y, pitch = room.y + 50 * unit, 28 * unit
