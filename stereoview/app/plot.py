@@ -11,7 +11,7 @@ from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Colour, Dots, Drawable, Patch
 from stereoview.scene.fonts import fitted, text_width
-from stereoview.scene.ticks import round_numbers, time_ticks
+from stereoview.scene.ticks import round_numbers, round_powers, time_ticks
 
 _FAINT = (*colours.RULE[:3], 70)
 
@@ -130,13 +130,8 @@ class _Axis:
         low, high = self._ends
         if self._ends.dtype.kind == "M":
             return time_ticks(self._ends, most)
-        if not self._logarithmic or high < 5 * low:
-            values = round_numbers(float(low), float(high), most + 1, self._kind.kind != "f")
+        if self._logarithmic and high >= 5 * low:
+            values = round_powers(low, high, most + 2)
         else:
-            powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
-            for factors in ((1, 2, 5), (1, 3), (1,)):
-                values = np.outer(powers, factors).ravel()
-                values = values[(values >= low) & (values <= high)]
-                if len(values) <= most + 2:
-                    break
+            values = round_numbers(float(low), float(high), most + 1, self._kind.kind != "f")
         return [(value, number_text(value)) for value in values]

@@ -18,16 +18,21 @@ class _Hold:
 
 class Controls:
     def __init__(self, actions: tuple[Action, ...] = ACTIONS) -> None:
-        self.actions, self.last_device = actions, "keys"
+        self.last_device = "keys"
+        self.use(actions)
+        self._holds: dict[tuple[str, str], _Hold] = {}
+        self._due: list[tuple[Action, float]] = []
+        self._part_steps: dict[Action, float] = {}
+
+    def use(self, actions: tuple[Action, ...]) -> None:
+        """A control that is held keeps its action until it is released."""
+        self.actions = actions
         self._bindings = {
             (device, control): (action, sense)
             for action in actions
             for device in DEVICES
             for control, sense in action.bindings(device).items()
         }
-        self._holds: dict[tuple[str, str], _Hold] = {}
-        self._due: list[tuple[Action, float]] = []
-        self._part_steps: dict[Action, float] = {}
 
     @property
     def holding(self) -> bool:

@@ -8,6 +8,7 @@ from OpenGL import GL
 
 from stereoview.render import flat, rasters
 from stereoview.render.gl import Store, Target, switch, unit_colour
+from stereoview.render.sprites import draw_sprites
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import (
     Dots,
@@ -18,6 +19,7 @@ from stereoview.scene.drawables import (
     Preview,
     Sheet,
     Solids,
+    Sprites,
     Text,
     Widgets,
 )
@@ -138,6 +140,8 @@ class Renderer:
                         flat.draw_lines(self._store, drawable, layer.view)
                     case Dots():
                         flat.draw_dots(self._store, drawable, layer.view)
+                    case Sprites():
+                        draw_sprites(self._store, drawable, layer.view)
                     case Sheet():
                         flat.draw_sheet(self._store, drawable, layer.view)
                     case Solids():

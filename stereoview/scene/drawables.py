@@ -55,6 +55,16 @@ class Dots:
 
 
 @dataclass(frozen=True, eq=False)
+class Sprites:
+    """Many small pictures out of one image, painted in order. Boxes are (N, 2, 2), in pixels."""
+
+    atlas: np.ndarray  # (H, W, 4), top row first
+    cells: np.ndarray  # where each lies in the atlas
+    boxes: np.ndarray  # where each goes, to a fraction of a pixel
+    tints: np.ndarray  # (N, 4): the colour that multiplies each
+
+
+@dataclass(frozen=True, eq=False)
 class Paint:
     """How two fields on one grid are coloured.
 
@@ -147,7 +157,7 @@ class Widgets:
     draw_data: object
 
 
-Drawable = Text | Patch | Lines | Dots | Sheet | Solids | Preview | Widgets
+Drawable = Text | Patch | Lines | Dots | Sprites | Sheet | Solids | Preview | Widgets
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,6 +34,23 @@ def round_numbers(low: float, high: float, most: int, whole: bool = False) -> np
     return np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step + 0.0
 
 
+def round_powers(low: float, high: float, most: int) -> np.ndarray:
+    """Round numbers for a logarithmic axis.
+
+    Examples
+    --------
+    >>> round_powers(0.5, 200, 6).tolist()
+    [1.0, 3.0, 10.0, 30.0, 100.0]
+    """
+    powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
+    for factors in ((1, 2, 5), (1, 3), (1,)):
+        values = np.outer(powers, factors).ravel()
+        values = values[(values >= low) & (values <= high)]
+        if len(values) <= most:
+            break
+    return values[:: len(values) // (most + 1) + 1]
+
+
 def degree_ticks(low: float, high: float, most: int, signs: str) -> list[tuple[float, str]]:
     """`signs` is "EW" or "NS"."""
     ticks = []

@@ -95,6 +95,7 @@ class Exhibit(ABC, Generic[Own, Content]):
     kind: type[Own]
     title = ""
     actions: tuple[Action, ...] = ()  # one that has a host's name or control takes it over
+    flat_actions: tuple[Action, ...] = ()  # in place of the camera's, while all is flat
     hovers = False  # whether the picture depends on `Stage.pointer`
 
     def settled(self, settings: Own) -> Own:

@@ -68,9 +68,11 @@ class ExhibitLoop(TalkLoop):
     _session: ExhibitTalk[Any, Any]
 
     def __init__(self, talk: ExhibitTalk[Any, Any]) -> None:
-        self._exhibit = talk.exhibit
-        super().__init__(talk, load_actions(talk.settings["bindings"], actions_of(talk.exhibit)))
+        self._exhibit, file = talk.exhibit, talk.settings["bindings"]
+        self._tables = [load_actions(file, actions_of(talk.exhibit, f)) for f in (False, True)]
+        super().__init__(talk, self._tables[0])
         self._content: Any = None
+        self._made_for = talk.settings
         self._requested = self._drawn = object()
         self._pace, self._letters_until, self._began = Pace(), 0.0, time.monotonic()
 
@@ -93,15 +95,18 @@ class ExhibitLoop(TalkLoop):
         settings = self._settings()
         if (inputs := self._exhibit.inputs(settings)) != self._requested:
             self._requested = inputs
-            self._job.request(lambda progress: [self._exhibit.make(settings, progress)])
+            self._job.request(lambda progress: (self._exhibit.make(settings, progress), settings))
         try:
             # Quick content is better waited for than drawn twice.
             if made := self._job.result(0.05 * (self._job.busy_for < 0.05)):
-                self._content, self._drawn = made[0], object()
+                (self._content, self._made_for), self._drawn = made, object()
         except StereoviewError as error:
             if self._content is None:
                 raise
             self._tell(str(error), now, 10)
+            if not self._job.busy_for:  # back to what is still shown
+                kept = {name: getattr(talk.settings, name) for name in ("output", "window")}
+                talk.settings = replace(self._made_for, **kept)
         if self._content is not None:
             talk.shown = self._content, settings.output.size
         if self._draw(settings, now) or self._controls.holding:
@@ -138,6 +143,8 @@ class ExhibitLoop(TalkLoop):
         """Draw if anything has changed. Returns whether another frame is needed soon."""
         talk, furniture, display = self._session, self._furniture, self.display
         stage = eye_stages(self._exhibit, settings, self._content)[0]
+        if self._controls.actions is not (table := self._tables[stage.extent is None]):
+            self._controls.use(table)
         draft = stage.extent is not None and self._pace.wants_draft(_IN_DEPTH, now - talk.moved_at)
         presenter = display.presenter
         page = presenter and Page(max(presenter.pixels[0], 1), max(presenter.pixels[1], 1))

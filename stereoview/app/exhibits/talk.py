@@ -14,28 +14,23 @@ from stereoview.errors import SettingError
 from stereoview.input import changes
 from stereoview.input.actions import ACTIONS, Action
 from stereoview.input.bindings import with_action
-from stereoview.input.changes import Change
 from stereoview.scene.modes import Mode
 from stereoview.scene.tour import Data, Tour
 
+_CAMERA = "turn", "tilt", "pan-x", "pan-y", "zoom", "reset"
 _AS_IN_THE_VIEWER = (
-    *("next", "previous", "store", "turn", "tilt", "pan-x", "pan-y", "zoom", "reset", "undo"),
+    *("next", "previous", "store", "undo"),
     *("knob", "adjust", "use", "save", "balance", "even", "depth", "mode", "swap", "flat", "blank"),
     *("overlay", "fullscreen", "screenshot", "help", "dismiss", "quit"),
 )
 _MODES = [mode for mode in get_args(Mode) if str(mode) != "vr"]
 
 
-def in_depth(change: Change) -> Change:
-    """A change of the camera, which a flat picture leaves alone."""
-    return lambda old, amount, stage: old if stage.extent is None else change(old, amount, stage)
-
-
 def _next_mode(settings: Any, amount: float, stage: object) -> Any:
     return settings.but(mode=_MODES[(_MODES.index(settings["mode"]) + int(amount)) % len(_MODES)])
 
 
-def actions_of(exhibit: Exhibit[Any, Any]) -> tuple[Action, ...]:
+def actions_of(exhibit: Exhibit[Any, Any], flat: bool = False) -> tuple[Action, ...]:
     """The viewer's controls wherever they have the same meaning, and then the exhibit's own."""
 
     def choose(settings: Any, amount: float, stage: object) -> Any:
@@ -48,11 +43,10 @@ def actions_of(exhibit: Exhibit[Any, Any]) -> tuple[Action, ...]:
         return knobs[settings["knob"] % len(knobs)].step(settings, amount, stage)
 
     own: dict[str, dict[str, Any]] = {
-        "turn": {"label": "Turn", "effect": in_depth(changes.orbit(0))},
-        "tilt": {"label": "Tilt", "effect": in_depth(changes.orbit(1))},
-        "pan-x": {"effect": in_depth(changes.pan(0)), "pad": "lb+left-stick-x"},
-        "pan-y": {"effect": in_depth(changes.pan(1)), "pad": "lb+left-stick-y"},
-        "zoom": {"effect": in_depth(changes.zoom)},
+        "turn": {"label": "Turn", "effect": changes.orbit(0)},
+        "tilt": {"label": "Tilt", "effect": changes.orbit(1)},
+        "pan-x": {"pad": "lb+left-stick-x"},
+        "pan-y": {"pad": "lb+left-stick-y"},
         "knob": {"label": "Choose a value", "effect": choose, "hint": "choose"}
         | {"keys": "shift+5 5", "pad": "dpad-up dpad-down"},
         "adjust": {"effect": adjust, "pad": "dpad-left dpad-right", "hint": "adjust"},
@@ -61,13 +55,16 @@ def actions_of(exhibit: Exhibit[Any, Any]) -> tuple[Action, ...]:
         "save": {"label": "Save the result", "hint": "save"},
         "mode": {"effect": _next_mode},
     }
-    table = [replace(a, **own.get(a.name, {})) for a in ACTIONS if a.name in _AS_IN_THE_VIEWER]
+    shared = _AS_IN_THE_VIEWER + _CAMERA * (not flat)
+    table = [replace(a, **own.get(a.name, {})) for a in ACTIONS if a.name in shared]
     at = [action.name for action in table].index("use")
     table[at:at] = [
         Action("point-x", "Point across", "point across", "j l", "", "right-stick-x", 0.6),
         Action("point-y", "Point up, down", "point up", "k i", "", "right-stick-y", 0.6),
     ]
-    return reduce(with_action, exhibit.actions, tuple(table))
+    added = exhibit.actions + exhibit.flat_actions * flat
+    names, merged = {action.name for action in added}, reduce(with_action, added, tuple(table))
+    return tuple(sorted(merged, key=lambda action: action.name not in names))  # its own first
 
 
 class ExhibitTalk(Talk[Own], Generic[Own, Content]):
