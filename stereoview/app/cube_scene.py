@@ -51,19 +51,19 @@ def cube_layers(
                 brightness=_FLOOR_BRIGHTNESS,
             ),
         )
-    labels, marks, heights = _axes(space, view, page)
+    labels, marks, heights = box_axes(space, view, page)
     rungs = [edge for height in heights for edge in _ring(whole, height, view)[0]]
-    far, near = _edges(whole, view)
+    far, near = box_edges(whole, view)
     far_now, near_now = _ring(whole, now, view)
     under += [page.lines(rungs, _FAINT, 1), page.lines(far), page.lines(far_now, _NOW)]
     over: list[Drawable] = [page.lines(near, _FAINT), page.lines(near_now, _NOW)]
     if region.box.tolist() != whole.tolist():
-        far, near = _edges(region.box, view)
+        far, near = box_edges(region.box, view)
         under.append(page.lines(far, _CUT))
         over.append(page.lines(near, _CUT))
     if forecast := content.comparison.forecast:
         ends = space.axes[2][list(forecast)]
-        far, near = _edges(np.column_stack([whole[:, :2], ends]), view)
+        far, near = box_edges(np.column_stack([whole[:, :2], ends]), view)
         under.append(page.lines(far, colours.FALSE_ALARM, 2))
         over.append(page.lines(near, colours.FALSE_ALARM, 2))
         corners = corners_of(np.column_stack([whole[:, :2], [ends.mean()] * 2]))
@@ -90,7 +90,7 @@ def _edge(box: np.ndarray, ends: dict[int, int]) -> np.ndarray:
     return edge
 
 
-def _edges(box: np.ndarray, view: View) -> tuple[list[np.ndarray], list[np.ndarray]]:
+def box_edges(box: np.ndarray, view: View) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """The edges that solids may hide, and those that pass in front of them."""
     facing, sorted_edges = _facing(box, view), (list[np.ndarray](), list[np.ndarray]())
     for (a, b), i, j in product(((0, 1), (0, 2), (1, 2)), range(2), range(2)):
@@ -107,7 +107,7 @@ def _ring(box: np.ndarray, height: float, view: View) -> tuple[list[np.ndarray],
     return parts
 
 
-def _axes(
+def box_axes(
     space: Space, view: View, page: Page
 ) -> tuple[list[Drawable], list[np.ndarray], list[float]]:
     """Labels and tick marks in pixels, and the heights of the time ticks."""

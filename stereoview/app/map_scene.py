@@ -49,7 +49,7 @@ def map_layers(content: "Content", role: "Role", view: View, page: Page) -> list
     ]
     guides = _timeline(content, page)
     if frame.width and frame.height:
-        guides += _axes(space, view, frame, shown, page)
+        guides += map_axes(space, view, frame, shown, page)
     return [
         Layer(view, [sheet, *coast, *marks], frame),
         Layer(pixel_view(size), labels, frame),
@@ -57,7 +57,9 @@ def map_layers(content: "Content", role: "Role", view: View, page: Page) -> list
     ]
 
 
-def _axes(space: Space, view: View, frame: Rect, shown: np.ndarray, page: Page) -> list[Drawable]:
+def map_axes(
+    space: Space, view: View, frame: Rect, shown: np.ndarray, page: Page
+) -> list[Drawable]:
     unit, segments = page.unit, outline_of(frame)
     labels: list[Drawable] = []
     for position, label in space.ticks(0, int(frame.width / (130 * unit)) + 1, tuple(shown[:, 0])):

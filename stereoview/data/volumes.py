@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from stereoview.data.cases import Cases, frames_as_cases, shape_text
-from stereoview.data.formats.netcdf import _File
+from stereoview.data.formats.netcdf import File
 from stereoview.data.lazy import frames_of, observed
 from stereoview.data.load import read
 from stereoview.data.sources import Paths, damaged, find_files, format_of, in_name_order
@@ -100,7 +100,7 @@ def _npy(path: Path) -> Cases | None:
 
 def _netcdf(path: Path, reading: dict[str, Any]) -> Cases | None:
     """Volumes with no axis of time, as they are stored. Anything else is read as a field."""
-    file = _File(path)
+    file = File(path)
     with file.opened() as root:
         variables = list(file.variables(root))
         try:

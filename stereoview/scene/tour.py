@@ -51,6 +51,8 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     described: dict[Described, str] = {}
     from_time: str | None = None
     reading: dict[str, Any] = {}
+    groups: dict[Literal["against", "labels", "atlas"], tuple[str, ...]] = {}
+    grouping: dict[str, Any] = {}
 
     @property
     def model_files(self) -> tuple[str, ...]:
@@ -58,7 +60,8 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
 
     @property
     def paths(self) -> tuple[str, ...]:
-        return *self.files, *self.model_files, *self.samples, *chain(*self.surroundings.values())
+        more = chain(*self.surroundings.values(), *self.groups.values())
+        return *self.files, *self.model_files, *self.samples, *more
 
     def _with_paths(self, change: Any) -> "Data":
         return msgspec.structs.replace(
@@ -67,6 +70,7 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
             sim=tuple(map(change, self.model_files)) or self.sim,
             samples=tuple(map(change, self.samples)),
             surroundings={n: tuple(map(change, files)) for n, files in self.surroundings.items()},
+            groups={n: tuple(map(change, files)) for n, files in self.groups.items()},
             # A cluster runs what it is sent, and is trusted in return: only a user may name one.
             reading={name: value for name, value in self.reading.items() if name != "scheduler"},
         )

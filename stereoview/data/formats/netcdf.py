@@ -21,14 +21,14 @@ LOCK = threading.RLock()  # the C library is not thread-safe
 
 
 def describe(path: Path, selection: Selection) -> Part:
-    file = _File(path)
+    file = File(path)
     with file.opened() as root:
         if root.data_model.startswith("NETCDF3") and path.stat().st_size < _classic_size(root):
             raise OSError("it is shorter than its header says")
         return describe_file(list(file.variables(root)), vars(root), selection)
 
 
-class _File:
+class File:
     """Open only while it is read, so that an archive holds no handles and can go to a cluster."""
 
     def __init__(self, path: Path) -> None:
