@@ -9,10 +9,14 @@ if TYPE_CHECKING:
     from stereoview.analysis.periodicity import periods, power_map
     from stereoview.analysis.prediction.maps import probability_map
     from stereoview.analysis.prediction.points import predict
+    from stereoview.analysis.regions.classifier import RegionClassifier
+    from stereoview.analysis.regions.finding import regions
     from stereoview.analysis.scores import score
     from stereoview.analysis.tracking import track
+    from stereoview.app.exhibits.regions import view_regions
     from stereoview.app.viewer import Viewer
     from stereoview.data.forcing import load_forcing
+    from stereoview.data.groups import load_groups
     from stereoview.data.load import load
     from stereoview.data.samples import load_samples
     from stereoview.sim.automaton import forecast, simulate
@@ -21,6 +25,7 @@ if TYPE_CHECKING:
 __all__ = [
     "DataError",
     "DisplayError",
+    "RegionClassifier",
     "SettingError",
     "StereoviewError",
     "Viewer",
@@ -28,14 +33,17 @@ __all__ = [
     "forecast",
     "load",
     "load_forcing",
+    "load_groups",
     "load_samples",
     "periods",
     "power_map",
     "predict",
     "probability_map",
+    "regions",
     "score",
     "simulate",
     "track",
+    "view_regions",
 ]
 
 # Imported on first use, so that `import stereoview` loads neither OpenGL nor numba.
@@ -47,6 +55,10 @@ _HOMES = {
     "track": "analysis.tracking",
     "periods": "analysis.periodicity",
     "predict": "analysis.prediction.points",
+    "regions": "analysis.regions.finding",
+    "RegionClassifier": "analysis.regions.classifier",
+    "view_regions": "app.exhibits.regions",
+    "load_groups": "data.groups",
     "load_forcing": "data.forcing",
     "power_map": "analysis.periodicity",
     "probability_map": "analysis.prediction.maps",

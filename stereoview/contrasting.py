@@ -62,7 +62,7 @@ class Contrast:
     level: float | None = option(
         None, "Compare where values reach this level, in place of the values themselves."
     )
-    depth: Annotated[int, Meta(ge=0, le=12)] = option(
+    tree_depth: Annotated[int, Meta(ge=0, le=12)] = option(
         4, "The most times that drp and static halve the volume."
     )
     least_depth: Annotated[int, Meta(ge=0, le=12)] = option(

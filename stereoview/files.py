@@ -13,7 +13,7 @@ def check_output(path: Path, suffixes: Iterable[str], inputs: Iterable[Path] = (
     """Refuse an output that cannot or must not be written, before any work is spent on it."""
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise SettingError(f"{path} is an input, and is never overwritten. Choose another name.")
-    if path.suffix.lower() not in suffixes:
+    if not path.name.lower().endswith(tuple(suffixes)):
         raise SettingError(f"Cannot write {path}: end its name in {' or '.join(suffixes)}.")
     if not path.parent.is_dir():
         raise SettingError(f"Cannot write {path}: there is no folder {path.parent}. Make it first.")

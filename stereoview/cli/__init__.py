@@ -15,6 +15,7 @@ from stereoview.cli.forecast import forecast
 from stereoview.cli.info import info
 from stereoview.cli.periods import periods
 from stereoview.cli.predict import predict
+from stereoview.cli.regions import regions
 from stereoview.cli.render import render
 from stereoview.cli.score import score
 from stereoview.cli.simulate import simulate
@@ -39,6 +40,7 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     track,
     periods,
     predict,
+    regions,
     calibrate,
     doctor,
 )

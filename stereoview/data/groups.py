@@ -123,10 +123,10 @@ def _by_date(cases: Cases, grouping: Grouping) -> Groups:
         raise DataError("These cases have no dates to split them by. Give --labels or --against.")
     if grouping.during:
         in_a = np.any([_within(times, span) for span in grouping.during], axis=0)
-        names = listed(grouping.during, 4), "other times"
+        names = listed(grouping.during, 4).replace("..", " to ").strip(), "other times"
     else:
         in_a = times >= period(grouping.split)[0]
-        names = f"from {grouping.split}", f"before {grouping.split}"
+        names = f"times from {grouping.split}", f"times before {grouping.split}"
     if in_a.all() or not in_a.any():
         raise DataError(
             f"{'Every' if in_a.all() else 'No'} frame is in the group {names[0]!r}: the data runs "
@@ -173,7 +173,7 @@ def _parted(
         raise SettingError("--split parts numbers, without --groups. Leave one of them out.")
     if numeric and not grouping.groups and (grouping.split or (kinds[2:] and not coded)):
         cut = _cut(grouping.split, values[scored])
-        names = f"above {number_text(cut)}", f"up to {number_text(cut)}"
+        names = f"scores above {number_text(cut)}", f"scores up to {number_text(cut)}"
         return np.flatnonzero(scored), values[scored] > cut, names
     chosen = [name.casefold() for name in grouping.groups or kinds]
     if len(set(chosen)) != 2 or len(chosen) != 2 or not set(chosen) <= set(kinds):

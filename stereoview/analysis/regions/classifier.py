@@ -9,7 +9,8 @@ from stereoview.analysis.regions.distributions import FromDistributions
 from stereoview.analysis.regions.finding import Study
 from stereoview.analysis.regions.judging import is_series
 from stereoview.analysis.regions.learning import FromRegions
-from stereoview.analysis.regions.methods import Atlas, contrast_of
+from stereoview.analysis.regions.methods import contrast_of
+from stereoview.analysis.regions.result import Regions
 from stereoview.contrasting import Classifying
 from stereoview.data.cases import as_cases, as_groups
 from stereoview.errors import DataError, SettingError
@@ -25,7 +26,7 @@ class RegionClassifier:
     Parameters
     ----------
     group_a, group_b, atlas
-        As for `regions`.
+        As for `regions`. Or its result alone, which spares reading the groups again.
     **options
         `classifier`, `density` and `components`, and those of `regions`.
 
@@ -41,17 +42,20 @@ class RegionClassifier:
         self, group_a: Any, group_b: Any = None, *, atlas: Any = None, **options: Any
     ) -> None:
         own = {name: options.pop(name) for name in options_of(Classifying) if name in options}
-        how, self._contrast = updated(Classifying(), own), contrast_of(options, atlas is not None)
+        how = updated(Classifying(), own)
         if set(own) - {"classifier"} and how.classifier not in ("likelihood", "kl"):
             raise SettingError("density and components need the classifier likelihood or kl.")
-        study = group_a
-        if not isinstance(study, Study):
-            study = Study(as_groups(group_a, group_b), self._contrast)
+        if isinstance(group_a, Regions):
+            if options or atlas is not None or group_b is not None:
+                raise SettingError("A result brings its own groups and options. Leave them out.")
+            self._contrast, study = group_a.contrast, group_a.study
+        else:
+            self._contrast = contrast_of(options, atlas is not None)
+            study = Study(as_groups(group_a, group_b), self._contrast.level, atlas)
         self.groups, cases, cells = study.groups, study.groups.cases, study.cells
         self._model: FromRegions | FromDistributions
         if how.classifier in ("regions", "logistic"):
-            known = None if atlas is None else Atlas.of(atlas, cells.shape)
-            self._model = FromRegions(cases, cells, known, self._contrast, how)
+            self._model = FromRegions(cases, cells, study.atlas, self._contrast, how)
         else:
             self._model = FromDistributions(cases, cells, how, self._contrast.seed)
         self._table = self._model.table(cases)

@@ -40,9 +40,8 @@ def mahalanobis(own: Gaussian, other: Gaussian) -> float:
 
 class FromDistributions:
     def __init__(self, cases: Cases, cells: Cells, how: Classifying, seed: int) -> None:
-        edges = finest_edges(cells.shape, most_windows(len(cases)))
-        self._boxes, self._shape = boxes(edges), tuple(len(along) - 1 for along in edges)
-        self._places = np.indices(self._shape).reshape(len(edges), -1).T
+        self._boxes = boxes(finest_edges(cells.shape, most_windows(len(cases))))
+        self._places = np.argwhere(np.ones(self._boxes.grid))
         self._usual = np.nan_to_num(cells.mean) if cells.has_gaps else None
         self._how, self._seed = how, seed
         self._density = how.density or ("histogram" if how.classifier == "kl" else "em")
@@ -87,7 +86,7 @@ class FromDistributions:
         return mean, (apart.T * shares) @ apart + _BOX_VARIANCE * np.eye(len(mean))
 
     def _histogram(self, shares: np.ndarray) -> np.ndarray:
-        smooth = ndimage.gaussian_filter(shares.reshape(self._shape), 1).ravel()
+        smooth = ndimage.gaussian_filter(shares.reshape(self._boxes.grid), 1).ravel()
         return (1 - _FLOOR) * smooth / smooth.sum() + _FLOOR / len(smooth)
 
     def _log_density(self, shares: np.ndarray) -> np.ndarray:

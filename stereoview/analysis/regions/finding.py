@@ -1,15 +1,17 @@
 """Find where two groups differ."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
 from stereoview.analysis.regions.cells import Cells
-from stereoview.analysis.regions.judging import judge, warn_if_too_few
+from stereoview.analysis.regions.judging import Verdict, judge, warn_if_too_few
 from stereoview.analysis.regions.methods import Atlas, chosen, contrast_of, measured, parts_for
 from stereoview.analysis.regions.outline import traced
+from stereoview.analysis.regions.parts import Parts
 from stereoview.analysis.regions.result import Regions
 from stereoview.contrasting import Contrast
 from stereoview.data.cases import Groups, as_groups
@@ -51,49 +53,60 @@ def regions(group_a: Any, group_b: Any = None, *, atlas: Any = None, **options: 
     (100, True, True)
     """
     contrast = contrast_of(options, atlas is not None)
-    return Study(as_groups(group_a, group_b), contrast).found(contrast, atlas)
+    return Study(as_groups(group_a, group_b), contrast.level, atlas).found(contrast)
 
 
 class Study:
     """Two groups, read once for as many methods as are tried on them."""
 
-    def __init__(self, groups: Groups, contrast: Contrast, progress: Progress = None) -> None:
-        warn_if_too_few(groups.sizes, contrast)
-        self.groups = Groups(groups.cases.reaching(contrast.level), groups.in_a, groups.names)
+    def __init__(
+        self, groups: Groups, level: float | None, atlas: Any = None, progress: Progress = None
+    ) -> None:
+        self.given, self.level, self.given_atlas = groups, level, atlas
+        self.atlas = None if atlas is None else Atlas.of(atlas, groups.cases.shape)
+        self.groups = replace(groups, cases=groups.cases.reaching(level))
         self.cells = Cells.of(self.groups.cases, progress)
         if not len(self.cells.varying):
-            cure = "" if contrast.level is None else " Choose a level within the values."
+            cure = "" if level is None else " Choose a level within the values."
             log.warning("Every case is the same, so nothing can differ.%s", cure)
 
-    def found(self, contrast: Contrast, atlas: Any = None, progress: Progress = None) -> Regions:
+    def found(self, contrast: Contrast, progress: Progress = None) -> Regions:
         groups, cells, cases = self.groups, self.cells, self.groups.cases
-        known = None if atlas is None else Atlas.of(atlas, cells.shape)
-        parts = parts_for(contrast, cells, len(cases), known)
-        table = measured(contrast, parts, cases, cells, scaled=contrast.method == "pyramid")
+        warn_if_too_few(groups.sizes, contrast)
+        is_pyramid = contrast.method == "pyramid"
+        parts = parts_for(contrast, cells, len(cases), self.atlas)
+        table = measured(contrast, parts, cases, cells, scaled=is_pyramid)
         verdict = judge(table, groups.in_a, contrast, cases.times is not None, progress)
         del table
         kept, tested = chosen(contrast, parts, verdict)
         if contrast.method == "drp" and not contrast.least_depth and kept[:1].tolist() == [0]:
             log.warning("The whole volume differs, so it was not split. Set least_depth to 1.")
-        if contrast.method == "pyramid" and contrast.outline and len(kept):
+        if is_pyramid and contrast.outline and len(kept):
             owners = traced(groups, cells, parts, verdict, kept)
-        elif contrast.method == "pyramid":
-            kept = _finest(parts, kept)
-            owners = parts.painted(kept)
+            tellers = _smallest_windows(parts, kept)
         else:
+            kept = _finest(parts, kept) if is_pyramid else kept
             owners = parts.painted(kept)
+            tellers = np.r_[kept, -1].astype(np.int32)[owners]
         owners[np.isnan(cells.mean)] = -1
-        owners = owners.reshape(cells.shape)
-        labels = owners + 1
-        if contrast.method in ("pyramid", "voxels"):
-            labels = _connected(np.r_[0, np.sign(verdict.score[kept])].astype(np.int8)[labels])
-        return Regions.of(
-            groups, cells, contrast, parts, verdict, tested, kept, owners, labels, known
-        )
+        owners, tellers = owners.reshape(cells.shape), tellers.reshape(cells.shape)
+        signs = np.r_[np.sign(verdict.score[kept]), 0].astype(np.int8)[owners]
+        labels = _connected(signs) if is_pyramid or contrast.method == "voxels" else owners + 1
+        maps = owners, labels, signs, tellers
+        return Regions.of(self, contrast, parts, verdict, tested, kept, *maps)
 
 
-def _finest(parts: Any, kept: np.ndarray) -> np.ndarray:
+def _smallest_windows(parts: Parts, kept: np.ndarray) -> np.ndarray:
+    """The smallest significant window on each cell, or else the cell's own box."""
+    assert parts.steps is not None
+    kept = kept[np.argsort(-parts.steps[kept], kind="stable")].astype(np.int32)
+    places = parts.painted(kept)
+    return np.where(places >= 0, kept[places], parts.leaves)
+
+
+def _finest(parts: Parts, kept: np.ndarray) -> np.ndarray:
     """Without the windows that hold a smaller significant one."""
+    assert parts.weights is not None and parts.steps is not None
     covered, finest = np.zeros(parts.leaf_count), []
     for step in np.unique(parts.steps[kept])[::-1]:
         now = kept[(parts.steps[kept] == step) & ((covered @ parts.weights)[kept] == 0)]

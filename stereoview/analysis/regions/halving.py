@@ -13,7 +13,7 @@ def halves(shape: tuple[int, ...], least: int, depth: int, cases: int) -> Parts:
     if least > deepest:
         raise SettingError(
             f"least_depth is {least}, but the volume is halved at most {deepest} times. Lower it, "
-            "or raise depth."
+            "or raise tree_depth."
         )
 
     def edges(step: int) -> list[np.ndarray]:

@@ -18,7 +18,7 @@ from stereoview.errors import DataError, SettingError
 from stereoview.options import updated
 
 _OWN_OPTIONS = {
-    "depth": ("drp", "static"),
+    "tree_depth": ("drp", "static"),
     "least_depth": ("drp", "static"),
     "bin_cells": ("hilbert",),
     "outline": ("pyramid",),
@@ -32,7 +32,7 @@ def contrast_of(options: dict[str, Any], has_atlas: bool) -> Contrast:
     for name, methods in _OWN_OPTIONS.items():
         if getattr(contrast, name) != getattr(Contrast, name) and contrast.method not in methods:
             raise SettingError(
-                f"{name} applies to the method {' or '.join(methods)}. Choose that, or leave it out."
+                f"{name} applies to the method {' or '.join(methods)}. Choose that, or drop it."
             )
     if contrast.correlation != Contrast.correlation and contrast.test != "correlation":
         raise SettingError("correlation applies to the correlation test. Choose that test.")
@@ -69,7 +69,9 @@ def parts_for(
             f"The {contrast.test} test counts marks, but these values are not all 0 or 1. Give "
             "the level that makes a mark, or choose the t or ranksum test."
         )
-    if atlas:
+    if contrast.method == "atlas":
+        if atlas is None:
+            raise SettingError("The atlas method needs an atlas. Give one.")
         return atlas.parts
     if contrast.method == "pyramid":
         return windows(finest_edges(cells.shape, budget or budget_of(cells, cases)))
@@ -77,7 +79,7 @@ def parts_for(
         return single_cells(cells)
     if contrast.method == "hilbert":
         return hilbert_bins(cells.shape, contrast.bin_cells)
-    return halves(cells.shape, contrast.least_depth, contrast.depth, cases)
+    return halves(cells.shape, contrast.least_depth, contrast.tree_depth, cases)
 
 
 def measured(

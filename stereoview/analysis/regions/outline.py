@@ -1,6 +1,6 @@
 """The extent of the differences that significant windows have found.
 
-Nothing is tested here, and no region starts but at such a window. A region is the contour at half
+Nothing is tested here, and a region lies on or beside such windows. It is the contour at half
 its own height of the groups' difference, smoothed no more than its noise demands.
 """
 
@@ -89,7 +89,9 @@ def traced(
     left, weakest = whole.copy(), np.abs(verdict.score[kept]).min()
     weakest = min(weakest, np.abs(verdict.score[~verdict.significant]).max(initial=0) or weakest)
     owners = np.where(weight > 0, -1, -2).astype(np.int32)
-    queued = np.zeros(len(raw), bool)
+    barred = {
+        sign: ~_reach(parts, kept[verdict.score[kept] * sign > 0])[leaves] for sign in (1, -1)
+    }
 
     for place, part in enumerate(kept):
         own, weights = parts.leaves_of(part)
@@ -97,15 +99,17 @@ def traced(
         # A window whose difference lies in the regions so far has nothing to add.
         if score * total <= 0 or abs(score) * (weights @ left[own]) / total < weakest * 0.999:
             continue
-        core = own[weights >= weights.max() / 4]
+        core = _core(parts, part)
         inside = np.concatenate([in_order[starts[leaf] : starts[leaf + 1]] for leaf in core])
-        free, sign = inside[owners[inside] == -1], float(np.sign(score))
+        free, sign = inside[owners[inside] == -1], int(np.sign(score))
         if not len(free):
             continue
         side = len(inside) ** (1 / max(sum(length > 1 for length in shape), 1))
         heights, noise, peak = _clearest(difference, free, sign, side)
         sides = np.array((1, *shape)[-3:])
-        grown = _grown(heights, raw, weight, sign, peak, _LOWEST * noise, owners, queued, sides)
+        grown = _grown(
+            heights, raw, weight, sign, peak, _LOWEST * noise, owners, barred[sign], sides
+        )
         owners[grown] = place
         left -= np.bincount(leaves[grown], raw[grown], parts.leaf_count)
 
@@ -114,8 +118,21 @@ def traced(
     return result.ravel()
 
 
+def _reach(parts: Parts, windows: np.ndarray) -> np.ndarray:
+    """Marks the boxes that regions may cover: those of some windows, and their neighbours."""
+    marks = np.zeros(parts.leaf_count, bool)
+    for window in windows:
+        marks[_core(parts, window)] = True
+    return ndimage.maximum_filter(marks.reshape(parts.grid), 3).ravel()
+
+
+def _core(parts: Parts, window: int) -> np.ndarray:
+    leaves, weights = parts.leaves_of(window)
+    return leaves[weights >= weights.max() / 4]
+
+
 def _clearest(
-    difference: _Difference, cells: np.ndarray, sign: float, side: float
+    difference: _Difference, cells: np.ndarray, sign: int, side: float
 ) -> tuple[np.ndarray, float, int]:
     """The least smoothing that lifts a peak among the cells clear of the noise, or nearly best."""
     tried = []
@@ -134,16 +151,19 @@ def _grown(
     heights: np.ndarray,
     raw: np.ndarray,
     weight: np.ndarray,
-    sign: float,
+    sign: int,
     peak: int,
     floor: float,
     owners: np.ndarray,
-    queued: np.ndarray,
+    barred: np.ndarray,
     sides: np.ndarray,
 ) -> np.ndarray:
-    """Add the highest free neighbour, until it is under half the region's mean height."""
+    """Add the highest free neighbour, until it is under half the region's mean height.
+
+    Cells are barred while they wait at the edge, and are let go at the end.
+    """
     edge, cells = [(-sign * np.float64(heights[peak]), peak)], [peak][:0]
-    queued[peak] = True
+    barred[peak] = True
     total = smooth = mass = 0.0
     strides = (sides[1] * sides[2], sides[2], 1)
     while edge:
@@ -159,9 +179,9 @@ def _grown(
             along = cell // strides[axis] % sides[axis]
             for step in (-1, 1):
                 other = cell + step * strides[axis]
-                if 0 <= along + step < sides[axis] and owners[other] == -1 and not queued[other]:
-                    queued[other] = True
+                if 0 <= along + step < sides[axis] and owners[other] == -1 and not barred[other]:
+                    barred[other] = True
                     heapq.heappush(edge, (-sign * np.float64(heights[other]), other))
     for _, cell in edge:
-        queued[cell] = False
+        barred[cell] = False
     return np.array(cells)

@@ -1,7 +1,7 @@
 """The sets of cells that a method tests, and each case's mean in each."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
 
@@ -24,6 +24,7 @@ class Parts:
     leaf_count: int
     weights: sparse.csc_array | None = None  # (leaves, parts)
     steps: np.ndarray | None = None  # how often the volume was halved to give each part
+    grid: tuple[int, ...] = ()  # the leaves along each axis, if they are boxes
 
     def __len__(self) -> int:
         return self.leaf_count if self.weights is None else self.weights.shape[1]
@@ -82,7 +83,7 @@ def check_means(cases: int, parts: int) -> None:
     if cases * parts > MOST_MEANS:
         raise DataError(
             f"{cases:,} cases by {parts:,} tests is past the limit of {MOST_MEANS:,} values. Use "
-            "the pyramid method, a smaller depth, larger bins or fewer cases."
+            "the pyramid method, a smaller tree_depth, larger bins or fewer cases."
         )
 
 
@@ -92,7 +93,8 @@ def boxes(edges: list[np.ndarray]) -> Parts:
     for along in edges:
         numbers = np.repeat(np.arange(len(along) - 1, dtype=np.int32), np.diff(along))
         leaves = leaves[..., None] * np.int32(len(along) - 1) + numbers
-    return Parts(leaves.ravel(), int(np.prod([len(along) - 1 for along in edges])))
+    grid = tuple(len(along) - 1 for along in edges)
+    return Parts(leaves.ravel(), int(np.prod(grid)), grid=grid)
 
 
 def even_edges(shape: tuple[int, ...], side: float) -> list[np.ndarray]:
@@ -102,12 +104,11 @@ def even_edges(shape: tuple[int, ...], side: float) -> list[np.ndarray]:
 
 def stacked_boxes(edges: list[np.ndarray], steps: dict[int, list[sparse.sparray]]) -> Parts:
     """Boxes made of the finest ones. Each step has a (finest, own) matrix for each axis."""
-    finest = boxes(edges)
     each = [reduce(sparse.kron, along).tocsc() for along in steps.values()]
     weights = sparse.csc_array(sparse.hstack(each, "csc"))
     weights.eliminate_zeros()
     depths = np.repeat(list(steps), [matrix.shape[1] for matrix in each])
-    return Parts(finest.leaves, finest.leaf_count, weights, depths)
+    return replace(boxes(edges), weights=weights, steps=depths)
 
 
 def single_cells(cells: Cells) -> Parts:

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from stereoview.analysis.regions.cells import Cells
 from stereoview.analysis.regions.judging import Verdict
-from stereoview.analysis.regions.methods import Atlas
 from stereoview.analysis.regions.parts import Parts
 from stereoview.contrasting import Contrast
 from stereoview.data.cases import Groups
 from stereoview.data.field import is_placed
+
+if TYPE_CHECKING:
+    from stereoview.analysis.regions.finding import Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,18 +25,17 @@ class Regions:
     voxel_tests: int  # how many testing each cell takes: those that vary between cases
     contrast: Contrast = field(repr=False)
     labels: np.ndarray = field(repr=False)  # each cell's region from 1, strongest first; 0 for none
-    p: np.ndarray = field(repr=False)  # uncorrected, of the test that found a cell; NaN elsewhere
+    p: np.ndarray = field(repr=False)  # uncorrected, of the test nearest a cell; NaN elsewhere
+    signs: np.ndarray = field(repr=False)  # 1 where the first group is higher, -1 where lower, or 0
     is_series: bool = field(repr=False)  # whether memory from case to case was allowed for
-    groups: Groups = field(repr=False)
-    cells: Cells = field(repr=False)
+    study: "Study" = field(repr=False)
     _strongest: pd.DataFrame = field(repr=False)  # each region's best test
     _trials: dict[str, np.ndarray] = field(repr=False)
 
     @classmethod
     def of(
         cls,
-        groups: Groups,
-        cells: Cells,
+        study: "Study",
         contrast: Contrast,
         parts: Parts,
         verdict: Verdict,
@@ -43,9 +43,14 @@ class Regions:
         kept: np.ndarray,
         owners: np.ndarray,
         labels: np.ndarray,
-        atlas: Atlas | None,
+        signs: np.ndarray,
+        tellers: np.ndarray,
     ) -> "Regions":
-        """`owners` has each cell's place in `kept`, or -1; `labels` joins cells into regions."""
+        """`owners` has each cell's place in `kept`, or -1, and `labels` joins cells into regions.
+
+        `tellers` has the part whose p-value each cell is given.
+        """
+        cells, atlas = study.cells, study.atlas if contrast.method == "atlas" else None
         inside = labels > 0
         sizes = np.bincount(labels[inside], minlength=1)
         best = np.full(len(sizes), len(kept))
@@ -56,7 +61,7 @@ class Regions:
         numbers[order] = np.arange(1, len(order) + 1)
         labels = numbers[labels]
         p = np.full(cells.shape, np.nan)
-        p[labels > 0] = verdict.p[kept][owners[labels > 0]]
+        p[labels > 0] = verdict.p[tellers[labels > 0]]
 
         each = {"part": np.arange(len(parts))} if atlas is None else {"atlas": atlas.codes}
         if contrast.method in ("drp", "static"):
@@ -68,10 +73,12 @@ class Regions:
         strongest.insert(0, "region", numbers[order])
         trials = {name: of[tested] for name, of in each.items()}
         trials["significant"] = verdict.significant[tested]
-        counts = int(tested.sum()), len(cells.varying)
-        return cls(
-            *counts, contrast, labels, p, verdict.is_series, groups, cells, strongest, trials
-        )
+        counts, maps = (int(tested.sum()), len(cells.varying)), (labels, p, signs * (labels > 0))
+        return cls(*counts, contrast, *maps, verdict.is_series, study, strongest, trials)
+
+    @property
+    def groups(self) -> Groups:
+        return self.study.groups
 
     @cached_property
     def mask(self) -> np.ndarray:
@@ -84,8 +91,8 @@ class Regions:
 
     @cached_property
     def means(self) -> np.ndarray:
-        """(cases, regions): each case's mean. Its missing cells depart from usual as its others do."""
-        count, cells = len(self._strongest), self.cells
+        """(cases, regions): each case's mean. Its gaps depart from usual as its other cells do."""
+        count, cells = len(self._strongest), self.study.cells
         if not count:
             return np.zeros((len(self.groups.cases), 0))
         leaves = self.labels.ravel() - 1

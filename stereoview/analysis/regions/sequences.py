@@ -11,7 +11,7 @@ REDUCTIONS = ("svd", "dft", "dwt", "paa")
 
 
 def reduced(sequences: np.ndarray, reduction: str, size: int) -> np.ndarray:
-    """At most `size` numbers for each row, scaled so that distances between rows can only shrink."""
+    """At most `size` numbers for each row. Distances between rows can only shrink."""
     rows = np.nan_to_num(sequences - np.nanmean(sequences, axis=0))
     if reduction == "svd":
         left, lengths, _ = np.linalg.svd(rows, full_matrices=False)
