@@ -157,7 +157,7 @@ def _found(data: "Data", options: dict[str, Any], is_typed: bool) -> "Regions":
     from stereoview.data.volumes import case_files, read_cases
     from stereoview.options import updated
 
-    labels, atlas = (next(iter(data.groups.get(n, ())), None) for n in ("labels", "atlas"))  # type: ignore[call-overload]
+    labels, atlas = next(iter(data.groups.get("labels", ())), None), data.groups.get("atlas")
     # A stop keeps the values of every method's knobs, which would be mistakes if they were typed.
     contrast = contrast_of(options, bool(atlas)) if is_typed else updated(Contrast(), options)
     updated(Grouping(), data.grouping)

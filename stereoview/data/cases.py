@@ -1,6 +1,6 @@
 """Images or volumes of one shape, read one at a time, and their split into two groups."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -44,7 +44,7 @@ class Cases:
         def flat(index: int) -> np.ndarray:
             values = self.read(index)
             if np.ma.isMaskedArray(values):
-                values = values.astype(np.result_type(values, np.float32)).filled(np.nan)
+                values = np.ma.filled(values.astype(np.result_type(values, np.float32)), np.nan)
             if values.dtype not in (np.uint8, np.float32, np.float64):
                 values = values.astype(np.uint8 if values.dtype == bool else float)
             return values.ravel()
@@ -126,14 +126,19 @@ def as_cases(stack: Any, name: str) -> Cases:
         return stack
     if isinstance(stack, xr.DataArray) and stack.ndim == 3 and "time" in stack.dims and stack.size:
         return _frames_as_given(stack)
-    if isinstance(stack, str | xr.Dataset) or not hasattr(stack, "__iter__"):
+    if isinstance(stack, str | Mapping) or not np.iterable(stack):
         raise DataError(
             f"{name} is a {type(stack).__name__}, not a stack of images or volumes. For files, "
             "call stereoview.load_groups."
         )
-    if not hasattr(stack, "shape"):
-        stack = [case if hasattr(case, "shape") else np.asarray(case) for case in stack]
-    if not np.shape(stack[:1]) or not len(stack):
+    if not hasattr(stack, "dtype") or stack.dtype == object:
+        try:
+            stack = [case if hasattr(case, "dtype") else np.asarray(case) for case in stack]
+        except ValueError as error:
+            raise DataError(
+                f"A case of {name} has rows of unequal length. Pad it with NaN."
+            ) from error
+    if not len(stack):
         raise DataError(f"{name} has no case. Give it at least 2 images or volumes.")
     shape = stack[0].shape
     for number, case in enumerate(stack if isinstance(stack, list) else stack[:1]):

@@ -90,7 +90,7 @@ def load_cases(paths: Paths, **reading: Any) -> Cases:
 
 
 def _first_time(file: Path, reading: dict[str, Any]) -> np.datetime64 | None:
-    alone = {name: reading[name] for name in ("var", "at_depth", "crs") if name in reading}
+    alone = {name: value for name, value in reading.items() if name in ("var", "at_depth", "crs")}
     cases = read_cases([file], alone)
     times = cases.times if cases.ground is None else cases.ground.time.values
     return times[0] if times is not None and times.dtype.kind == "M" else None

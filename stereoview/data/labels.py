@@ -171,7 +171,8 @@ def read_labels(path: Path, wanted: str | None, tables: Tables) -> Labels:
     if cells.misfits:
         raise DataError(f"{cells.place(cells.misfits[0])} has more cells than the header. Mend it.")
     names, columns = table.names, [each(cells[i], str, object) for i in range(len(table.names))]
-    rows = [row for row in zip(*columns, strict=True) if any(row) and row != names]
+    # Labels have no units, so a first row that looks like them, as sub-1 does, is a case.
+    rows = [row for row in (table.units, *zip(*columns, strict=True)) if any(row) and row != names]
     rows = [row for row in rows if not row[0].startswith("#")]
     if not headed and any(re.search(r"\d|\.\w+$", name) for name in names):
         names, rows = ("",) * len(names), [names, *rows]
@@ -213,7 +214,8 @@ def _aliases(files: list[Path]) -> dict[str, int]:
         stem = re.sub(r"(\.[A-Za-z]\w*)+$", "", file.name)
         exact = [file.absolute().as_posix(), stem, *("/".join(parts[-n:]) for n in (1, 2, 3))]
         starts = [stem[: gap.start()] for gap in re.finditer(r"[_. -]", stem)]
-        for rank, names in enumerate((exact, [*starts, *parts[-3:-1], *re.findall(r"\d+", stem)])):
+        numbers = ([digits] for digits in re.findall(r"\d+", stem))
+        for rank, names in enumerate((exact, starts, parts[-3:-1], *numbers)):
             for name in names:
                 found[rank, _key(name)].add(index)
     surest_last = sorted(found.items(), key=lambda item: -item[0][0])

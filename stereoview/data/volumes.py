@@ -139,6 +139,8 @@ def _nifti(path: Path) -> Cases:
     """NIfTI stores x fastest, so its volumes are arrays over (z, y, x) without a copy."""
     with _nibabel(path) as nibabel:
         image = nibabel.load(path, mmap=False)
+        if np.prod(image.shape[3:]) > 1:  # or each volume would be unpacked from the file's start
+            image = nibabel.load(path, mmap=False, keep_file_open=True)
     stored = image.shape
     if image.get_data_dtype().kind not in "biuf" or len(stored) < 2 or min(stored) < 1:
         raise DataError(f"{path} is not an image of real numbers. Save one number a voxel.")
@@ -153,7 +155,7 @@ def _nifti(path: Path) -> Cases:
         return values.reshape(shape, order="F").T
 
     read = _keeping(volume, shape[::-1]) if count > 1 else volume
-    return Cases(shape[::-1], _numbered(path, count), read, affine=image.affine, on_disk=True)
+    return Cases(shape[::-1], _numbered(path, count), read, affine=image.affine)
 
 
 def write_nifti(values: np.ndarray, affine: np.ndarray | None, path: Path) -> None:

@@ -15,6 +15,7 @@ from stereoview.analysis.regions.parts import Parts
 from stereoview.analysis.regions.result import Regions
 from stereoview.contrasting import Contrast
 from stereoview.data.cases import Groups, as_groups
+from stereoview.errors import DataError
 from stereoview.workers import Progress
 
 log = logging.getLogger(__name__)
@@ -76,6 +77,7 @@ class Study:
         is_pyramid = contrast.method == "pyramid"
         parts = parts_for(contrast, cells, len(cases), self.atlas)
         table = measured(contrast, parts, cases, cells, scaled=is_pyramid)
+        _check_seen(table, groups)
         verdict = judge(table, groups.in_a, contrast, cases.times is not None, progress)
         del table
         kept, tested = chosen(contrast, parts, verdict)
@@ -94,6 +96,16 @@ class Study:
         labels = _connected(signs) if is_pyramid or contrast.method == "voxels" else owners + 1
         maps = owners, labels, signs, tellers
         return Regions.of(self, contrast, parts, verdict, tested, kept, *maps)
+
+
+def _check_seen(table: np.ndarray, groups: Groups) -> None:
+    seen = ~np.isnan(np.fmax.reduce(table, axis=1, initial=np.nan))
+    for name, rows in zip(groups.names, (groups.in_a, ~groups.in_a), strict=True):
+        if seen.any() and seen[rows].sum() < 2:
+            raise DataError(
+                f"Fewer than 2 cases of the group {name!r} have any value: the others are missing "
+                "throughout. Choose other cases."
+            )
 
 
 def _smallest_windows(parts: Parts, kept: np.ndarray) -> np.ndarray:

@@ -9,7 +9,6 @@ from stereoview.analysis.regions.cells import Cells
 from stereoview.analysis.regions.criteria import COUNTING
 from stereoview.analysis.regions.judging import judge
 from stereoview.analysis.regions.methods import Atlas, chosen, measured, parts_for
-from stereoview.analysis.regions.pyramid import most_windows
 from stereoview.contrasting import Classifying, Contrast
 from stereoview.data.cases import Cases
 
@@ -26,7 +25,7 @@ class FromRegions:
     ) -> None:
         self._cells, self._contrast, self._how = cells, contrast, how
         self._dated = cases.times is not None
-        self._parts = parts_for(contrast, cells, len(cases), atlas, most_windows(len(cases)))
+        self._parts = parts_for(contrast, cells, len(cases), atlas, to_learn=True)
         self._usual = 0 if contrast.test in COUNTING else self._parts.usual(cells)
 
     def table(self, cases: Cases) -> np.ndarray:

@@ -11,7 +11,7 @@ from stereoview.analysis.regions.halving import halves, recursive, stepwise
 from stereoview.analysis.regions.hilbert import hilbert_bins
 from stereoview.analysis.regions.judging import Verdict
 from stereoview.analysis.regions.parts import Parts, single_cells
-from stereoview.analysis.regions.pyramid import budget_of, finest_edges, windows
+from stereoview.analysis.regions.pyramid import budget_of, finest_edges, most_windows, windows
 from stereoview.contrasting import Contrast
 from stereoview.data.cases import Cases, shape_text
 from stereoview.errors import DataError, SettingError
@@ -62,8 +62,9 @@ class Atlas:
 
 
 def parts_for(
-    contrast: Contrast, cells: Cells, cases: int, atlas: Atlas | None, budget: int | None = None
+    contrast: Contrast, cells: Cells, cases: int, atlas: Atlas | None, to_learn: bool = False
 ) -> Parts:
+    """A classifier counts no tests, so it gets as many windows as there is room for, and sharp."""
     if contrast.test in COUNTING and not cells.is_binary:
         raise DataError(
             f"The {contrast.test} test counts marks, but these values are not all 0 or 1. Give "
@@ -74,7 +75,9 @@ def parts_for(
             raise SettingError("The atlas method needs an atlas. Give one.")
         return atlas.parts
     if contrast.method == "pyramid":
-        return windows(finest_edges(cells.shape, budget or budget_of(cells, cases)))
+        budget = most_windows(cases) if to_learn else budget_of(cells, cases)
+        soft = not to_learn and contrast.test not in COUNTING
+        return windows(finest_edges(cells.shape, budget), soft)
     if contrast.method == "voxels":
         return single_cells(cells)
     if contrast.method == "hilbert":

@@ -10,6 +10,7 @@ SHARE = 0.045  # of the number of voxel-wise tests
 MOST_WINDOWS = 45_000
 _FEWEST_CELLS = 8000  # that a budget is drawn from, where most cells never change
 _TAPER = (1, 3, 3, 1)
+_SKIRT = 0.2  # a neighbour's weight in a soft box, for a region that lies across two
 
 
 def most_windows(cases: int) -> int:
@@ -34,11 +35,16 @@ def _window_count(counts: list[int]) -> int:
     return int(np.prod(counts)) + coarser
 
 
-def windows(edges: list[np.ndarray]) -> Parts:
+def windows(edges: list[np.ndarray], soft: bool) -> Parts:
     """Each grid has half as many windows along an axis as the last, down to a single one."""
     grids = [[sparse.eye_array(len(along) - 1) for along in edges]]
     while max(along.shape[1] for along in grids[-1]) > 1:
         grids.append([along @ _halving(along.shape[1]) for along in grids[-1]])
+    if soft:
+        grids[0] = [
+            sparse.diags_array([_SKIRT, 1, _SKIRT], offsets=(-1, 0, 1), shape=along.shape)
+            for along in grids[0]
+        ]
     return stacked_boxes(edges, {len(grids) - 1 - at: grid for at, grid in enumerate(grids)})
 
 

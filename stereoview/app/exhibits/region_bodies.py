@@ -128,7 +128,7 @@ class Site:
         shade = np.where(np.isnan(usual), np.nan, shade).astype(np.float32)
         paint = Paint(cells_of(shade, np.full_like(shade, -1)), NOTHING, _BACKDROPS)
         edges = self.space.cell_edges
-        return Sheet(paint, edges, edges, land=self.ground and self.ground.land)
+        return Sheet(paint, edges, edges, land=self.ground.land if self.ground else None)
 
     def volume(self, margins: np.ndarray) -> Volume:
         return closed(np.broadcast_to(margins, np.maximum(margins.shape, 2)), self.space.axes)

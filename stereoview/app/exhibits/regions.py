@@ -180,7 +180,7 @@ class RegionsExhibit(Exhibit[RegionSettings, Panels]):
             knobs.append(ladder("tree_depth", "Depth", range(settings["least_depth"], 7)))
             knobs.append(ladder("least_depth", "Least depth", range(settings["tree_depth"] + 1)))
         if len(study.cells.shape) == 3:
-            knobs.append(ladder("slice", "Height kept", np.arange(1, 21) / 20, "{:.0%}"))
+            knobs.append(ladder("slice", "Height kept", [n / 20 for n in range(1, 21)], "{:.0%}"))
         knobs.append(choice("view", "View", {view: view for view in ("auto", "solid", "map")}))
         return [*knobs, choice("beside", "Voxel-wise map", {True: "beside", False: "hidden"})]
 
