@@ -2,7 +2,6 @@
 
 import calendar
 import logging
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from stereoview.data.load import read
 from stereoview.data.quantity import number_text
 from stereoview.data.sources import Paths
 from stereoview.data.tabular.names import listed
+from stereoview.data.tabular.numbers import number
 from stereoview.data.volumes import case_files, is_nifti, read_cases
 from stereoview.dates import period, span_text
 from stereoview.errors import DataError, SettingError
@@ -22,8 +22,8 @@ from stereoview.options import options_of, updated
 from stereoview.reading import Reading
 
 _MONTHS = {
-    name.lower(): number % 13
-    for number, name in enumerate([*calendar.month_abbr, *calendar.month_name])
+    name.lower(): place % 13
+    for place, name in enumerate([*calendar.month_abbr, *calendar.month_name])
     if name
 }
 _MOST_CODES = 5  # so few whole numbers are more likely kinds than scores
@@ -160,14 +160,14 @@ def _parted(
     values, filled = numbers_in(texts), np.array([bool(text) for text in texts])
     scored = np.isfinite(values)
     numeric = scored.sum() > filled.sum() / 2
-    if numeric and (odd := [t for t in np.array(texts)[filled & ~scored] if "999" not in t]):
+    if numeric and (odd := [t for t in np.array(texts)[filled & ~scored] if np.isnan(number(t))]):
         raise DataError(
             f"{path} has {str(odd[0])!r} among its numbers. Mend it, or leave it blank."
         )
     keys = np.array([f"{v:.12g}" if v == v else "" for v in values] if numeric else texts)
     spelt = {key.casefold(): str(key) for key in keys[::-1] if key}
-    keys = np.char.lower(keys) if numeric else np.array([key.casefold() for key in keys])
-    kinds = sorted(Counter(filter(None, keys)), key=lambda key: -float(key) if numeric else key)
+    keys = np.array([key.casefold() for key in keys])
+    kinds = sorted(set(filter(None, keys)), key=lambda key: -float(key) if numeric else key)
     coded = len(kinds) <= _MOST_CODES and not (values[scored] % 1).any()
     if grouping.split and (grouping.groups or not numeric):
         raise SettingError("--split parts numbers, without --groups. Leave one of them out.")

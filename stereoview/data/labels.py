@@ -3,8 +3,10 @@
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -21,7 +23,7 @@ from stereoview.reading import Tables
 
 MOST_BYTES = 50_000_000
 _KEY = r"^((file|image|scan|subject|participant|case) ?(name|id|path)?|patient ?id|path|name|id)$"
-_LABEL = r"^(groups?|labels?|class|category|condition|diagnosis|status|outcome|score)$"
+_LABEL = r"^(groups?|labels?|class|category|condition|diagnosis|state|status|outcome|score)$"
 _WHEN = (r"^(start|from)( date)?$", *ROLES["date"], *ROLES["year"])
 _UNTIL = r"^(end|to|until)( date)?$"
 _DECIMAL = re.compile(r"\W?\d+,\d{2,}(e[-+]?\d+)?", re.IGNORECASE)
@@ -117,7 +119,8 @@ class Labels:
             return self.columns[index]
         free = [i for i, column in enumerate(self.columns) if i not in taken and any(column)]
         free = [i for i in free if self.names[i] or not any(self.names)] or free
-        likely = [i for i in matches(self.names, (_LABEL,)) if i in free] or free
+        headed = [i for i in matches(self.names, (_LABEL,)) if i not in taken]
+        likely = headed or free
         if len(likely) > 1:
             raise DataError(
                 f"{self.path} has several columns that could be the labels. Choose with "
@@ -125,6 +128,8 @@ class Labels:
             )
         if not likely:
             raise DataError(f"{self.path} has no column of labels. Add one, headed group.")
+        if not headed and self.names[likely[0]]:
+            log.warning("Using the column %s for the labels.", self.names[likely[0]])
         return self.columns[likely[0]]
 
     def _agreed(self, old: str, new: str, case: str) -> str:
@@ -181,9 +186,9 @@ def read_labels(path: Path, wanted: str | None, tables: Tables) -> Labels:
     return Labels(path, names, [_unblanked(column) for column in zip(*rows, strict=True)], wanted)
 
 
-def _unblanked(texts: "list[str] | tuple[str, ...]") -> list[str]:
+def _unblanked(texts: Iterable[str]) -> list[str]:
     # "none" is a fine label, as for a year with no bloom.
-    return ["" if text.lower() in BLANKS - {"none"} else text for text in texts]
+    return ["" if text.lower() in BLANKS - {"none"} else normalize("NFKC", text) for text in texts]
 
 
 def _one_column(path: Path) -> tuple[Names, list[str]] | None:
@@ -202,7 +207,7 @@ def _one_column(path: Path) -> tuple[Names, list[str]] | None:
 
 
 def _key(text: str) -> str:
-    text = text.casefold().replace("\\", "/").removeprefix("./")
+    text = normalize("NFKC", text).casefold().replace("\\", "/").removeprefix("./")
     return str(int(text)) if text.isdecimal() and len(text) < 20 else text
 
 

@@ -110,7 +110,7 @@ def test_each_test_agrees_with_scipy_through_gaps_and_ties(test):
     found = regions(values[:20], values[20:], method="voxels", test=test, level=level, **AS_PRINTED)
     cells = (
         (a[a == a], b[b == b])
-        for a, b in map(lambda v: np.split(v, [20]), values.reshape(45, -1).T)
+        for a, b in (np.split(cell, [20]) for cell in values.reshape(45, -1).T)
     )
     assert found.trials.p_value.tolist() == pytest.approx([ORACLES[test](*c) for c in cells], 1e-4)
 

@@ -88,6 +88,7 @@ def test_files_and_labels_without_a_partner_are_named(scans, caplog):
         ("file,group\n" + rows("{},{}", labels="aaaaab"), "'b' has only one case"),
         ("file,score\n" + rows("{},{}", labels="12345x"), "'x' among its numbers"),
         ("file,sex,arm\n" + rows("{},f,{}"), "--label-column: sex, arm"),
+        ("file,age,group\n" + rows("{},{},", labels="123456"), "are: none"),
         ("file,group\n", "no labels"),
         ("", "is empty"),
     ],

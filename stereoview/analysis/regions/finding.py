@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from stereoview.analysis.regions.cells import Cells
-from stereoview.analysis.regions.judging import Verdict, judge, warn_if_too_few
+from stereoview.analysis.regions.judging import judge, warn_if_too_few
 from stereoview.analysis.regions.methods import Atlas, chosen, contrast_of, measured, parts_for
 from stereoview.analysis.regions.outline import traced
 from stereoview.analysis.regions.parts import Parts

@@ -17,7 +17,8 @@ from stereoview.data.cases import Groups
 from stereoview.kernels import kernel
 
 _BLURS = (0, 0.5, 0.7, 1, 1.4, 2, 2.8, 4, 5.6, 8, 11, 16)
-_CLEAR = 7.5  # a peak this far above the noise needs no more smoothing
+_CLEAR = 6.5  # a peak this far above the noise needs no more smoothing
+_LEAST_WITHIN = 0.4  # the share of a cell's variance that is always taken to be noise
 _LOWEST = 1.5  # no contour is drawn nearer to the noise than this
 
 
@@ -38,6 +39,9 @@ class _Difference:
         with np.errstate(invalid="ignore", divide="ignore"):
             weight = size_a * size_b / (size_a + size_b)
             height = (sums[0] + sums[1]) / size_a - (sums[2] + sums[3]) / size_b
+            # A cell's spread includes the groups' difference, which would flatten the highest.
+            between = weight / (size_a + size_b) * height**2
+            height /= np.sqrt(np.maximum(1 - between, _LEAST_WITHIN))
             means = np.nan_to_num(sums / counts)
             noise = (means[0] - means[1] + means[2] - means[3]) / np.sqrt(
                 weight * (1 / counts).sum(axis=0)
@@ -142,7 +146,7 @@ def _clearest(
         tried.append((sign * heights.flat[peak] / max(noise, 1e-9), heights.ravel(), noise, peak))
         if tried[-1][0] >= _CLEAR or blur >= side / 2:
             break
-    enough = min(_CLEAR, 0.95 * max(each[0] for each in tried))
+    enough = min(_CLEAR, 0.85 * max(each[0] for each in tried))
     return next((each for each in tried if each[0] >= enough), tried[0])[1:]
 
 
