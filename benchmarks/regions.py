@@ -106,7 +106,7 @@ def series(runs: int) -> bool:
             in_a = splits[run % 3]()
             values = noise(len(in_a)).astype(np.float32)
             if run % 2:
-                values = make_field(values, (86400 * np.arange(len(in_a))).astype("M8[s]"))
+                values = make_field(values, np.arange(len(in_a)).astype("M8[M]").astype("M8[s]"))
             for order, each in found.items():
                 options = {"order": order, "seed": run, "outline": False}
                 each.append(regions(values[in_a], values[~in_a], **options).mask.any())

@@ -8,7 +8,7 @@ from msgspec import Meta
 from stereoview.options import option
 
 # Under the 5% that is promised: the rest covers what shuffles cannot copy, such as memory in time.
-CORRECTED, UNCORRECTED = 0.03, 0.05
+CORRECTED, UNCORRECTED = 0.02, 0.05
 
 
 def _listed(value: Any) -> tuple[str, ...]:
@@ -58,6 +58,9 @@ class Contrast:
     )
     order: Literal["auto", "independent", "series"] = option(
         "auto", "Whether each case resembles the one before it, as the frames of a field do."
+    )
+    seasons: bool = option(
+        True, "Take out each month's usual values, where both groups span the seasons alike."
     )
     level: float | None = option(
         None, "Compare where values reach this level, in place of the values themselves."

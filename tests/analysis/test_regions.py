@@ -176,7 +176,7 @@ def test_shuffled_labels_rarely_find_anything(method):
         halves = (np.split(random.permutation(cases), 2) for _ in range(runs))
         return np.mean([regions(*both, method=method, **options).mask.any() for both in halves])
 
-    assert findings(60, permutations=100) <= 0.1  # 3% is expected
+    assert findings(60, permutations=100) <= 0.1  # 2% is expected
     if method != "pyramid":
         assert findings(10, correction="none") >= 0.6
 
@@ -203,6 +203,24 @@ def test_a_change_is_found_through_that_memory_in_interleaved_years():
     assert found.is_series
     assert np.array_equal(found.groups.in_a, blooms)
     assert dice(found.mask, mask) > 0.8
+
+
+def test_the_seasons_hide_no_difference_between_years_and_can_be_compared_themselves():
+    random = np.random.default_rng(0)
+    mask, month = region(random, (32, 32), "ball", 0.2), np.arange(120) % 12
+    blooms, summer = np.isin(np.arange(120) // 12, (1, 4, 8)), month < 6
+    values = frames(random, 120, mask.shape, 0.3) + 20 * summer[:, None, None]
+    field = monthly(values + 2 * mask * blooms[:, None, None])
+    assert dice(regions(field[blooms], field[~blooms]).mask, mask) > 0.7
+    assert not regions(field[blooms], field[~blooms], seasons=False).mask.any()
+    assert regions(field[summer], field[~summer]).mask.all()
+
+
+def test_four_cases_a_group_are_enough():
+    a, b, mask = planted(effect=4, cases=4)
+    found = regions(a, b)
+    assert found.contrast.threshold == 1 / 35
+    assert dice(found.mask, mask) > 0.9
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -325,7 +343,7 @@ def test_bad_groups_are_refused_by_name(a, b, options, words):
         ({"method": "atlas"}, "An atlas goes with"),
         ({"tree_depth": 2}, "applies to the method drp or static"),
         ({"method": "drp", "least_depth": 4}, "halved at most 3 times"),
-        ({"permutations": 20}, "cannot give a p-value of 0.03"),
+        ({"permutations": 20}, "cannot give a p-value of 0.02"),
     ],
 )
 def test_bad_options_are_refused_by_name(options, words):

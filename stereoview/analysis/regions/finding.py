@@ -8,7 +8,9 @@ import numpy as np
 from scipy import ndimage
 
 from stereoview.analysis.regions.cells import Cells
-from stereoview.analysis.regions.judging import judge, warn_if_too_few
+from stereoview.analysis.regions.criteria import COUNTING
+from stereoview.analysis.regions.judging import attainable, judge
+from stereoview.analysis.regions.memory import is_clumped, months_to_remove, remove_means
 from stereoview.analysis.regions.methods import Atlas, chosen, contrast_of, measured, parts_for
 from stereoview.analysis.regions.outline import traced
 from stereoview.analysis.regions.parts import Parts
@@ -71,20 +73,32 @@ class Study:
             cure = "" if level is None else " Choose a level within the values."
             log.warning("Every case is the same, so nothing can differ.%s", cure)
 
+    def _months(self, contrast: Contrast) -> np.ndarray | None:
+        """Each frame's month, if the seasons are to be taken out."""
+        times, in_a = self.groups.cases.times, self.groups.in_a
+        wanted = contrast.seasons and contrast.order != "independent"
+        if times is None or not wanted or contrast.test in COUNTING or not is_clumped(in_a):
+            return None
+        return months_to_remove(times, in_a)
+
     def found(self, contrast: Contrast, progress: Progress = None) -> Regions:
         groups, cells, cases = self.groups, self.cells, self.groups.cases
-        warn_if_too_few(groups.sizes, contrast)
+        contrast = attainable(contrast, groups.sizes)
         is_pyramid = contrast.method == "pyramid"
         parts = parts_for(contrast, cells, len(cases), self.atlas)
         table = measured(contrast, parts, cases, cells, scaled=is_pyramid)
         _check_seen(table, groups)
-        verdict = judge(table, groups.in_a, contrast, cases.times is not None, progress)
+        months, spent = self._months(contrast), 0
+        if months is not None:
+            remove_means(table, months)
+            spent = int(months.max())
+        verdict = judge(table, groups.in_a, contrast, cases.times is not None, progress, spent)
         del table
         kept, tested = chosen(contrast, parts, verdict)
         if contrast.method == "drp" and not contrast.least_depth and kept[:1].tolist() == [0]:
             log.warning("The whole volume differs, so it was not split. Set least_depth to 1.")
         if is_pyramid and contrast.outline and len(kept):
-            owners = traced(groups, cells, parts, verdict, kept)
+            owners = traced(groups, cells, months, parts, verdict, kept)
             tellers = _smallest_windows(parts, kept)
         else:
             kept = _finest(parts, kept) if is_pyramid else kept

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy import stats
 
 from stereoview.analysis.regions.criteria import Columns, tested
 from stereoview.analysis.regions.memory import Waves, is_clumped, lag_one, remembers, within_groups
-from stereoview.contrasting import Contrast
+from stereoview.contrasting import UNCORRECTED, Contrast
 from stereoview.errors import SettingError
 from stereoview.workers import Progress
 
@@ -41,8 +41,12 @@ def judge(
     contrast: Contrast,
     dated: bool = False,
     progress: Progress = None,
+    spent: int = 0,
 ) -> Verdict:
-    """With permutations, a column must outdo the best column of nearly every shuffle."""
+    """With permutations, a column must outdo the best column of nearly every shuffle.
+
+    `spent` counts the degrees of freedom already taken from each column, which flatter its score.
+    """
     ranked, random = contrast.test == "ranksum", np.random.default_rng(contrast.seed)
     count = contrast.permutations if contrast.correction == "permutation" else 0
     if count * len(in_a) > MOST_LABELS:
@@ -62,9 +66,10 @@ def judge(
         block = slice(start, start + width)
         columns = Columns.of(table[:, block], ranked)
         testable[block] = columns.values.any(axis=0) & (np.minimum(*columns.sizes(in_a)) > 1)
-        score[block] = columns.scores(in_a)
+        shrink = np.sqrt(np.maximum(1 - spent / np.maximum(columns.counts - 1, 1), 0))
+        score[block] = columns.scores(in_a) * shrink
         if waves:
-            statistic[block], p[block], by_chance = waves.tested(columns, turns)
+            statistic[block], p[block], by_chance = waves.tested(columns, turns, shrink)
             least = np.minimum(least, by_chance)
         else:
             statistic[block], p[block] = tested(contrast.test, table[:, block], columns, in_a)
@@ -89,23 +94,26 @@ def judge(
     return Verdict(statistic, score, p, corrected, significant, testable, waves is not None)
 
 
-def warn_if_too_few(sizes: tuple[int, int], contrast: Contrast) -> None:
+def attainable(contrast: Contrast, sizes: tuple[int, int]) -> Contrast:
+    """Small groups have few relabellings. The default level rises to the least that they give."""
     ways = math.comb(sum(sizes), min(*sizes, 20)) // (2 if sizes[0] == sizes[1] else 1)
-    if contrast.correction != "permutation" or min(ways, contrast.permutations) >= (
-        1 / contrast.threshold
-    ):
-        return
-    if ways > contrast.permutations:
+    tried = min(ways, contrast.permutations)
+    if contrast.correction != "permutation" or 1 / tried <= contrast.threshold:
+        return contrast
+    if ways > tried:
         raise SettingError(
             f"{contrast.permutations} permutations cannot give a p-value of "
             f"{contrast.threshold:g}. Ask for more of them, or a higher significance."
         )
+    if contrast.significance is None and 1 / ways <= UNCORRECTED:
+        return replace(contrast, significance=1 / ways)
     log.warning(
         "Groups of %d and %d can be relabelled in only %d ways, so nothing can be significant. "
         "Add cases, or set correction to bonferroni, which assumes normal noise.",
         *sizes,
         ways,
     )
+    return contrast
 
 
 def _memory(

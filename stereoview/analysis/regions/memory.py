@@ -18,6 +18,8 @@ _WHITE_SHARES = (0, 0.5, 0.85, 0.95, 0.985)  # of the variance of that wave
 _PATTERN_KEPT = 0.9
 _FEWEST_WAVES = 24
 _FEWEST_FRAMES = 10
+_FEWEST_YEARS = 3
+_SEASONAL_SHARE = 0.15  # of the labels' variance, past which the seasons are what is compared
 _ORDERS_TRIED, _SURE = 40, 2.5
 
 
@@ -39,6 +41,22 @@ def is_clumped(in_a: np.ndarray) -> bool:
     """Whether labels come in runs. If they do not, memory cannot pass for a difference."""
     centred = in_a - in_a.mean()
     return bool(centred[1:] @ centred[:-1] > 0.05 * (centred @ centred))
+
+
+def months_to_remove(times: np.ndarray, in_a: np.ndarray) -> np.ndarray | None:
+    """Each frame's month, if the seasons are only noise: they recur, and do not tell the groups."""
+    months = np.unique(times.astype("datetime64[M]").astype(int) % 12, return_inverse=True)[1]
+    calendar = np.unique(times.astype("datetime64[M]"))
+    shares = np.bincount(months, in_a) / np.bincount(months)
+    recurs = months.any() and len(calendar) >= _FEWEST_YEARS * len(shares)
+    return months if recurs and shares[months].var() < _SEASONAL_SHARE * in_a.var() else None
+
+
+def remove_means(table: np.ndarray, months: np.ndarray) -> None:
+    for month in np.unique(months):
+        rows = table[months == month]
+        seen = np.maximum((rows == rows).sum(axis=0), 1)
+        table[months == month] = rows - np.nansum(rows, axis=0, dtype=float) / seen
 
 
 def remembers(left: np.ndarray, in_a: np.ndarray) -> bool:
@@ -92,7 +110,9 @@ class Waves:
         spread = np.sqrt((self.variances @ pattern**2)[:, None] * left / freedom)
         return np.exp(fits - fits.max(axis=0)), (pattern @ waves) / spread
 
-    def tested(self, columns: Columns, turns: np.ndarray) -> tuple[np.ndarray, ...]:
+    def tested(
+        self, columns: Columns, turns: np.ndarray, shrink: np.ndarray
+    ) -> tuple[np.ndarray, ...]:
         """Each column's t and p-value, and the least p-value by chance for each of `turns`.
 
         Once the waves have equal variances, any pattern is as likely to match them as the groups'.
@@ -100,7 +120,11 @@ class Waves:
         waves, freedom = self._of(columns), len(self.pattern) - 1
         fits, each = self._fits(waves)
         fits *= self.prior[:, None]
-        p = 2 * (fits * special.stdtr(freedom, -np.abs(each))).sum(axis=0) / fits.sum(axis=0)
+        p = (
+            2
+            * (fits * special.stdtr(freedom, -np.abs(each) * shrink)).sum(axis=0)
+            / fits.sum(axis=0)
+        )
         p = np.clip(p, 1e-300, 1)
         even = waves / np.sqrt(self.variances[fits.argmax(axis=0)].T)
         even /= np.maximum(np.linalg.norm(even, axis=0), 1e-30)

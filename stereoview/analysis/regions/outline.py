@@ -5,6 +5,7 @@ its own height of the groups' difference, smoothed no more than its noise demand
 """
 
 import heapq
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -18,6 +19,7 @@ from stereoview.kernels import kernel
 
 _BLURS = (0, 0.5, 0.7, 1, 1.4, 2, 2.8, 4, 5.6, 8, 11, 16)
 _CLEAR = 6.5  # a peak this far above the noise needs no more smoothing
+_NEARLY = 0.8  # nor does one that more smoothing would lift little
 _LEAST_WITHIN = 0.4  # the share of a cell's variance that is always taken to be noise
 _LOWEST = 1.5  # no contour is drawn nearer to the noise than this
 
@@ -25,13 +27,13 @@ _LOWEST = 1.5  # no contour is drawn nearer to the noise than this
 class _Difference:
     """The first group's mean less the second's, in the box that holds every varying cell."""
 
-    def __init__(self, groups: Groups, cells: Cells) -> None:
+    def __init__(self, groups: Groups, cells: Cells, months: np.ndarray | None) -> None:
         # Each group's halves differ by noise alone.
         in_a, quarters = groups.in_a, np.where(groups.in_a, 0, 2)
         for rows in (in_a, ~in_a):
             quarters[np.flatnonzero(rows)[rows.sum() // 2 :]] += 1
         sums, counts = np.zeros((2, 4, len(cells.varying)), np.float32)
-        for quarter, values in zip(quarters, cells.departures(groups.cases, True), strict=True):
+        for quarter, values in zip(quarters, _anomalies(groups, cells, months), strict=True):
             seen = values == values
             sums[quarter] += np.where(seen, values, 0)
             counts[quarter] += seen
@@ -78,11 +80,29 @@ class _Difference:
         return height * trust, float(np.sqrt(np.mean((noise * trust)[self.comparable] ** 2)))
 
 
+def _anomalies(groups: Groups, cells: Cells, months: np.ndarray | None) -> Iterator[np.ndarray]:
+    """Each case's scaled departures, less its month's if the tests left the seasons out."""
+    rows = cells.departures(groups.cases, True)
+    if months is None:
+        return rows
+    sums, counts = np.zeros((2, months.max() + 1, len(cells.varying)), np.float32)
+    for month, values in zip(months, rows, strict=True):
+        sums[month] += np.nan_to_num(values)
+        counts[month] += values == values
+    usual, rows = sums / np.maximum(counts, 1), cells.departures(groups.cases, True)
+    return (values - usual[month] for month, values in zip(months, rows, strict=True))
+
+
 def traced(
-    groups: Groups, cells: Cells, parts: Parts, verdict: Verdict, kept: np.ndarray
+    groups: Groups,
+    cells: Cells,
+    months: np.ndarray | None,
+    parts: Parts,
+    verdict: Verdict,
+    kept: np.ndarray,
 ) -> np.ndarray:
     """For each cell, the place in `kept` of the window that its region grew from, or -1."""
-    difference = _Difference(groups, cells)
+    difference = _Difference(groups, cells, months)
     shape = difference.height.shape
     leaves = parts.leaves.reshape(cells.shape)[difference.box].ravel()
     in_order = np.flatnonzero(difference.comparable)
@@ -139,14 +159,14 @@ def _clearest(
     difference: _Difference, cells: np.ndarray, sign: int, side: float
 ) -> tuple[np.ndarray, float, int]:
     """The least smoothing that lifts a peak among the cells clear of the noise, or nearly best."""
-    tried = []
+    tried, clear = [], _CLEAR + np.sqrt(2 * np.log(len(cells)))  # the highest of many is lucky
     for blur in _BLURS:
         heights, noise = difference.smoothed(blur)
         peak = int(cells[np.argmax(sign * heights.ravel()[cells])])
         tried.append((sign * heights.flat[peak] / max(noise, 1e-9), heights.ravel(), noise, peak))
-        if tried[-1][0] >= _CLEAR or blur >= side / 2:
+        if tried[-1][0] >= clear or blur >= side / 2:
             break
-    enough = min(_CLEAR, 0.85 * max(each[0] for each in tried))
+    enough = min(clear, _NEARLY * max(each[0] for each in tried))
     return next((each for each in tried if each[0] >= enough), tried[0])[1:]
 
 

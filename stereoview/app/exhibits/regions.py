@@ -164,10 +164,10 @@ class RegionsExhibit(Exhibit[RegionSettings, Panels]):
         }
         marks = settings["level"] is not None or (study.level is None and study.cells.is_binary)
         tests = {test: words for test, words in _TESTS.items() if marks or test not in COUNTING}
-        rungs = ladder("significance", "", (0.001, 0.003, 0.01, 0.03, 0.05, 0.1, 0.2))
+        rungs = ladder("significance", "", (0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2))
         significance = Knob(
             "Significance",
-            lambda now, _: f"{now.contrast.threshold:g}",
+            lambda now, _: f"{now.contrast.threshold:.2g}",
             lambda now, by, at: rungs.step(now.but(significance=now.contrast.threshold), by, at),
         )
         knobs = [
