@@ -31,6 +31,19 @@ _POINTER_SECONDS = 3.0  # a resting pointer leaves the wall
 _HINT_SECONDS = 8.0  # and so do the hints
 
 
+def tooltip(lines: list[str], at: tuple[float, float], page: Page) -> list[Drawable]:
+    """Some words on a panel beside the pointer."""
+    pitch = 32 * page.unit
+    width = max(text_width(line, 22 * page.unit) for line in lines) + pitch
+    height = pitch * (len(lines) + 0.5)
+    x, y = min(at[0] + pitch, page.width - width), min(at[1] + pitch, page.height - height)
+    words = [
+        page.text(line, x + pitch / 2, y + pitch * (i + 0.75), 22, colours.INK)
+        for i, line in enumerate(lines)
+    ]
+    return [Patch(Rect(x, y, width, height), colours.PANEL), *words]
+
+
 class Furnishing:
     """What the viewer's window and an exhibit's have alike."""
 
@@ -173,7 +186,6 @@ class Furniture(Furnishing):
         self, eye: Eye, pointer: tuple[int, float, float], reading: Reading | None, now: float
     ) -> list[Layer]:
         """The ring, and the probe."""
-        page, (x, y) = self.page, self.floating_place(pointer)
         layers = super()._pointer(eye, pointer, reading, now)
         # A panel in the picture shows the reading itself.
         if (
@@ -181,22 +193,8 @@ class Furniture(Furnishing):
             and self.session.settings.window.probe
             and (self.lectern or not self.panel_rect())
         ):
-            lines, pitch = reading_lines(self.comparison, reading), 32 * page.unit
-            width, height = (
-                max(text_width(line, 22 * page.unit) for line in lines) + pitch,
-                pitch * (len(lines) + 0.5),
-            )
-            box = Rect(
-                min(x + pitch, page.width - width),
-                min(y + pitch, page.height - height),
-                width,
-                height,
-            )
-            words = [
-                page.text(line, box.x + pitch / 2, box.y + pitch * (i + 0.75), 22, colours.INK)
-                for i, line in enumerate(lines)
-            ]
-            layers.append(eye.floating([Patch(box, colours.PANEL), *words]))
+            lines = reading_lines(self.comparison, reading)
+            layers.append(eye.floating(tooltip(lines, self.floating_place(pointer), self.page)))
         return layers
 
 

@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, Generic, TypeVar
+from functools import cached_property
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -50,6 +51,11 @@ class Stage(Generic[Own, Content]):
         return stereo_eyes(camera, self.extent, radius, output)[index]
 
     @property
+    def between(self) -> Self:
+        """Seen from between the eyes, as the pointer is."""
+        return replace(self, side=None)
+
+    @cached_property
     def eye(self) -> Eye:
         return self._eye(1)
 

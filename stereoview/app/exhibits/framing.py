@@ -40,7 +40,7 @@ def framed(
         replace(stage, pointer=pointer, detail=detail)
         for stage in eye_stages(exhibit, settings, content)
     ]
-    words = _words(exhibit, replace(stages[0], side=None)) if overlay else []
+    words = _words(exhibit, stages[0].between) if overlay else []
     words += footnote(stages[0].page)
     background = colours.BACKGROUND if overlay else colours.BLACK
     pictures = []

@@ -1,0 +1,1 @@
+"""The series explorer, after Estrada's ClusterTimeSearcher."""
