@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from stereoview.analysis.period_series import Series
+from stereoview.analysis.periodicity.series import Series
 from stereoview.kernels import kernel
 
 _MEMORIES = (0.6, 1.2, 2.5, 5, 10, 25, 80, 400)  # in typical gaps
@@ -88,6 +88,12 @@ def waves(days: np.ndarray, frequencies: float | np.ndarray) -> np.ndarray:
     turns = np.outer(days, frequencies)
     angles = (2 * np.pi * (turns - np.rint(turns))).astype(np.float32)
     return np.hstack([np.cos(angles), np.sin(angles)], dtype=float)
+
+
+def sinusoid(series: Series, frequency: float) -> np.ndarray:
+    """The sinusoid that fits a series best beside a line, less what a line would fit of it."""
+    wave = left_by(series.line, waves(series.days, frequency))
+    return wave @ slopes(wave, series.values)
 
 
 def chance_of(series: Series, frequency: float) -> float:
