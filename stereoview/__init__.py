@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from stereoview.analysis.prediction.points import predict
     from stereoview.analysis.scores import score
     from stereoview.analysis.tracking import track
+    from stereoview.app.exhibits.explorer.explorer import Explorer
     from stereoview.app.viewer import Viewer
     from stereoview.data.forcing import load_forcing
     from stereoview.data.load import load
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "DataError",
     "DisplayError",
+    "Explorer",
     "SettingError",
     "StereoviewError",
     "Viewer",
@@ -40,6 +42,7 @@ __all__ = [
 
 # Imported on first use, so that `import stereoview` loads neither OpenGL nor numba.
 _HOMES = {
+    "Explorer": "app.exhibits.explorer.explorer",
     "Viewer": "app.viewer",
     "fit": "sim.fitting",
     "forecast": "sim.automaton",

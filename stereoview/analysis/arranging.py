@@ -1,6 +1,6 @@
 """Arrange any items by their likeness: along a dendrogram, and in three dimensions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +8,12 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist
 
+from stereoview.analysis.series.comparison import MOST_PAIRWISE
+from stereoview.analysis.series.sketches import by_landmarks
 from stereoview.analysis.series.trees import Tree, joined
 from stereoview.errors import DataError
 from stereoview.workers import Progress
 
-MOST_LEAVES = 2000  # no square matrix has more rows
 _LANDMARKS = 24, 300
 _PAIRS = 1_000_000  # of an item and a landmark, where that leaves enough landmarks
 _ROUNDS = 12
@@ -38,7 +39,7 @@ class Items:
             raise DataError("The distances must be a square matrix, with none below zero.")
         return cls(len(distances), lambda a, b: distances[np.ix_(a, b)])
 
-    def to(self, others: np.ndarray, progress: Progress = None) -> Any:
+    def to(self, others: np.ndarray, progress: Progress = None) -> Iterator[np.ndarray]:
         """Every item's distances to some of them, in runs of rows."""
         runs = np.array_split(np.arange(self.count), self.count * len(others) // 250_000 + 1)
         for done, run in enumerate(runs, 1):
@@ -58,8 +59,8 @@ def _finite(table: Any, what: str) -> np.ndarray:
 
 
 def tree_of(items: Items, linkage: str = "ward", seed: int = 0) -> Tree:
-    """Past `MOST_LEAVES` items, a sample is joined, and each other item goes with its nearest."""
-    leaves, leaf_of = items.sample(MOST_LEAVES, seed), np.arange(items.count)
+    """Past `MOST_PAIRWISE` items, a sample is joined, and each other item goes with its nearest."""
+    leaves, leaf_of = items.sample(MOST_PAIRWISE, seed), np.arange(items.count)
     if len(leaves) < items.count:
         leaf_of = np.concatenate([run.argmin(axis=1) for run in items.to(leaves)])
         leaf_of[leaves] = np.arange(len(leaves))
@@ -122,14 +123,8 @@ def layout_of(items: Items, seed: int = 0, progress: Progress = None) -> Layout:
     if not scale:
         return Layout(np.zeros((items.count, 3)), 1)
     apart /= scale
-    among = apart[marks].astype(float) ** 2
-    among = (among + among.T) / 2
-    centred = among - among.mean(0) - among.mean(1)[:, None] + among.mean()
-    strengths, axes = (part[..., :-4:-1] for part in np.linalg.eigh(-centred / 2))
-    real = strengths > 1e-6 * strengths[0]
-    axes = axes[:, real] * np.sign(axes[np.abs(axes).argmax(0), range(len(real))][real])
     places = np.zeros((items.count, 3), np.float32)
-    places[:, : real.sum()] = (among.mean(0) - apart**2) @ axes / (2 * np.sqrt(strengths[real]))
+    places[:, : len(marks)] = by_landmarks(apart, marks)[:, :-4:-1]
     for _ in range(_ROUNDS):
         anchors = places[marks]
         # The floor keeps an item from fleeing a landmark that it lies on.

@@ -150,6 +150,13 @@ class Comparison:
         seen_as = normalised if self.method == "normalised-rms" else np.asarray
         return Tree(leaves, leaf_of, distances, joined_by_means(self._meanable[leaves], seen_as))
 
+    def linkage(self, threshold: float | None, asked: str) -> str:
+        """What `auto` comes to."""
+        if asked != "auto":
+            return asked
+        has_means = self._meanable is not None and self.method != "shape"
+        return "ward" if threshold is None else "mean" if has_means else "average"
+
     def labels(
         self, n: int | None = None, threshold: float | None = None, linkage: str = "auto"
     ) -> np.ndarray:
@@ -163,10 +170,7 @@ class Comparison:
                 f"{len(self):,} series cannot make {n} clusters. Give n from 1 to "
                 f"{min(len(self), MOST_PAIRWISE):,}."
             )
-        if linkage == "auto":
-            has_means = self._meanable is not None and self.method != "shape"
-            linkage = "ward" if threshold is None else "mean" if has_means else "average"
-        labels = self.tree(linkage=linkage).cut(n, threshold)
+        labels = self.tree(linkage=self.linkage(threshold, linkage)).cut(n, threshold)
         if n and labels.max() + 1 < n:
             log.warning("The series are of only %d distinct kinds, not %d.", labels.max() + 1, n)
         return labels

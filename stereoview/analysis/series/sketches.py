@@ -20,7 +20,8 @@ def sketch(measure: Measure, seed: int) -> np.ndarray:
     order = np.random.default_rng(seed).permutation(len(measure))
     if isinstance(measure, Points):
         return _components(measure.values, order, seed)
-    placed = _by_landmarks(measure, order[:_LANDMARKS])
+    landmarks = order[:_LANDMARKS]
+    placed = by_landmarks(measure.between(landmarks, np.arange(len(measure))).T, landmarks)
     if measure.values.dtype.kind != "f":
         return placed
     # Landmarks tell the kind of a series, and its own values tell the fine differences.
@@ -35,9 +36,12 @@ def _components(values: np.ndarray, order: np.ndarray, seed: int) -> np.ndarray:
     return (values @ axes.T - middle @ axes.T).astype(np.float32)
 
 
-def _by_landmarks(measure: Measure, landmarks: np.ndarray) -> np.ndarray:
-    """Classical scaling of a few series, whose distances then place all the others."""
-    squares = measure.between(landmarks, np.arange(len(measure))).T ** 2
+def by_landmarks(distances: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """Classical scaling of a few items, whose distances to all then place those.
+
+    The axes along which they spread most come last.
+    """
+    squares = distances**2
     squares -= squares[landmarks].mean(axis=0)
     squares -= squares.mean(axis=1, keepdims=True)
     sizes, axes = np.linalg.eigh(squares[landmarks].astype(float) / -2)

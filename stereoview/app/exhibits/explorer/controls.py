@@ -1,4 +1,4 @@
-"""The explorer's knobs and actions. Each action has the name and the keys of one of the viewer's."""
+"""The explorer's knobs and actions. An action has the name and keys of one of the viewer's."""
 
 from dataclasses import replace
 from typing import Any, get_args
