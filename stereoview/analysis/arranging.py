@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.cluster import hierarchy
+from scipy.cluster import hierarchy, vq
 from scipy.spatial.distance import cdist
 
 from stereoview.analysis.series.comparison import MOST_PAIRWISE
@@ -135,13 +135,13 @@ def layout_of(items: Items, seed: int = 0, progress: Progress = None) -> Layout:
     return Layout(scale * (places - places.mean(0)).astype(float), float(fidelity))
 
 
-def spread_out(places: np.ndarray, count: int) -> np.ndarray:
-    """Up to `count` items, each the farthest from those before it, starting from the middle."""
-    chosen = [int(np.square(places - np.median(places, axis=0)).sum(axis=1).argmin())]
-    away = np.full(len(places), np.inf)
-    while len(chosen) < count:
-        away = np.minimum(away, np.square(places - places[chosen[-1]]).sum(axis=1))
-        if not away.any():
-            break
-        chosen.append(int(away.argmax()))
-    return np.array(chosen)
+def typical(places: np.ndarray, count: int) -> np.ndarray:
+    """Up to `count` items that stand for the rest: those nearest to the centres of k-means."""
+    some = places[:: len(places) // 2000 + 1]
+    seeds, away = [some[0]], np.full(len(some), np.inf)
+    while len(seeds) < count:  # each the farthest from those before, so that no group is missed
+        away = np.minimum(away, np.square(some - seeds[-1]).sum(axis=1))
+        seeds.append(some[away.argmax()])
+    return np.unique(
+        vq.vq(vq.kmeans(some, np.array(seeds), thresh=1e-3 * some.std())[0], places)[0]
+    )

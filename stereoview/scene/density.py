@@ -4,6 +4,7 @@ Software OpenGL takes a microsecond or more to set up each segment. Here a line 
 in each column: one where it enters and one where it leaves, which a running sum turns into counts.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,51 +23,67 @@ class Ground(NamedTuple):
     outside: Colour
 
 
-def density_image(
-    across: np.ndarray,
-    values: np.ndarray,
-    to_pixels: tuple[float, float],
-    groups: list[tuple[np.ndarray, Colour]],
-    ground: Ground,
-    height: int,
-    thickness: int = 1,
-) -> np.ndarray:
-    """Draw rows of `values` as lines, which NaN breaks. Returns (height, width, 4) bytes.
+class Density:
+    """Keeps its counts from one image to the next, and traces only the lines that come or go.
 
     Parameters
     ----------
     across : (steps,)
         Each step's place in pixels from the left, ascending.
+    values : (steps, lines)
+        NaN breaks a line.
     to_pixels : (offset, factor)
         A value lies `offset + factor * value` pixels from the top.
-    groups : list of (rows, colour)
+    groups : (lines,)
+        Which of a few colours each line has.
     """
-    rows = np.concatenate([np.zeros(0, int), *(members for members, _ in groups)])
-    ends = np.cumsum([0, *(len(members) for members, _ in groups)])
-    inks = np.array([ink[:3] for ink in (*(c for _, c in groups), *ground[1:])], np.float32)
-    # Opacity grows with the logarithm of the count, so that lone lines and crowds both show.
-    full = max(len(rows) / 25, 3)
-    lone = max(_FAINTEST, 0.9 - 0.2 * np.log10(max(len(rows), 1)))
-    counts = np.arange(1, int(full) + 1)
-    opacity = np.r_[0, lone + (1 - lone) * np.log(counts) / np.log(counts[-1])].astype(np.float32)
-    width = ground.band.shape[1]
-    image = np.empty((height, width, 4), np.uint8)
-    cuts = np.linspace(0, width, CORES + 1).astype(int)
-    lines = np.asarray(across, float), values, rows, ends, np.array(to_pixels, float), thickness
-    look = inks, opacity, np.asarray(ground.band, np.float32)
-    jobs = [pool.submit(_paint, *lines, *look, image, *cuts[i : i + 2]) for i in range(CORES)]
-    for job in jobs:
-        job.result()
-    return image
+
+    def __init__(
+        self,
+        across: np.ndarray,
+        values: np.ndarray,
+        to_pixels: tuple[float, float],
+        groups: np.ndarray,
+        size: tuple[int, int],
+        thickness: int = 1,
+    ) -> None:
+        self._lines = np.asarray(across, float), values, np.array(to_pixels, float), thickness
+        self._groups, self._drawn = groups, np.zeros(len(groups), bool)
+        self._changes = np.zeros((size[0], groups.max() + 1, size[1] + 1), np.int32)
+
+    def image(self, kept: np.ndarray, inks: Sequence[Colour], ground: Ground) -> np.ndarray:
+        """The lines where `kept` is true, as (height, width, 4) bytes."""
+        count, (width, _, height) = int(kept.sum()), self._changes[:, :, 1:].shape
+        if count < np.count_nonzero(kept != self._drawn):
+            self._changes[:], self._drawn[:] = 0, False
+        rows = np.flatnonzero(kept != self._drawn)
+        signs = np.where(kept[rows], 1, -1).astype(np.int32)
+        starts = (self._groups[rows] * (height + 1)).astype(np.int32)
+        # Opacity grows with the logarithm of the count, so that lone lines and crowds both show.
+        lone = max(_FAINTEST, 0.9 - 0.2 * np.log10(max(count, 1)))
+        steps = np.log(np.arange(1, max(count // 25, 3) + 1))
+        opacity = np.r_[0, lone + (1 - lone) * steps / steps[-1]].astype(np.float32)
+        palette = np.array([*inks, *ground[1:]], np.float32)
+        band, image = np.asarray(ground.band, np.float32), np.empty((height, width, 4), np.uint8)
+
+        def paint(first: int, last: int) -> None:
+            changes = self._changes.reshape(width, -1)
+            _trace(*self._lines, rows, signs, starts, height, changes, first, last)
+            _shade(self._changes, palette, opacity, band, image, first, last)
+
+        cuts = np.linspace(0, width, CORES + 1).astype(int).tolist()
+        list(pool.map(paint, cuts[:-1], cuts[1:]))
+        self._drawn = kept.copy()
+        return image
 
 
 @kernel
 def _gather(
     values: np.ndarray, rows: np.ndarray, step: int, to_pixels: np.ndarray, heights: np.ndarray
 ) -> None:
-    if 0 <= step < values.shape[1]:
+    if 0 <= step < len(values):
         for i in range(len(rows)):
-            heights[i] = to_pixels[0] + to_pixels[1] * values[np.uint64(rows[i]), np.uint64(step)]
+            heights[i] = to_pixels[0] + to_pixels[1] * values[np.uint64(step), np.uint64(rows[i])]
     else:
         heights[:] = np.nan
 
@@ -82,50 +99,48 @@ def _reach(a: np.ndarray, b: np.ndarray, share: float, low: np.ndarray, high: np
 
 
 @kernel
-def _paint(
+def _trace(
     across: np.ndarray,
     values: np.ndarray,
-    rows: np.ndarray,
-    ends: np.ndarray,
     to_pixels: np.ndarray,
     thickness: int,
-    inks: np.ndarray,
-    opacity: np.ndarray,
-    band: np.ndarray,
-    image: np.ndarray,
+    rows: np.ndarray,
+    signs: np.ndarray,
+    starts: np.ndarray,
+    height: int,
+    changes: np.ndarray,
     first: int,
     last: int,
 ) -> None:
-    count, height, steps = len(rows), len(image), len(across)
+    """Add lines to some columns, or take them away. `starts` is where each one's group begins."""
+    count, steps = len(rows), len(across)
     before, after = np.empty(count, np.float32), np.empty(count, np.float32)
     low, high = np.empty(count, np.float32), np.empty(count, np.float32)
     enters, leaves = np.empty(count, np.uint32), np.empty(count, np.uint32)
-    changes = np.empty((len(ends) - 1, height + 1), np.int32)
     step = int(np.searchsorted(across, first))  # the next one, whose heights are in `after`
     _gather(values, rows, step - 1, to_pixels, before)
     _gather(values, rows, step, to_pixels, after)
-    top, bottom, reach = np.float32(0), np.float32(height), np.float32(thickness / 2)
+    top, bottom = np.float32(0), np.float32(height)
+    up, down = np.float32(0.5 - thickness / 2), np.float32(0.5 + thickness / 2)
     for column in range(first, last):
-        low[:], high[:] = np.inf, -np.inf
+        low.fill(np.inf)
+        high.fill(-np.inf)
         for edge in (column, column + 1):
             while step < steps and across[step] < edge:
-                _reach(after, after, 0, low, high)
+                _reach(after, after, 0.0, low, high)
                 before, after, step = after, before, step + 1
                 _gather(values, rows, step, to_pixels, after)
             if 0 < step < steps:
                 share = (edge - across[step - 1]) / (across[step] - across[step - 1])
                 _reach(before, after, share, low, high)
         for i in range(count):
-            start = min(max(low[i] - reach + np.float32(0.5), top), bottom)
-            enters[i] = np.int32(start)
-            leaves[i] = np.int32(min(max(high[i] + reach + np.float32(0.5), start), bottom))
-        changes[:] = 0
-        for group in range(len(changes)):
-            own = changes[group]
-            for i in range(np.uint64(ends[group]), np.uint64(ends[group + 1])):
-                own[enters[i]] += 1
-                own[leaves[i]] -= 1
-        _shade(changes, inks, opacity, band[0, column], band[1, column], image[:, column])
+            start = min(max(low[i] + up, top), bottom)
+            enters[i] = starts[i] + np.int32(start)
+            leaves[i] = starts[i] + np.int32(min(max(high[i] + down, start), bottom))
+        own = changes[column]
+        for i in range(count):
+            own[enters[i]] += signs[i]
+            own[leaves[i]] -= signs[i]
 
 
 @kernel
@@ -133,26 +148,38 @@ def _shade(
     changes: np.ndarray,
     inks: np.ndarray,
     opacity: np.ndarray,
-    top: float,
-    bottom: float,
-    pixels: np.ndarray,
+    band: np.ndarray,
+    image: np.ndarray,
+    first: int,
+    last: int,
 ) -> None:
-    """Colour one column. Weights are squared, so the group with most lines keeps its hue."""
-    for y in range(len(pixels)):
-        total, weights, red, green, blue = 0, 1e-9, 0.0, 0.0, 0.0
-        for group in range(len(changes)):
-            here = changes[group, y]
-            if here:
-                changes[group, y + 1] += here
-                weight = float(here) * here
-                total, weights = total + here, weights + weight
-                red += weight * inks[group, 0]
-                green += weight * inks[group, 1]
-                blue += weight * inks[group, 2]
-        cover = max(min(y + 1.0, bottom) - max(float(y), top), 0.0) if top <= bottom else 0.0
-        alpha = opacity[min(total, len(opacity) - 1)]
-        inked, inside, outside = alpha / weights, (1 - alpha) * cover, (1 - alpha) * (1 - cover)
-        pixels[y, 0] = inked * red + inside * inks[-2, 0] + outside * inks[-1, 0] + 0.5
-        pixels[y, 1] = inked * green + inside * inks[-2, 1] + outside * inks[-1, 1] + 0.5
-        pixels[y, 2] = inked * blue + inside * inks[-2, 2] + outside * inks[-1, 2] + 0.5
-        pixels[y, 3] = 255
+    """Colour some columns. Weights are squared, so the group with most lines keeps its hue."""
+    height, one = len(image), np.float32(1)
+    counts, sums = np.empty(height, np.float32), np.empty((5, height), np.float32)
+    for column in range(first, last):
+        sums.fill(0)
+        total, weights = sums[3], sums[4]
+        for group in range(changes.shape[1]):
+            own, here = changes[column, group], 0
+            for y in range(height):
+                here += own[y]
+                counts[y] = here
+            for y in range(height):
+                total[y] += counts[y]
+                counts[y] *= counts[y]
+                weights[y] += counts[y]
+            for channel in range(3):
+                light, ink = sums[channel], inks[group, channel]
+                for y in range(height):
+                    light[y] += ink * counts[y]
+        top, bottom = band[0, column], band[1, column]
+        top, bottom = (top, bottom) if top <= bottom else (one, one)  # NaN: no band
+        for y in range(height):
+            cover = max(min(np.float32(y + 1), bottom) - max(np.float32(y), top), one - one)
+            alpha = opacity[np.uint32(min(total[y], len(opacity) - 1))]
+            inked = alpha / max(weights[y], one)
+            for channel in range(3):
+                under = inks[-1, channel] + cover * (inks[-2, channel] - inks[-1, channel])
+                mixed = inked * sums[channel, y] + (one - alpha) * under
+                image[y, column, channel] = np.int32(mixed + one / 2)
+            image[y, column, 3] = 255

@@ -1,18 +1,23 @@
 """Any items in a ball, near those that they are like: some as pictures, and the rest as dots."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
-from stereoview.app.exhibits.base import Pixel
+from stereoview.app.exhibits.base import Pixel, Stage
 from stereoview.app.exhibits.cards import Cards
-from stereoview.app.page import Page, ring
+from stereoview.app.page import ring
 from stereoview.scene import colours
-from stereoview.scene.camera import DISTANCE, Rect, View, pixel_view
-from stereoview.scene.drawables import Layer
+from stereoview.scene.camera import DISTANCE, Rect, pixel_view
+from stereoview.scene.drawables import Drawable, Layer
 
 _RADIUS = 0.8
 EXTENT = np.full(3, 2 * _RADIUS / np.sqrt(3))  # the box whose corners lie on the ball
+RIM_PLACES = 22
 MOST_DOTS = 20_000
 _FAINT = (*colours.RULE[:3], 90)
 
@@ -29,52 +34,88 @@ def in_ball(places: np.ndarray) -> np.ndarray:
     return EXTENT / 2 + _RADIUS * (places * scaled / np.where(away, away, 1))[:, [0, 2, 1]]
 
 
+class _Seen(NamedTuple):
+    """What one eye is shown, the farthest first."""
+
+    items: np.ndarray
+    middles: np.ndarray
+    halves: np.ndarray  # of the widths and heights
+    cards: np.ndarray  # places in the atlas, or -1 for a dot
+
+
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """Its exhibit's extent is `EXTENT`, and the views come from `Stage.view`."""
+    """Its exhibit's extent is `EXTENT`."""
 
     places: np.ndarray  # from `in_ball`
     inks: np.ndarray  # an RGBA row for each item
     cards: Cards
     kept: np.ndarray  # false where an item is only a faint dot, and cannot be picked
     focus: int | None = None
-    links: tuple[tuple[int, int], ...] = ()  # pairs of items to join
+    aside: bool = False  # the pictures stand around the rim, each tied to its dot, and hide none
 
-    def _seen(self, view: View, page: Page) -> tuple[np.ndarray, ...]:
-        """What is drawn, the farthest first: the items, their pixels, half sizes and cards."""
-        count = len(self.places)
-        cards = np.full(count, -1)
-        cards[self.cards.items] = np.arange(len(self.cards.items))
-        drawn = cards >= 0
+    @cached_property
+    def _dots(self) -> np.ndarray:
+        drawn = np.zeros(len(self.places), bool)
         for part in (self.kept, ~self.kept):
             drawn[np.flatnonzero(part)[:: part.sum() // MOST_DOTS + 1]] = True
-        items = np.flatnonzero(drawn)
-        depths = -(self.places[items] @ view.to_eye[:3, 2] + view.to_eye[3, 2])
-        order = np.argsort(-depths, kind="stable")
-        items, nearness = items[order], DISTANCE / depths[order]
-        radius = np.clip(60 * len(items) ** -0.32, 3, 12) * page.unit
-        dots = np.maximum(radius * np.where(self.kept[items], 1, 0.55), 1.2)[:, None]
-        halves = np.where(cards[items, None] >= 0, np.divide(self.cards.size, 2), dots)
-        return items, view.pixels(self.places[items]), halves * nearness[:, None], cards[items]
+        drawn[self.cards.items] = self.aside
+        return np.flatnonzero(drawn)
 
-    def item_at(self, view: View, page: Page, at: Pixel) -> int | None:
+    def _to_the_rim(self, stage: Stage[Any, Any], room: Rect) -> np.ndarray:
+        """Each picture's way from its dot: alike in both eyes, so that it stays at that depth."""
+        count = max(RIM_PLACES, len(self.cards.items))
+        turns = 2 * np.pi * np.arange(count) / count
+        around = np.column_stack([np.sin(turns), np.cos(turns)])
+        around /= (around**4).sum(axis=1, keepdims=True) ** 0.25  # between a circle and a square
+        halves = np.divide(room[2:], 2)
+        rim = room[:2] + halves + around * (halves - 0.6 * np.array(self.cards.size))
+        dots = stage.between.view(room).pixels(self.places[self.cards.items])
+        # The shortest ties in all never cross.
+        return rim[linear_sum_assignment(cdist(dots, rim))[1]] - dots
+
+    def _seen(self, stage: Stage[Any, Any], room: Rect) -> _Seen:
+        view, dots = stage.view(room), len(self._dots)
+        items = np.r_[self._dots, self.cards.items]
+        cards = np.r_[np.full(dots, -1), : len(self.cards.items)]
+        middles = view.pixels(self.places[items])
+        depths = -(self.places[items] @ view.to_eye[:3, 2] + view.to_eye[3, 2])
+        radius = np.clip(50 * len(items) ** -0.32, 2.5, 13) * stage.page.unit
+        radii = radius * np.where(self.kept[items], 1, 0.55) * np.where(items == self.focus, 1.6, 1)
+        halves = np.where(cards[:, None] < 0, radii[:, None], np.divide(self.cards.size, 2))
+        halves = np.maximum(halves * (DISTANCE / depths)[:, None], 1.2)
+        if self.aside:
+            middles[dots:] += self._to_the_rim(stage, room)
+            halves[dots:] = np.divide(self.cards.size, 2)
+        order = np.argsort(-depths, kind="stable")
+        return _Seen(items[order], middles[order], halves[order], cards[order])
+
+    def item_at(self, stage: Stage[Any, Any], room: Rect, at: Pixel) -> int | None:
         """The item in front at a pixel, or else the nearest one close by."""
-        items, middles, halves, _ = self._seen(view, page)
+        items, middles, halves, _ = self._seen(stage.between, room)
         outside = np.where(self.kept[items], (np.abs(middles - at) - halves).max(axis=1), np.inf)
         if (under := np.flatnonzero(outside <= 0)).size:
             return int(items[under[-1]])
-        return int(items[outside.argmin()]) if outside.min() < 12 * page.unit else None
+        return int(items[outside.argmin()]) if outside.min() < 12 * stage.page.unit else None
 
-    def layers(self, view: View, page: Page, clip: Rect) -> list[Layer]:
-        items, middles, halves, cards = self._seen(view, page)
+    def layers(self, stage: Stage[Any, Any], room: Rect) -> list[Layer]:
+        view, page, (items, middles, halves, cards) = (
+            stage.view(room),
+            stage.page,
+            self._seen(stage, room),
+        )
         inks = np.where(self.kept[items, None], self.inks[items], colours.RULE)
         inks[items == self.focus] = colours.INK
-        frames = np.maximum(np.where(items == self.focus, 5, 2.5) * page.unit, 1)
+        frames = np.maximum(np.where(items == self.focus, 4, 2.5) * page.unit, 1)
         level = np.pad(ring(np.zeros(2), 96) / 96, ((0, 0), (0, 0), (0, 1))) * _RADIUS
         axes = np.eye(3)[:, None] * [[-_RADIUS], [_RADIUS]]
-        behind = [
-            page.lines(EXTENT / 2 + np.concatenate([level, axes]), _FAINT),
-            page.lines(self.places[np.array(self.links, int).reshape(-1, 2)], colours.SOFT_INK, 2),
+        guides = page.lines(EXTENT / 2 + np.concatenate([level, axes]), _FAINT)
+        drawables: list[Drawable] = []
+        for at in np.flatnonzero(cards >= 0) if self.aside else ():
+            tie = view.pixels(self.places[items[at]]), middles[at]
+            drawables.append(page.lines([tie], (*inks[at, :3].tolist(), 150)))
+        drawables.append(self.cards.sprites(middles, halves, cards, inks, frames))
+        return [
+            Layer(view, [guides] if stage.settings.subject.overlay else [], room),
+            Layer(pixel_view(view.size), drawables, room),
         ]
-        sprites = self.cards.sprites(middles, halves, cards, inks, frames)
-        return [Layer(view, [*behind], clip), Layer(pixel_view(view.size), [sprites], clip)]

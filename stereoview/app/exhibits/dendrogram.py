@@ -13,7 +13,7 @@ from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Drawable, Patch
 from stereoview.scene.fonts import fitted, text_width
-from stereoview.scene.ticks import round_numbers
+from stereoview.scene.ticks import round_powers
 
 _NAMED = 30  # up to this many items each have a row, and their name
 _ROW = 60  # otherwise, rows of this height show some of the items beside them
@@ -59,7 +59,8 @@ class Dendrogram:
         self._rank = np.argsort(branches.order)
 
     def _x(self, heights: np.ndarray | float) -> np.ndarray:
-        return self.frame.right - self.frame.width * np.asarray(heights) / self._longest
+        """By the square root, or the last few merges would take all the room."""
+        return self.frame.right - self.frame.width * np.sqrt(np.asarray(heights) / self._longest)
 
     def _y(self, places: np.ndarray | float) -> np.ndarray:
         return self.frame.y + self.frame.height * np.asarray(places) / len(self._rank)
@@ -67,7 +68,7 @@ class Dendrogram:
     def height_at(self, at: Pixel) -> float:
         """The cut that a pointer asks for."""
         share = np.clip((self.frame.right - at[0]) / self.frame.width, 0, 1)
-        return float(f"{share * self._longest:.4g}")
+        return float(f"{share**2 * self._longest:.4g}")
 
     def holds_cut(self, at: Pixel) -> bool:
         """Whether a press here takes hold of the cut: anywhere on the branches, or on its tag."""
@@ -127,8 +128,10 @@ class Dendrogram:
 
     def _axis(self) -> list[Drawable]:
         page, frame, unit = self._page, self.frame, self._page.unit
-        heights = round_numbers(0, self._longest, max(int(frame.width / (110 * unit)), 2))
-        y, xs = frame.bottom + 18 * unit, self._x(heights).tolist()
+        heights = [0.0]
+        for height in round_powers(self._longest / 200, self._longest, 99).tolist():
+            heights += [height] * bool(self._x(heights[-1]) - self._x(height) > 75 * unit)
+        y, xs = frame.bottom + 18 * unit, self._x(np.array(heights)).tolist()
         grid = [((x, frame.y), (x, frame.bottom)) for x in xs]
         title = "Distance at which they merge"
         return [

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import numpy as np
 
 from stereoview.app.exhibits.base import Stage
-from stereoview.app.exhibits.explorer.curves import Axes, Axis
+from stereoview.app.exhibits.explorer.curves import Axes
 from stereoview.app.exhibits.explorer.views import Shown
 from stereoview.comparing import Method
 from stereoview.errors import SettingError
@@ -97,26 +97,22 @@ def overlay_axes(settings: Settings, shown: Shown) -> Axes | None:
     return shown.selection.curves.axes(shown.scene, settings)
 
 
-def _moved(axis: Axis, whole: Axis, about: float, doublings: float, by: float) -> Any:
-    """An axis' new ends, kept within the whole; None once it shows all of that."""
-    span, full = axis.high - axis.low, whole.high - whole.low
-    wanted = max(span / 2**doublings, _CLOSEST * full, 10 * axis.dated)
-    if wanted >= full:
-        return None
-    low = np.clip(axis.low + about * (span - wanted) - by * span, whole.low, whole.high - wanted)
-    moved = replace(axis, low=low, high=low + wanted)
-    return [*map(moved.text, moved.at([0, 1]))]
-
-
 def move_axis(
     settings: Settings, shown: Shown, along: int, about: float, doublings: float, by: float = 0
 ) -> Settings:
+    """Zoom x or y about a share of the way along it, and pan it by a share, within the data."""
     if not (axes := overlay_axes(settings, shown)):
         return settings
-    curves = shown.selection.curves
-    if along == 0:
-        return settings.but(x_range=_moved(axes.x, curves.x, about, doublings, by))
-    return settings.but(y_range=_moved(axes.y, curves.y, about, doublings, by))
+    curves, name = shown.selection.curves, ("x_range", "y_range")[along]
+    axis, usual, whole = ((axes.x, curves.x, curves.x), (axes.y, curves.y, curves.whole_y))[along]
+    span, full = axis.high - axis.low, whole.high - whole.low
+    wanted = max(span / 2**doublings, _CLOSEST * full, 10 * axis.dated)
+    if wanted >= full and usual == whole:
+        return settings.but(**{name: None})
+    wanted = min(wanted, full)
+    low = np.clip(axis.low + about * (span - wanted) - by * span, whole.low, whole.high - wanted)
+    moved = replace(axis, low=low, high=low + wanted)
+    return settings.but(**{name: [*map(moved.text, moved.at([0, 1]))]})
 
 
 def _zoom(along: int) -> Change:

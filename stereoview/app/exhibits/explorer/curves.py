@@ -127,8 +127,7 @@ class Curves:
     steps: np.ndarray  # each one's number, frequency, or seconds since 1970
     values: np.ndarray
     dated: bool
-    x_label: str
-    y_label: str
+    title: str
     y_scale: str
 
     @cached_property
@@ -142,30 +141,37 @@ class Curves:
         return Axis(0, 1, log, self.dated).showing(self.steps[0], self.steps[-1])
 
     @cached_property
-    def y(self) -> Axis:
-        """All the values, unless a few stray so far that the rest would be one line."""
-        stride = self.values.size // _SAMPLED + 1
-        some = self.values.flat[:: stride + (stride > 1 and np.gcd(stride, len(self.steps)) > 1)]
-        some = np.r_[
-            some[np.isfinite(some)], self.envelope[:, :1][np.isfinite(self.envelope[:, :1])]
-        ]
-        if not some.size:
+    def _some(self) -> np.ndarray:
+        picks = np.random.default_rng(0).integers(self.values.size, size=_SAMPLED)
+        some = self.values.flat[picks if self.values.size > _SAMPLED else slice(None)]
+        some = np.r_[some, self.envelope.max(initial=-np.inf, where=~np.isnan(self.envelope))]
+        return some[np.isfinite(some)]
+
+    @cached_property
+    def whole_y(self) -> Axis:
+        """Auto is logarithmic for skewed values, and for spectra of many frequencies."""
+        if not (some := self._some).size:
             return Axis(0, 1)
         least, most = np.nanmin(self.envelope), np.nanmax(self.envelope)
         middle, tail = np.quantile(some, (0.5, 0.995))
-        skewed = least >= 0 and 0 < 10 * middle < tail and (some > 0).mean() > 0.9
-        log = self.y_scale == "log" or (self.y_scale == "auto" and bool(skewed))
-        if log:
-            if not (some := some[some > 0]).size:
+        skewed = self.x.log if self.domain == "frequency" else 0 < 10 * middle < tail
+        suits = bool(skewed and least >= 0 and (some > 0).mean() > 0.9)
+        if log := self.y_scale == "log" or (self.y_scale == "auto" and suits):
+            if most <= 0:
                 raise SettingError("No value is above zero, so y_scale cannot be log. Use linear.")
-            least = least if least > 0 else some.min()
-        whole = Axis(0, 1, log).showing(least, most)
-        bulk = whole.showing(*np.quantile(some, (0.001, 0.999)))
-        reach = (bulk.high - bulk.low) * (0.15 if log else 0.75)
-        if np.ptp(np.quantile(some, (0.001, 0.999))) and whole.high - whole.low > 4 * reach:
-            low, high = max(whole.low, bulk.low - reach), min(whole.high, bulk.high + reach)
-            whole = replace(whole, low=low, high=whole.high if log else high)
-        return whole.padded()
+            least = least if least > 0 else some[some > 0].min()
+        return Axis(0, 1, log).showing(least, most).padded()
+
+    @cached_property
+    def y(self) -> Axis:
+        """All the values, unless a few stray so far that the rest would be squeezed to a line."""
+        whole = self.whole_y
+        some = self._some[self._some > 0] if whole.log else self._some
+        low, high = np.quantile(whole.height(some), (0.002, 0.998)) if some.size else (0, 0)
+        spare = float(high - low) / 4
+        if not 0 < 16 * spare < whole.high - whole.low:
+            return whole
+        return replace(whole, low=max(whole.low, low - spare), high=min(whole.high, high + spare))
 
     def axes(self, rect: Rect, settings: ExplorerSettings) -> Axes:
         x, y, own = self.x, self.y, settings.explorer
@@ -179,14 +185,13 @@ class Curves:
 
 
 def curves_of(series: Collection, domain: str, settings: ExplorerSettings) -> Curves:
-    own, x_label = settings.explorer, "" if series.is_dated else "step"
-    y_label = " in ".join(filter(None, (series.quantity, series.units)))
+    own, title = settings.explorer, " in ".join(filter(None, (series.quantity, series.units)))
     if domain == "frequency":
-        x_label, y_label = f"cycles a {'day' if series.is_dated else 'step'}", "magnitude"
+        title = f"magnitude against cycles a {'day' if series.is_dated else 'step'}"
         series = spectra(series, window=settings.likeness.spectrum_window)
     values = series.values
     if domain == "time" and own.standardise:
-        values, y_label = scaled(values, "standard"), "standard deviations"
+        values, title = scaled(values, "standard"), "standard deviations"
     steps = (series.x.astype("M8[s]") if series.is_dated else series.x).astype(float)
     steps, values = binned(steps, values, own.bins, own.binning)
-    return Curves(domain, steps, values, series.is_dated, x_label, y_label, own.y_scale)
+    return Curves(domain, steps, values, series.is_dated, title, own.y_scale)

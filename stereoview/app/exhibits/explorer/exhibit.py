@@ -80,9 +80,7 @@ class SeriesExhibit(Exhibit[Settings, Shown]):
             parts.append((shown.dendrogram.cut(len(clusters.sizes), settings["threshold"]), None))
         if not settings.subject.overlay:
             parts = [([d for d in some if not isinstance(d, Text)], clip) for some, clip in parts]
-        layers = (
-            shown.cloud.layers(stage.view(shown.scene), page, shown.scene) if shown.cloud else []
-        )
+        layers = shown.cloud.layers(stage, shown.scene) if shown.cloud else []
         return layers + [stage.flat(*part) for part in parts] + self._hovered(stage)
 
     def _hovered(self, stage: Seen) -> list[Layer]:
@@ -108,7 +106,7 @@ class SeriesExhibit(Exhibit[Settings, Shown]):
         """On the map, the dendrogram or the layout."""
         shown, series = stage.content, None
         if shown.cloud and shown.scene.holds(*at):
-            series = shown.cloud.item_at(stage.between.view(shown.scene), stage.page, at)
+            series = shown.cloud.item_at(stage, shown.scene, at)
         elif shown.dendrogram and shown.scene.holds(*at):
             series = shown.dendrogram.item_at(at)
         elif shown.cell_map:

@@ -44,7 +44,7 @@ class Board:
         page, unit, y = self.page, self.page.unit, rect.y + rect.height / 2
         left, right = rect.x + (34 if ink else 10) * unit, rect.right - 10 * unit
         wanted = text_width(words[:100], SIZE * unit, bold) + 14 * unit
-        note = fitted(note, SIZE * unit, max(right - left - wanted, 0.45 * (right - left)))
+        note = fitted(note, SIZE * unit, max(right - left - wanted, 0.5 * (right - left)))
         taken = text_width(note, SIZE * unit) + 10 * unit * bool(note)
         words = fitted(words, SIZE * unit, right - left - taken, bold)
         if ink:
@@ -75,7 +75,9 @@ def single_plot(board: Board, entries: Entries, entry: int, axes: Axes, rect: Re
     )
     inner = inner._replace(width=max(inner.width, 1), height=max(inner.height, 1))
     own = own_axes(axes, steps, values, inner)
-    reach = " to ".join(number_text(float(f"{end:.3g}")) for end in own.y.at([0, 1]))
+    seen = values[axes.steps(steps)]
+    ends = [end.reduce(seen) for end in (np.fmin, np.fmax)] * bool(np.isfinite(seen).any())
+    reach = " to ".join(dict.fromkeys(number_text(float(f"{end:.3g}")) for end in ends))
     board.add(Patch(rect, GROUND))
     board.row(rect._replace(height=ROW * unit), entries.name(entry), reach, None, current)
     clip = inner._replace(y=inner.y - 3 * unit, height=inner.height + 6 * unit)

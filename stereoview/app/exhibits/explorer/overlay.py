@@ -3,20 +3,20 @@
 import numpy as np
 
 from stereoview.app.exhibits.base import Pixel
-from stereoview.app.exhibits.explorer.curves import Axes
+from stereoview.app.exhibits.explorer.curves import Axes, Curves
 from stereoview.app.exhibits.explorer.entries import PLAIN, Entries
 from stereoview.app.exhibits.explorer.selection import Selection
 from stereoview.app.page import Page
 from stereoview.app.plot import joined
 from stereoview.scene import colours
-from stereoview.scene.density import Ground, density_image
+from stereoview.scene.density import Density, Ground
 from stereoview.scene.drawables import Colour, Dots, Drawable, Patch
 
 GROUND: Colour = (17, 22, 32, 255)
 ENVELOPE: Colour = (38, 46, 63, 255)
 _GRID = (*colours.RULE[:3], 60)
 _MOST_SEGMENTS = 4000  # more are quicker as an image
-_CROWD = 2500  # more series than this are drawn in columns two pixels wide
+_CROWD = 5000  # more series than this are drawn in columns two pixels wide
 _MOST_MEANS = 40
 
 
@@ -34,20 +34,11 @@ def line(
     return [page.lines(joined(points), ink, width), Dots(alone, ink, 2 * width * page.unit)]
 
 
-def edged(axes: Axes, x: np.ndarray, values: np.ndarray, ink: Colour, page: Page) -> list[Drawable]:
+def edged(
+    axes: Axes, x: np.ndarray, values: np.ndarray, ink: Colour, page: Page, edge: Colour = GROUND
+) -> list[Drawable]:
     """A line that shows over any number of others."""
-    return line(axes, x, values, GROUND, 7, page)[:1] + line(axes, x, values, ink, 3.5, page)
-
-
-def _groups(selection: Selection, faint: bool) -> list[tuple[np.ndarray, Colour]]:
-    listed, clusters = selection.listed, selection.clusters
-    groups = [(listed, PLAIN)]
-    if clusters:
-        inks = clusters.labels[listed] % len(colours.CLUSTERS)
-        groups = [(listed[inks == i], colours.CLUSTERS[i]) for i in np.unique(inks)]
-    if faint:
-        return [(rows, _towards_the_ground(ink)) for rows, ink in groups]
-    return groups
+    return line(axes, x, values, edge, 7, page)[:1] + line(axes, x, values, ink, 3.5, page)
 
 
 def _towards_the_ground(ink: Colour) -> Colour:
@@ -67,47 +58,50 @@ def overlay(entries: Entries, axes: Axes, page: Page) -> list[Drawable]:
         for entry, mean in enumerate(entries.means[:_MOST_MEANS]):
             drawables += edged(axes, curves.steps, mean, entries.ink(entry), page)
     elif selection.like is not None:
-        drawables += edged(axes, curves.steps, curves.values[selection.like], colours.EVENT, page)
+        drawables += edged(axes, curves.steps, entries.values(0), entries.ink(0), page, colours.INK)
     if len(entries):
-        drawables += edged(axes, curves.steps, entries.values(entries.current), colours.INK, page)
+        ink, edge = (
+            (entries.ink(entries.current), colours.INK) if has_means else (colours.INK, GROUND)
+        )
+        drawables += edged(axes, curves.steps, entries.values(entries.current), ink, page, edge)
     return drawables
 
 
+def _in_view(curves: Curves, axes: Axes) -> tuple[np.ndarray, ...]:
+    """Each step's share of the way across, the lines' heights, and the envelope's two sides."""
+    x, values = axes.thinned(curves.steps, curves.values, 2)
+    # Steps that share an x, as a bin's least and greatest value do, share an envelope too.
+    _, starts, repeats = np.unique(x, return_index=True, return_counts=True)
+    sides = [end.reduceat(end.reduce(values), starts).repeat(repeats) for end in (np.fmax, np.fmin)]
+    return axes.x.share(x), np.ascontiguousarray(axes.y.height(values).T, np.float32), *sides
+
+
 def _crowd(selection: Selection, axes: Axes, faint: bool, page: Page) -> list[Drawable]:
-    curves, rect, memo = selection.curves, axes.rect, selection.level.memo
-    width = int(rect.width) // (1 + (len(selection.listed) > _CROWD)) or 1
+    curves, clusters, listed = selection.curves, selection.clusters, selection.listed
+    rect, memo = axes.rect, selection.level.memo
+    inputs = curves, axes.x, rect.width
+    shares, heights, *sides = memo.get("in view", inputs, lambda: _in_view(curves, axes))
+    inks = colours.CLUSTERS if clusters else (PLAIN,)
+    inks = tuple(map(_towards_the_ground, inks)) if faint else inks
+    groups = clusters.labels % len(inks) if clusters else np.zeros(len(selection.kept), int)
+    width = int(rect.width) // (1 + (len(groups) > _CROWD)) or 1
+    thickness = max(round(page.unit * (2 if len(listed) < 200 else 1)), 1)
 
-    def in_view() -> tuple[np.ndarray, ...]:
-        x, values = axes.thinned(curves.steps, curves.values, 2)
-        envelope = [end.reduce(values) for end in (np.fmin, np.fmax)]
-        if len(x) > 1 and x[0] == x[1]:  # each x has a least and a greatest value
-            envelope = [
-                np.fmin(envelope[0][::2], envelope[0][1::2]).repeat(2),
-                np.fmax(envelope[1][::2], envelope[1][1::2]).repeat(2),
-            ]
-        return axes.x.share(x), np.ascontiguousarray(axes.y.height(values), np.float32), *envelope
+    def counter() -> Density:
+        factor = -rect.height / (axes.y.high - axes.y.low)
+        to_pixels, size = (-factor * axes.y.high, factor), (width, int(rect.height))
+        return Density(shares * width, heights, to_pixels, groups, size, thickness)
 
-    shares, heights, least, most = memo.get("in view", (curves, axes.x, rect.width), in_view)
-    columns, nothing = (np.arange(width) + 0.5) / width, np.nan
-    band = [np.interp(columns, shares, axes.down(end), nothing, nothing) for end in (most, least)]
-    groups, factor = _groups(selection, faint), -rect.height / (axes.y.high - axes.y.low)
-    few = len(selection.listed) * len(shares) <= _MOST_SEGMENTS
-    image = density_image(
-        shares * width,
-        heights,
-        (-factor * axes.y.high, factor),
-        [] if few else groups,
-        Ground(np.array(band) - rect.y, ENVELOPE, GROUND),
-        int(rect.height),
-        max(round(page.unit * (2 if len(selection.listed) < 200 else 1)), 1),
-    )
+    columns, few = (np.arange(width) + 0.5) / width, len(listed) * len(shares) <= _MOST_SEGMENTS
+    band = np.array([np.interp(columns, shares, axes.down(s), np.nan, np.nan) for s in sides])
+    density = memo.get("density", (curves, clusters, axes, thickness), counter)
+    image = density.image(selection.kept & (not few), inks, Ground(band - rect.y, ENVELOPE, GROUND))
     levels = axes.down([value for value, _ in _y_ticks(axes, page)])
-    drawables = [
-        Patch(rect, image),
-        page.lines([((rect.x, y), (rect.right, y)) for y in levels], _GRID, 1),
-    ]
-    for rows, ink in groups if few else ():
-        drawables += line(axes, curves.steps, curves.values[rows], ink, 2, page)
+    grid = page.lines([((rect.x, y), (rect.right, y)) for y in levels], _GRID, 1)
+    drawables = [Patch(rect, image), grid]
+    for group in np.unique(groups[listed]) if few else ():
+        rows = listed[groups[listed] == group]
+        drawables += line(axes, curves.steps, curves.values[rows], inks[group], 2, page)
     return drawables
 
 
@@ -115,14 +109,16 @@ def _y_ticks(axes: Axes, page: Page) -> list[tuple[float, str]]:
     return axes.y.ticks(max(int(axes.rect.height / (55 * page.unit)), 2))
 
 
-def axis_labels(axes: Axes, x_label: str, y_label: str, page: Page) -> list[Drawable]:
+def axis_labels(axes: Axes, curves: Curves, page: Page) -> list[Drawable]:
     rect, unit = axes.rect, page.unit
     across = [
         (float(axes.across(value)), text)
         for value, text in axes.x.ticks(max(int(rect.width / (120 * unit)), 2))
     ]
     marks = [((x, rect.bottom), (x, rect.bottom + 6 * unit)) for x, _ in across]
-    title = " by ".join(filter(None, (y_label, x_label.removeprefix("step"))))
+    title = curves.title
+    if axes.y == curves.y != curves.whole_y:
+        title = "; ".join(filter(None, (title, "a few values lie off the scale")))
     return [
         page.lines([*marks, ((rect.x, rect.bottom), (rect.right, rect.bottom))]),
         *(page.text(text, x, rect.bottom + 20 * unit, 20, anchor="mm") for x, text in across),

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageDraw
 
-from stereoview.analysis.arranging import branches_of, spread_out
+from stereoview.analysis.arranging import branches_of, typical
 from stereoview.app.exhibits.base import room_of
 from stereoview.app.exhibits.cards import cards_of, cluster_inks
-from stereoview.app.exhibits.cloud import Cloud, in_ball
+from stereoview.app.exhibits.cloud import RIM_PLACES, Cloud, in_ball
 from stereoview.app.exhibits.dendrogram import Dendrogram
 from stereoview.app.exhibits.explorer import lists
 from stereoview.app.exhibits.explorer.curves import Axes, Curves
@@ -23,9 +23,8 @@ from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Lines
 from stereoview.scene.exploring import ExplorerSettings
 
-_CARD = 104, 54
-_CARDS = 24  # series that the layout draws as pictures, besides those asked for
-_MOST_LINKS = 40
+_CARD = 116, 60
+_CARDS = 14  # series that the layout draws as pictures, besides those asked for
 
 
 @dataclass(eq=False)
@@ -76,7 +75,7 @@ def _panels(shown: Shown, room: Rect) -> None:
     board.add(*overlay(entries, axes, page), clip=shown.scene)
     if not labelled:
         return
-    board.add(*axis_labels(axes, curves.x_label, curves.y_label, page))
+    board.add(*axis_labels(axes, curves, page))
     gap, top, width = 16 * unit, room.bottom - lower, 0.225 * room.width
     right = Rect(room.right - 12 * unit - width, top, width, lower)
     shown.names = right._replace(x=right.x - gap - width)
@@ -138,13 +137,11 @@ def _layout(shown: Shown, room: Rect) -> None:
     level, curves, listed = selection.level, selection.curves, selection.listed
     layout, axes = level.layout(shown.settings), curves.axes(shown.scene, shown.settings)
     places = level.memo.get("ball", layout, lambda: in_ball(layout.places))
-    pictured, links = listed[: _MOST_LINKS + 1], tuple[tuple[int, int], ...]()
-    if selection.like is not None:
-        links = tuple((selection.like, near) for near in pictured[1:].tolist())
-    elif len(listed) > _CARDS:
+    pictured = listed[: RIM_PLACES - 1]
+    if selection.like is None and len(listed) >= RIM_PLACES:
         inputs = layout, listed.tobytes()
         pictured = listed[
-            level.memo.get("apart", inputs, lambda: spread_out(places[listed], _CARDS))
+            level.memo.get("typical", inputs, lambda: typical(places[listed], _CARDS))
         ]
     if selection.focus is not None:
         pictured = np.union1d(pictured, [selection.focus])
@@ -152,7 +149,7 @@ def _layout(shown: Shown, room: Rect) -> None:
     cards = cards_of(pictured, partial(_sketch, curves, axes), size)
     clusters = selection.clusters
     inks = cluster_inks(clusters.labels) if clusters else np.tile(PLAIN, (len(places), 1))
-    shown.cloud = Cloud(places, inks, cards, selection.kept, selection.focus, links)
+    shown.cloud = Cloud(places, inks, cards, selection.kept, selection.focus, aside=True)
     shown.fidelity = layout.fidelity
 
 
