@@ -16,7 +16,7 @@ from stereoview.workers import Progress
 
 _LANDMARKS = 24, 300
 _PAIRS = 1_000_000  # of an item and a landmark, where that leaves enough landmarks
-_ROUNDS = 12
+_ROUNDS = 25
 
 
 @dataclass(frozen=True, eq=False)

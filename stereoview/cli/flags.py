@@ -53,7 +53,7 @@ def flags_of(group: type, *without: str) -> Any:
     if issubclass(group, ExhibitSettings):
         options = [o for o in options if not is_for_fields(o)]
     flags = [
-        _flag(o, group) for o in options if not set(without) & set(o.path) or o.name == "speed"
+        _flag(o, group) for o in options if not set(without) & {*o.path, o.name} or o.name == "speed"
     ]
     # cyclopts looks into no class that seems to belong to the standard library.
     made = make_dataclass(group.__name__, flags, namespace={"__module__": __name__})

@@ -131,7 +131,8 @@ def load_tour(path: Path, kind: type[Showing] = Settings) -> Tour:
         raise SettingError(f"{path} is a tour of {its}, not of {ours}. Open it there.")
     try:
         where = "data.reading"
-        updated(Reading(), stored.data.reading)
+        if not kind.exhibit:  # an exhibit's own reader checks its options
+            updated(Reading(), stored.data.reading)
         for number, keys in enumerate(stored.stop, 1):
             where = f"stop {number}"
             view = {

@@ -102,6 +102,7 @@ class Exhibit(ABC, Generic[Own, Content]):
     title = ""
     actions: tuple[Action, ...] = ()  # one that has a host's name or control takes it over
     flat_actions: tuple[Action, ...] = ()  # in place of the camera's, while all is flat
+    clipped = False  # its 3D scene keeps to its room, so the words can lie on the screen
     hovers = False  # whether the picture depends on `Stage.pointer`
 
     def settled(self, settings: Own) -> Own:

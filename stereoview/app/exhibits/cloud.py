@@ -80,8 +80,9 @@ class Cloud:
         cards = np.r_[np.full(dots, -1), : len(self.cards.items)]
         middles = view.pixels(self.places[items])
         depths = -(self.places[items] @ view.to_eye[:3, 2] + view.to_eye[3, 2])
-        radius = np.clip(50 * len(items) ** -0.32, 2.5, 13) * stage.page.unit
-        radii = radius * np.where(self.kept[items], 1, 0.55) * np.where(items == self.focus, 1.6, 1)
+        crowds = np.where(self.kept[items], self.kept[items].sum(), 6 * len(items))
+        radii = np.clip(50 * crowds**-0.32, 2, 11) * stage.page.unit
+        radii[items == self.focus] = 13 * stage.page.unit
         halves = np.where(cards[:, None] < 0, radii[:, None], np.divide(self.cards.size, 2))
         halves = np.maximum(halves * (DISTANCE / depths)[:, None], 1.2)
         if self.aside:

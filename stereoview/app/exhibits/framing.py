@@ -40,28 +40,29 @@ def framed(
         replace(stage, pointer=pointer, detail=detail)
         for stage in eye_stages(exhibit, settings, content)
     ]
-    words = _words(exhibit, stages[0].between) if overlay else []
-    words += footnote(stages[0].page)
+    beside, over = _words(exhibit, stages[0].between) if overlay else ([], [])
+    beside += footnote(stages[0].page)
     background = colours.BACKGROUND if overlay else colours.BLACK
     pictures = []
     for index, stage in enumerate(stages if stages[1:] or not moment.eyes_differ else stages * 2):
         scene, eye = [] if content is None else exhibit.layers(stage), stage.eye
-        layers = [*scene, eye.floating(words), *moment.on_top(replace(eye, index=index))]
+        words = replace(eye, shift=0 if exhibit.clipped else eye.shift).floating(beside)
+        layers = [*scene, words, eye.floating(over), *moment.on_top(replace(eye, index=index))]
         pictures.append(Picture(output.size, background, layers))
     return frame_of((pictures[0], pictures[-1]), output, False, moment.offset)
 
 
-def _words(exhibit: Exhibit[Any, Any], stage: Stage[Any, Any]) -> list[Drawable]:
+def _words(exhibit: Exhibit[Any, Any], stage: Stage[Any, Any]) -> tuple[list[Drawable], ...]:
+    """Those beside the scene, and those over it."""
     settings, page, room = stage.settings, stage.page, stage.room
     words = [_line(settings.output.title or exhibit.title, 56, 40, True, page)]
     if stage.content is None:
-        return words
+        return words, []
     report = exhibit.report(stage)
     words.append(_line(report.subtitle, 106, 26, False, page))
     words += column_of(report, exhibit.knobs(settings), settings, stage, page)
-    if report.notice:
-        words += notice(report.notice, room.x + room.width / 2, room.y + 110 * page.unit, page)
-    return words
+    place = room.x + room.width / 2, room.y + 110 * page.unit
+    return words, notice(report.notice, *place, page) if report.notice else []
 
 
 def _line(words: str, y: float, size: float, bold: bool, page: Page) -> Drawable:

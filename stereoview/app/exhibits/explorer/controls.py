@@ -106,7 +106,7 @@ def move_axis(
     curves, name = shown.selection.curves, ("x_range", "y_range")[along]
     axis, usual, whole = ((axes.x, curves.x, curves.x), (axes.y, curves.y, curves.whole_y))[along]
     span, full = axis.high - axis.low, whole.high - whole.low
-    wanted = max(span / 2**doublings, _CLOSEST * full, 10 * axis.dated)
+    wanted = max(span / 2.0**doublings, _CLOSEST * full, 10 * axis.dated)
     if wanted >= full and usual == whole:
         return settings.but(**{name: None})
     wanted = min(wanted, full)

@@ -27,13 +27,14 @@ from stereoview.errors import SettingError
 from stereoview.files import unused_name
 from stereoview.input.knobs import Knob
 from stereoview.scene import colours
+from stereoview.scene.camera import pixel_view
 from stereoview.scene.drawables import Layer, Text
 from stereoview.scene.exploring import ExplorerSettings as Settings
 from stereoview.workers import Progress
 
 
 class SeriesExhibit(Exhibit[Settings, Shown]):
-    kind, hovers = Settings, True
+    kind, hovers, clipped = Settings, True, True
     actions, flat_actions = controls.ACTIONS, controls.FLAT_ACTIONS
 
     def __init__(self, series: Collection, title: str) -> None:
@@ -71,6 +72,7 @@ class SeriesExhibit(Exhibit[Settings, Shown]):
 
     def layers(self, stage: Seen) -> list[Layer]:
         shown, settings, page = stage.content, stage.settings, stage.content.board.page
+        flat = pixel_view(settings.output.size)
         parts, clusters = [*shown.board.parts], shown.selection.clusters
         if overlay_axes(settings, shown):
             # The boxes follow the pointer at once, on the axes that are drawn.
@@ -81,7 +83,7 @@ class SeriesExhibit(Exhibit[Settings, Shown]):
         if not settings.subject.overlay:
             parts = [([d for d in some if not isinstance(d, Text)], clip) for some, clip in parts]
         layers = shown.cloud.layers(stage, shown.scene) if shown.cloud else []
-        return layers + [stage.flat(*part) for part in parts] + self._hovered(stage)
+        return layers + [Layer(flat, *part) for part in parts] + self._hovered(stage)
 
     def _hovered(self, stage: Seen) -> list[Layer]:
         shown, at, page = stage.content, stage.pointer, stage.page
@@ -95,7 +97,7 @@ class SeriesExhibit(Exhibit[Settings, Shown]):
             values, x = entries.values(near[0]), curves.steps[near[1]]
             when = iso(np.datetime64(round(x), "s")) if curves.dated else number_text(x)
             words = [entries.name(near[0]), f"{number_text(values[near[1]])} at {when}"]
-            lit = edged(axes, curves.steps, values, colours.INK, page)
+            lit = edged(axes, curves.steps, values, entries.ink(near[0]), page, colours.INK)
             return [stage.flat(lit, shown.scene), stage.flat(tooltip(words, at, page))]
         if (series := self._series_at(stage, at)) is None:
             return []

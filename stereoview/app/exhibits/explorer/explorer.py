@@ -18,6 +18,8 @@ from stereoview.reading import Reading
 from stereoview.scene.exploring import ExplorerSettings
 from stereoview.scene.tour import Data
 
+_PLAIN = int, float, str, tuple, list, type(None)  # what a tour's file can hold
+
 
 class Explorer(Host[ExplorerSettings, Shown]):
     """Explore many series: query them with timeboxes, and see their clusters and neighbours.
@@ -53,7 +55,8 @@ class Explorer(Host[ExplorerSettings, Shown]):
         }
         ExplorerSettings().but(**settings)  # refused before any file is read
         if data is None and isinstance(series, str | PathLike):
-            data = Data((str(series),))
+            plain = {n: v if isinstance(v, _PLAIN) else str(v) for n, v in loading.items()}
+            data = Data((str(series),), reading=plain)
         series = load_series(series, **loading)
         name = Path(data.files[0]).stem if data and len(data.files) == 1 else ""
         title = (name or series.quantity).replace("_", " ") or "Series"
