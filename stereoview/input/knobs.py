@@ -197,10 +197,10 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
         _starter("prediction"),
     ),
     "clusters": (
-        _ladder("clusters", "Clusters", (None, *range(2, 13))),
-        _choice("likeness", "Method", {name: name for name in _METHODS}),
+        ladder("clusters", "Clusters", (None, *range(2, 13))),
+        choice("likeness", "Method", {name: name for name in _METHODS}),
         Knob("Map", lambda s, _: "likeness" if _shows_likeness(s) else "clusters", _other_map),
-        _choice("yearly", "Plot", {False: "through time", True: "by month"}),
+        choice("yearly", "Plot", {False: "through time", True: "by month"}),
     ),
 }
 
