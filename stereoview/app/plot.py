@@ -135,7 +135,7 @@ class _Axis:
         if self._ends.dtype.kind == "M":
             return time_ticks(self._ends, most)
         if self._logarithmic and high >= 5 * low:
-            values = round_powers(low, high, most + 2)
+            values = round_powers(float(low), float(high), most + 2)
         else:
             values = round_numbers(float(low), float(high), most + 1, self._kind.kind != "f")
         return [(value, number_text(value)) for value in values]

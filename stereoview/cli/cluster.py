@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from stereoview.cli.flags import ReadingFlags, flags_of, given
+from stereoview.cli.exploring import ExplorerFlags, ScreenFlags, Show, Visit
+from stereoview.cli.flags import MovieFlags, ReadingFlags, flags_of, given
 from stereoview.cli.opening import data_of
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.cli.series import (
@@ -32,10 +33,8 @@ if TYPE_CHECKING:
     from stereoview.app.viewer import Viewer
 
     MergingFlags = Any
-    ScreenFlags = Any
 else:
     MergingFlags = flags_of(Merging)
-    ScreenFlags = flags_of(Settings, "subject", "camera", "automaton", "tools", "hand")
 
 _MAPS = ".nc", ".png"
 _MOST_MEMBERS_SHOWN = 4
@@ -51,14 +50,17 @@ def cluster(
     classes: Classes = None,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     as_json: AsJson = False,
+    show: Show = True,
     merging: MergingFlags = None,
     likeness: LikenessFlags = None,
     mvq: MvqFiles | None = None,
     series: SeriesFlags = None,
     reading: ReadingFlags = None,
+    explorer: ExplorerFlags = None,
     screen: ScreenFlags = None,
+    movie: MovieFlags = None,
 ) -> None:
-    """Group the series that behave alike. A field's clusters open on the map.
+    """Group the series that behave alike. They open in the explorer, or a field's on the map.
 
     Example: `stereoview cluster chlorophyll.nc -n 6 -o regions.nc`
 
@@ -67,35 +69,39 @@ def cluster(
     n
         How many clusters. By default, the number from 2 to 12 that parts them most clearly.
     output
-        A .csv file for the labels; a folder for those, the averages and a file per cluster; or
-        for a field, a .nc file or a .png picture of the map.
+        A .csv file for the labels; a folder for those, the averages and a file per cluster; a
+        picture or a movie of the explorer; or for a field, a .nc file or a .png of the map.
     """
     options, merge, mvq = given(likeness, Likeness), given(merging, Merging), mvq or MvqFiles()
     n, settings = checked_count("n", n), given(screen, Settings)
-    inputs = with_classes(find_files(files), classes)
-    mvq.check(options.get("method"), inputs)
+    printing = bool(as_json or classes or mvq != MvqFiles())
+    visit, layout = Visit(files, output, show, printing, explorer, movie), given(series, Series)
     from stereoview.data.series.files import is_field
     from stereoview.data.series.writing import check_folder
 
+    is_mapped = visit.in_window or (output and output.suffix.lower() in _MAPS)
+    on_map = is_mapped and not visit.insists and is_field(files, layout, given(reading, Reading))
+    if (visit.in_window or visit.picture) and not on_map:
+        visit.explore(series, reading, {}, clusters=n, **options, **merge, **settings)
+        if not printing:
+            return print(output) if output else None
+        output = None
+    inputs = with_classes(find_files(files), classes)
+    mvq.check(options.get("method"), inputs)
     kind = "" if not output else "folder" if output.is_dir() else output.suffix.lower() or "folder"
     if output and kind == "folder":
         check_folder(output)
     elif output:
         check_output(output, (".csv", *_MAPS), inputs)
-    layout, windowed = (
-        given(series, Series),
-        not (output or as_json or classes or mvq != MvqFiles()),
-    )
-    on_map = (windowed or kind in _MAPS) and is_field(files, layout, given(reading, Reading))
     if kind in _MAPS and not on_map:
         raise SettingError(
             f"Only a field's clusters make a map. Give a .csv file or a folder, not {output}."
         )
-    if on_map and windowed:
+    if on_map and visit.in_window:
         with _map_viewer(files, reading, settings, n, layout | options | merge) as viewer:
             return viewer.show()
 
-    found = read_series(files, series, reading)
+    found = read_series(files, layout | given(reading, Reading))
     known = classes_of(found, classes)
     with progress_bar("Clustering") as progress:
         from stereoview.analysis.series.comparison import Comparison

@@ -26,6 +26,7 @@ TITLES = {
     "automaton": "Automaton",
     "tools": "Tools",
     "hand": "Pointing",
+    "explorer": "Explorer",
     "movie": "Movies",
 }
 _GROUPS = {name: Group(title, sort_key=order) for order, (name, title) in enumerate(TITLES.items())}
@@ -53,7 +54,9 @@ def flags_of(group: type, *without: str) -> Any:
     if issubclass(group, ExhibitSettings):
         options = [o for o in options if not is_for_fields(o)]
     flags = [
-        _flag(o, group) for o in options if not set(without) & {*o.path, o.name} or o.name == "speed"
+        _flag(o, group)
+        for o in options
+        if not set(without) & {*o.path, o.name} or o.name == "speed"
     ]
     # cyclopts looks into no class that seems to belong to the standard library.
     made = make_dataclass(group.__name__, flags, namespace={"__module__": __name__})

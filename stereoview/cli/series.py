@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from stereoview.cli.flags import flags_of, given
+from stereoview.cli.flags import flags_of
 from stereoview.cli.results import progress_bar
 from stereoview.comparing import Likeness, Series
 from stereoview.errors import DataError, SettingError
 from stereoview.files import check_output
-from stereoview.reading import Reading
 
 if TYPE_CHECKING:
     import numpy as np
@@ -26,7 +25,8 @@ else:
     SeriesFlags, LikenessFlags = flags_of(Series), flags_of(Likeness)
 
 SeriesFiles = Annotated[
-    list[Path], Parameter(help="A table of series, a folder of them, a .npy array, or a field.")
+    list[Path],
+    Parameter(help="A table of series, a folder of them, a .npy array, a field, or a tour."),
 ]
 Classes = Annotated[
     str | None,
@@ -72,9 +72,8 @@ class MvqFiles:
             save_codebooks(mvq, self.codebooks)
 
 
-def read_series(files: list[Path], series: Any, reading: Any) -> "Collection":
+def read_series(files: list[Path], options: dict[str, Any]) -> "Collection":
     """Says what it read, since a table can be read more than one way."""
-    options = given(series, Series) | given(reading, Reading)
     with progress_bar("Reading") as progress:
         from stereoview.data.series.load import load_series
 

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from stereoview.cli.flags import ReadingFlags, given
+from stereoview.cli.exploring import ExplorerFlags, ScreenFlags, Show, Visit
+from stereoview.cli.flags import MovieFlags, ReadingFlags, given
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.cli.series import (
     Classes,
@@ -16,10 +17,12 @@ from stereoview.cli.series import (
     read_series,
     with_classes,
 )
-from stereoview.comparing import Likeness, checked_count
+from stereoview.comparing import Likeness, Series, checked_count
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
 from stereoview.files import check_output
+from stereoview.reading import Reading
+from stereoview.scene.settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,12 +42,16 @@ def similar(
     curve: Path | None = None,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     as_json: AsJson = False,
+    show: Show = True,
     likeness: LikenessFlags = None,
     mvq: MvqFiles | None = None,
     series: SeriesFlags = None,
     reading: ReadingFlags = None,
+    explorer: ExplorerFlags = None,
+    screen: ScreenFlags = None,
+    movie: MovieFlags = None,
 ) -> None:
-    """Find the series that behave most like each one, or like those that you name.
+    """Explore series, or find those that behave most like each one or like those you name.
 
     Example: `stereoview similar gauges.csv --like Tampa -k 10`
 
@@ -62,22 +69,33 @@ def similar(
     curve
         A .png or .csv file for precision against recall, up to k. It needs known classes.
     output
-        The .csv file for the neighbours.
+        The .csv file for the neighbours, or a picture or a movie of the explorer.
     """
     options, mvq = given(likeness, Likeness), mvq or MvqFiles()
     k = checked_count("k", k)
+    printing = bool(as_json or queries or exact or classes or curve or mvq != MvqFiles())
+    visit = Visit(files, output, show and not (like or [])[1:], printing, explorer, movie)
+    if visit.in_window or visit.picture:
+        if queries or (like or [])[1:]:
+            raise SettingError("The explorer draws one series' neighbours. Name one with --like.")
+        settings = options | given(screen, Settings) | {"like": like and like[0], "neighbours": k}
+        visit.explore(series, reading, {"lines": "plain"}, **settings)
+        if not printing:
+            return print(output) if output else None
+        output = None
     inputs = with_classes(find_files([*files, *filter(None, [queries])]), classes)
     mvq.check(options.get("method"), inputs)
     for path, suffixes in ((output, (".csv",)), (curve, (".png", ".csv"))):
         if path:
             check_output(path, suffixes, inputs)
-    found = read_series(files, series, reading)
+    loading = given(series, Series) | given(reading, Reading)
+    found = read_series(files, loading)
     known = classes_of(found, classes)
     if curve and (known is None or queries):
         raise SettingError(
             "--curve scores series of known classes. Add --classes, without --queries."
         )
-    new = read_series([queries], series, reading) if queries else None
+    new = read_series([queries], loading) if queries else None
     with progress_bar("Searching") as progress:
         from stereoview.analysis.series.mining import searching, usual_k
         from stereoview.analysis.series.quality import precision_recall

@@ -67,7 +67,9 @@ class Exploring:
     )
     domain: Literal["time", "frequency"] = option("time", "Draw the series, or their spectra.")
     lines: Literal["coloured", "patterns", "plain"] = option(
-        "coloured", "Each series in its cluster's colour, each cluster's mean, or no clusters."
+        "coloured",
+        "Each series in its cluster's colour, each cluster's mean, or no clusters, as `similar` "
+        "begins.",
     )
     clusters: Annotated[int, Meta(ge=1)] | None = option(
         None, "How many clusters. By default, the number that parts the series most clearly."

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from PIL import Image
 from rigs.desk import until
 from rigs.pegboard import PegSettings
 from rigs.series import hosted, ramps
@@ -16,6 +17,7 @@ from stereoview.app.exhibits.framing import framed
 from stereoview.app.exhibits.host import Host
 from stereoview.app.exhibits.talk import actions_of
 from stereoview.app.staging import Moment
+from stereoview.cli import app
 from stereoview.errors import SettingError, StereoviewError
 from stereoview.input.actions import DEVICES
 from stereoview.scene import colours
@@ -186,7 +188,7 @@ def test_a_fields_cells_take_dates_and_a_click_on_the_map():
         ({"timeboxes": "9,2,3,5"}, "start first"),
         ({"timeboxes": "2005-01,2005-06,3,5"}, "numbers, not dates"),
         ({"focus": "nobody"}, "No series is named"),
-        ({"like": 90}, "no row 90"),
+        ({"like": 90}, "from 0 to 89"),
         ({"inside": "3/3"}, "as in 2/6"),
         ({"y_range": (2, 1)}, "lower end first"),
         ({"clusters": 91}, "cannot make 91"),
@@ -313,3 +315,26 @@ def test_the_window_draws_a_box_and_outlasts_a_failure(desk):
         desk.ask("viewer.set(clusters=500)")
         until(lambda: desk["clusters"] == 3)
         assert "cannot make 500" in desk.errors.read_text()
+
+
+def test_both_commands_draw_the_explorer_and_open_its_tour(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    np.savetxt("ramps.txt", ramps())
+    same = {"size": "640x360", "method": "euclidean"}
+
+    def drawn(*words):
+        flags = [f"--{name}={value}" for name, value in same.items()]
+        app([*words, *flags, "-o", "out.png"], result_action="return_value")
+        return np.asarray(Image.open("out.png"))
+
+    with stereoview.Explorer("ramps.txt", keep=(-9, 9), tour="talk.toml", **same) as explorer:
+        explorer.set(like="4", neighbours=3, lines="plain")
+        words = "similar", "ramps.txt", "--keep=-9,9", "--like", "4", "-k", "3"
+        assert (drawn(*words) == explorer.snapshot()).all()
+        explorer.set(like=None, lines="coloured", clusters=4, view="dendrogram")
+        store = next(a for a in actions_of(explorer._talk.exhibit) if a.name == "store")
+        explorer._talk.perform(store, 1, 0)
+        assert (drawn("cluster", "talk.toml") == explorer.snapshot()).all()
+    assert capsys.readouterr().out.split() == ["out.png"] * 2
+    with pytest.raises(SettingError, match="--x-range is for the explorer"):
+        app(["cluster", "ramps.txt", "--x-range", "1,5", "--json"])

@@ -1,6 +1,6 @@
 """Look at many series at once: bin their points, and keep those that pass through a timebox."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def binned(x: np.ndarray, values: np.ndarray, size: int, keep: str) -> tuple[np.
     if keep == "mean":
         blocks = np.array_split(values, values.size // _BLOCK_VALUES + 1)
         return middles, np.concatenate([_means(block, starts) for block in blocks])
-    ends = {"min": [np.fmin], "max": [np.fmax], "both": [np.fmin, np.fmax]}[keep]
+    ends: Any = {"min": [np.fmin], "max": [np.fmax], "both": [np.fmin, np.fmax]}[keep]
     kept = np.stack([end.reduceat(values, starts, axis=1) for end in ends], axis=2)
     return middles.repeat(len(ends)), kept.reshape(len(values), len(ends) * len(starts))
 

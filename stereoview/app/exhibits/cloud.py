@@ -114,7 +114,8 @@ class Cloud:
         drawables: list[Drawable] = []
         for at in np.flatnonzero(cards >= 0) if self.aside else ():
             tie = view.pixels(self.places[items[at]]), middles[at]
-            drawables.append(page.lines([tie], (*inks[at, :3].tolist(), 150)))
+            red, green, blue, _ = inks[at].tolist()
+            drawables.append(page.lines([tie], (red, green, blue, 150)))
         drawables.append(self.cards.sprites(middles, halves, cards, inks, frames))
         return [
             Layer(view, [guides] if stage.settings.subject.overlay else [], room),

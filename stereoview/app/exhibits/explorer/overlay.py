@@ -98,7 +98,7 @@ def _crowd(selection: Selection, axes: Axes, faint: bool, page: Page) -> list[Dr
     image = density.image(selection.kept & (not few), inks, Ground(band - rect.y, ENVELOPE, GROUND))
     levels = axes.down([value for value, _ in _y_ticks(axes, page)])
     grid = page.lines([((rect.x, y), (rect.right, y)) for y in levels], _GRID, 1)
-    drawables = [Patch(rect, image), grid]
+    drawables: list[Drawable] = [Patch(rect, image), grid]
     for group in np.unique(groups[listed]) if few else ():
         rows = listed[groups[listed] == group]
         drawables += line(axes, curves.steps, curves.values[rows], inks[group], 2, page)

@@ -34,14 +34,8 @@ class Names:
     """The whole collection's series, as the settings `focus` and `like` name them."""
 
     def __init__(self, series: Collection) -> None:
-        self._names, self._row_named = series.names, lru_cache(16)(series.index_of)
-
-    def row_of(self, series: int | str) -> int:
-        if isinstance(series, str):
-            return self._row_named(series)
-        if not -len(self._names) <= series < len(self._names):
-            raise SettingError(f"There is no row {series}: there are {len(self._names):,} series.")
-        return series % len(self._names)
+        self._names = series.names
+        self.row_of = lru_cache(16)(lambda wanted: int(series.rows_of(wanted)[0]))
 
     def reference(self, row: int) -> int | str:
         """Its name, which outlasts a change of the file; or its row, if others share the name."""
