@@ -222,7 +222,7 @@ def between(start: Settings, end: Settings, share: float, space: Space) -> Setti
         return end
     eased = _eased(share)
     changes = {
-        "wipe": _blended(start, end, "wipe", eased),
+        **{name: _blended(start, end, name, eased) for name in ("wipe", "space_share")},
         "time": round(_blended(start, end, "time", eased)),
         "play": False,
     }
