@@ -6,41 +6,50 @@ from typing import TYPE_CHECKING, Any
 from stereoview.errors import DataError, DisplayError, SettingError, StereoviewError
 
 if TYPE_CHECKING:
+    from stereoview.analysis.outliers import outliers
     from stereoview.analysis.periodicity import periods, power_map
     from stereoview.analysis.prediction.maps import probability_map
     from stereoview.analysis.prediction.points import predict
     from stereoview.analysis.regions.classifier import RegionClassifier
     from stereoview.analysis.regions.finding import regions
     from stereoview.analysis.scores import score
+    from stereoview.analysis.series.mining import cluster, similar
     from stereoview.analysis.tracking import track
+    from stereoview.app.exhibits.explorer.explorer import Explorer
     from stereoview.app.exhibits.regions import view_regions
     from stereoview.app.viewer import Viewer
     from stereoview.data.forcing import load_forcing
     from stereoview.data.groups import load_groups
     from stereoview.data.load import load
     from stereoview.data.samples import load_samples
+    from stereoview.data.series.load import load_series
     from stereoview.sim.automaton import forecast, simulate
     from stereoview.sim.fitting import fit
 
 __all__ = [
     "DataError",
     "DisplayError",
+    "Explorer",
     "RegionClassifier",
     "SettingError",
     "StereoviewError",
     "Viewer",
+    "cluster",
     "fit",
     "forecast",
     "load",
     "load_forcing",
     "load_groups",
     "load_samples",
+    "load_series",
+    "outliers",
     "periods",
     "power_map",
     "predict",
     "probability_map",
     "regions",
     "score",
+    "similar",
     "simulate",
     "track",
     "view_regions",
@@ -48,12 +57,14 @@ __all__ = [
 
 # Imported on first use, so that `import stereoview` loads neither OpenGL nor numba.
 _HOMES = {
+    "Explorer": "app.exhibits.explorer.explorer",
     "Viewer": "app.viewer",
     "fit": "sim.fitting",
     "forecast": "sim.automaton",
     "score": "analysis.scores",
     "track": "analysis.tracking",
     "periods": "analysis.periodicity",
+    "outliers": "analysis.outliers",
     "predict": "analysis.prediction.points",
     "regions": "analysis.regions.finding",
     "RegionClassifier": "analysis.regions.classifier",
@@ -65,6 +76,9 @@ _HOMES = {
     "load": "data.load",
     "load_samples": "data.samples",
     "simulate": "sim.automaton",
+    "similar": "analysis.series.mining",
+    "cluster": "analysis.series.mining",
+    "load_series": "data.series.load",
 }
 
 

@@ -1,5 +1,6 @@
 """The options of reading, comparing and clustering series, which Python and the commands share."""
 
+import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from stereoview.errors import SettingError
 from stereoview.options import numbers, option
 
 Method = Literal[
@@ -23,6 +25,17 @@ Method = Literal[
     "log-rms",
 ]
 SPECTRAL = ("rms", "normalised-rms", "log-rms")
+
+
+def checked_count(name: str, value: Any) -> int | None:
+    if value is None:
+        return None
+    try:
+        if not isinstance(value, bool) and operator.index(value) >= 1:
+            return int(value)
+    except TypeError:
+        pass
+    raise SettingError(f"{name} cannot be {value!r}: expected a whole number from 1 up.")
 
 
 def _per_level(kind: type, least: int, example: str) -> Callable[[Any], Any]:
@@ -51,7 +64,7 @@ def _range(value: Any) -> tuple[float, ...]:
 class Series:
     series_in: Literal["auto", "rows", "columns", "long", "cells"] = option(
         "auto",
-        "Where a table's series lie. Long has a row for each value; cells grids a table of samples.",
+        "Where a table's series lie. Long has a row for each value; cells grids samples.",
     )
     name_column: str | None = option(None, "The column that names the series.", str)
     keep: tuple[float, float] | None = option(
@@ -116,3 +129,10 @@ class Merging:
         "The distance between clusters. Mean compares their mean series or spectra. Auto is "
         "ward, or with a threshold mean where the method allows, else average.",
     )
+
+
+@dataclass(frozen=True)
+class Clustering:
+    series: Series = field(default_factory=Series)
+    likeness: Likeness = field(default_factory=Likeness)
+    merging: Merging = field(default_factory=Merging)

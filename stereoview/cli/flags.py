@@ -26,6 +26,7 @@ TITLES = {
     "automaton": "Automaton",
     "tools": "Tools",
     "hand": "Pointing",
+    "explorer": "Explorer",
     "movie": "Movies",
 }
 _GROUPS = {name: Group(title, sort_key=order) for order, (name, title) in enumerate(TITLES.items())}
@@ -41,6 +42,7 @@ def _flag(option: Option, owner: type) -> tuple[str, Any, Any]:
     parameter = Parameter(
         help=option.help + f" One of {', '.join(choices)}." * (len(choices) >= 5) + default,
         group=_GROUPS.get(group, group.capitalize()),
+        alias=f"-{option.name}" if len(option.name) == 1 else None,
         allow_leading_hyphen=True,
         metavar="|".join(choices) if 0 < len(choices) < 5 else "VALUE",
     )
@@ -53,7 +55,9 @@ def flags_of(group: type, *without: str) -> Any:
     if issubclass(group, ExhibitSettings):
         options = [o for o in options if not is_for_fields(o)]
     flags = [
-        _flag(o, group) for o in options if not set(without) & set(o.path) or o.name == "speed"
+        _flag(o, group)
+        for o in options
+        if not set(without) & {*o.path, o.name} or o.name == "speed"
     ]
     # cyclopts looks into no class that seems to belong to the standard library.
     made = make_dataclass(group.__name__, flags, namespace={"__module__": __name__})

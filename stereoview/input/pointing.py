@@ -8,7 +8,7 @@ from stereoview.errors import SettingError
 from stereoview.input.changes import Bounds, Change, turn
 from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
-from stereoview.scene.tooling import MOST_DABS, POINTING
+from stereoview.scene.tooling import MOST_DABS, OUTLYING, POINTING
 
 Place = tuple[float, float]
 
@@ -52,6 +52,8 @@ def moved(settings: Settings, place: Place, bounds: Bounds) -> Settings:
     after = settings.but(cursor=(x, y))
     if pen and settings.tools.tool == "periods" and x != pen[0] and y != pen[1]:
         return after.but(area=np.sort([pen, (x, y)], axis=0).ravel())
+    if pen and settings.tools.tool == "clusters":
+        return after.but(like=(x, y))
     if pen and settings.tools.tool == "paint":
         away = np.subtract((x, y), pen)
         count = int(np.hypot(*away / space.longer_side) / (settings.hand.brush / 3))
@@ -78,6 +80,8 @@ def press(settings: Settings, amount: float, bounds: Bounds) -> Settings:
     settings = settings.but(pen=place)
     if settings.tools.tool == "periods":
         return settings
+    if settings.tools.tool == "clusters":
+        return settings.but(like=place, alike="cell")
     return _painted(settings, [place]).but(origin="painted", origin_time=now, play=False)
 
 
@@ -92,11 +96,15 @@ def clear(settings: Settings, amount: float, bounds: Bounds) -> Settings:
         return settings.but(origin="observed", origin_time=None)
     if tool == "tune":
         return replace(settings, automaton=replace(Settings().automaton, ahead=settings["ahead"]))
+    if tool == "outliers":
+        usual = Settings()
+        return settings.but(**{name: usual[name] for name in (*OUTLYING.values(), "look_at")})
     names = {
         "paint": ("painted",),
         "track": ("pick",),
         "periods": ("area", "during", "period"),
         "predict": ("thresholds",),
+        "clusters": ("like",),
     }.get(tool, ())
     its_origin = {"paint": "painted", "track": "track", "predict": "prediction"}.get(tool)
     origin = {"origin": "observed", "origin_time": None} if settings["origin"] == its_origin else {}

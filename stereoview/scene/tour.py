@@ -135,7 +135,8 @@ def load_tour(path: Path, kind: type[Showing] = Settings) -> Tour:
         raise SettingError(f"{path} is a tour of {its}, not of {ours}. Open it there.")
     try:
         where = "data.reading"
-        updated(Reading(), stored.data.reading)
+        if not kind.exhibit:  # an exhibit's own reader checks its options
+            updated(Reading(), stored.data.reading)
         for number, keys in enumerate(stored.stop, 1):
             where = f"stop {number}"
             view = {
@@ -225,7 +226,7 @@ def between(start: Settings, end: Settings, share: float, space: Space) -> Setti
         return end
     eased = _eased(share)
     changes = {
-        "wipe": _blended(start, end, "wipe", eased),
+        **{name: _blended(start, end, name, eased) for name in ("wipe", "space_share")},
         "time": round(_blended(start, end, "time", eased)),
         "play": False,
     }

@@ -1,14 +1,18 @@
 """Save series, and clusters of them, as CSV."""
 
 import re
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
+from stereoview.data.formats.netcdf import LOCK
 from stereoview.data.series.collection import Collection, collection_of
 from stereoview.data.writing import write_csv
 from stereoview.errors import SettingError
+from stereoview.files import written_whole
 
 _OWN_FILES = re.compile(r"(cluster-\d+|averages|labels)\.csv")
 
@@ -31,18 +35,40 @@ def averages(series: Collection, labels: np.ndarray) -> Collection:
 def listing(series: Collection, **columns: np.ndarray) -> pd.DataFrame:
     """A row for each series: its name, these columns, and its details."""
     own = pd.DataFrame({"name": series.names, **columns})
-    return own.join(series.details.rename(columns=str), rsuffix=" (given)")
+    return own.join(series.details.rename(columns=lambda c: f"{c} (given)" if c in own else str(c)))
 
 
 def write_series(series: Collection, path: Path) -> None:
     """The longer side runs down the sheet, since a spreadsheet has more rows than columns."""
-    steps = pd.Index(series.x).astype(str)
-    if len(series) < len(steps):
+    if len(series) < len(series.x):
         table = pd.DataFrame(series.values.T, columns=series.names)
         table.insert(0, "time" if series.is_dated else "step", series.x, allow_duplicates=True)
     else:
+        steps = pd.Index(series.x).astype(str)
         table = pd.concat([listing(series), pd.DataFrame(series.values, columns=steps)], axis=1)
     write_csv(table, path)
+
+
+def write_cluster_map(series: Collection, labels: np.ndarray, method: str, path: Path) -> None:
+    """Save a field's clusters as NetCDF: `cluster` over the map, and their `mean` over time."""
+    means = averages(series, labels)
+    attrs = {"long_name": "cluster", "method": method}
+    about = {"long_name": f"mean {series.quantity}".strip(), "units": series.units}
+    dataset = xr.Dataset(
+        {
+            "cluster": series.on_map(labels)
+            .drop_indexes(["lon", "lat"], errors="ignore")
+            .assign_attrs(attrs),
+            "mean": (("label", "time"), means.values, about),
+            "cells": ("label", means.details.members.to_numpy(np.int32)),
+        },
+        {"label": np.arange(len(means), dtype=np.int32), "time": series.x},
+        {"Conventions": "CF-1.8"},
+    )
+    dataset = dataset.swap_dims(x="lon", y="lat") if "lon" in dataset.coords else dataset
+    encoding = {"cluster": {"dtype": "int16", "_FillValue": -1, "zlib": True}}
+    with LOCK, written_whole(path) as scratch:
+        dataset.to_netcdf(scratch, engine="netcdf4", encoding=encoding)
 
 
 def check_folder(folder: Path) -> None:
@@ -58,9 +84,17 @@ def check_folder(folder: Path) -> None:
 def write_clusters(series: Collection, labels: np.ndarray, folder: Path) -> list[Path]:
     """Save labels.csv, averages.csv, and each cluster's series as cluster-N.csv."""
     check_folder(folder)
-    folder.mkdir(exist_ok=True)
-    write_csv(listing(series, cluster=labels), folder / "labels.csv")
-    write_series(averages(series, labels), folder / "averages.csv")
-    for label in np.unique(labels):
-        write_series(series.take(labels == label), folder / f"cluster-{label}.csv")
-    return sorted(file for file in folder.iterdir() if _OWN_FILES.fullmatch(file.name))
+    files = {"averages.csv": averages(series, labels)}
+    files |= {f"cluster-{label}.csv": series.take(labels == label) for label in np.unique(labels)}
+    try:
+        # None of the files takes its place until all are written.
+        with tempfile.TemporaryDirectory(
+            prefix=".partial-", dir=folder if folder.is_dir() else folder.parent
+        ) as scratch:
+            write_csv(listing(series, cluster=labels), Path(scratch, "labels.csv"))
+            for name, members in files.items():
+                write_series(members, Path(scratch, name))
+            folder.mkdir(exist_ok=True)
+            return [Path(scratch, name).replace(folder / name) for name in ("labels.csv", *files)]
+    except OSError as error:
+        raise SettingError(f"Cannot write in {folder}: {error.strerror or error}.") from error
