@@ -7,7 +7,7 @@ from typing import Literal, get_args, get_origin
 import numpy as np
 import pandas as pd
 
-from stereoview import Viewer, load
+from stereoview import Viewer, load, regions, view_regions
 from stereoview.cli.flags import TITLES
 from stereoview.data.samples import COLUMNS
 from stereoview.data.synthetic import LEVEL, demo_observations, demo_samples
@@ -74,6 +74,18 @@ def outliers_picture() -> None:
         viewer.save(DOCS / "images/outliers.png")
 
 
+def regions_picture() -> None:
+    """Noise in a ball, in which one group has a ring and the other a spot."""
+    z, y, x = np.indices((64, 64, 64)) - 31.5
+    ring = np.exp(-((np.hypot(x + 4, y + 2) - 15) ** 2 + (z + 4 - 0.3 * x) ** 2) / 30)
+    spot = np.exp(-((x - 8) ** 2 + (y - 4) ** 2 + (z - 18) ** 2) / 60)
+    cases = np.random.default_rng(0).normal(size=(2, 30, 64, 64, 64))
+    cases += np.array([ring * (1.2 + x / 40), 1.6 * spot])[:, None]
+    found = regions(*np.where(x**2 + y**2 + z**2 < 31**2, cases, np.nan))
+    with view_regions(found, size=(1600, 900)) as viewer:
+        viewer.save(DOCS / "images/regions.png")
+
+
 if __name__ == "__main__":
     for path, text in pages().items():
         path.write_text(text, "utf-8")
@@ -81,3 +93,4 @@ if __name__ == "__main__":
         with Viewer(demo_observations(), level=LEVEL, **{"size": (1600, 900)} | chosen) as viewer:
             viewer.save(DOCS / "images" / f"{name}.png")
     outliers_picture()
+    regions_picture()

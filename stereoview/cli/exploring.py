@@ -51,7 +51,7 @@ class Visit:
         self._own, self._filming = given(explorer, ExplorerSettings), given(movie, Movie)
         self.picture = output if output and output.suffix.lower() in SUFFIXES else None
         self.insists = bool(self._own or self._filming or self._tour)  # on the explorer
-        self.in_window = may_open and _has_display()
+        self.in_window = may_open and can_show()
         if self.insists and not (self.picture or self.in_window):
             cure = "Add -o picture.png to draw it to a file."
             if may_open:
@@ -86,7 +86,7 @@ class Visit:
                 explorer.show()
 
 
-def _has_display() -> bool:
+def can_show() -> bool:
     from stereoview.render.window import has_display
 
     return has_display()

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
+from stereoview.cli.exploring import Show, can_show
 from stereoview.cli.flags import MovieFlags, ReadingFlags, flags_of, given
 from stereoview.cli.opening import data_of, split_tour
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
@@ -64,7 +65,7 @@ def regions(
     *,
     output: Annotated[list[Path] | None, Parameter(alias="-o")] = None,
     as_json: AsJson = False,
-    show: bool = True,
+    show: Show = True,
     sources: GroupFlags | None = None,
     grouping: GroupingFlags = None,
     cases: CaseFlags | None = None,
@@ -83,8 +84,6 @@ def regions(
     output
         The regions as a table (.csv) or a map (.nii, .nii.gz, .nc), or the scene as a picture
         or a movie. It may be repeated.
-    show
-        Open the scene in a window, if there is a display and neither `-o` nor `--json`.
     """
     from stereoview.app.export import SUFFIXES
 
@@ -101,15 +100,22 @@ def regions(
     inputs = case_files([*data.paths, *(cases.classify or ())])
     for path in outputs:
         check_output(path, (*_SAVED, *SUFFIXES), inputs)
+    pictures = [path for path in outputs if path.suffix.lower() in SUFFIXES]
+    in_window = show and not outputs and not as_json and can_show()
+    unused = [name for name in typed if name not in options] * (not in_window) + [*filming]
+    if unused and not pictures:
+        raise SettingError(
+            f"--{unused[0].replace('_', '-')} is for the scene, which is not being drawn. Add -o "
+            "with the name of a picture or a movie."
+        )
     found = _found(data, options, is_typed=not first_stop)
     results = _summary(found) | _of_cases(found, cases, how, data)
-    pictures = [path for path in outputs if path.suffix.lower() in SUFFIXES]
     for path in outputs:
         if path not in pictures:
             write_regions(found, path)
     if not as_json:
         _print(results, brief=bool(outputs))
-    if pictures or (show and not outputs and not as_json and _has_display()):
+    if pictures or in_window:
         from stereoview.app.exhibits.regions import view_regions
 
         with view_regions(found, tour=tour, data=data, **typed) as viewer:
@@ -121,12 +127,6 @@ def regions(
         print_json(results)
     elif outputs:
         print(*outputs, sep="\n")
-
-
-def _has_display() -> bool:
-    from stereoview.render.window import has_display
-
-    return has_display()
 
 
 def _named(
@@ -236,8 +236,8 @@ def _print(results: dict[str, Any], brief: bool) -> None:
     if not brief:
         print(" against ".join(f"{name} ({size:,})" for name, size in results["groups"].items()))
         print(
-            f"{len(table):,} region{'s' * (len(table) != 1)} from {results['tests']:,} tests. "
-            f"Voxel by voxel takes {results['voxel_tests']:,}."
+            f"{len(table):,} region{'s' * (len(table) != 1)} from {results['tests']:,} tests, "
+            f"among {results['voxel_tests']:,} cells that vary."
         )
     if len(table) and not brief:
         print_table(table[:_LISTED])

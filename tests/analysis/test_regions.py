@@ -152,6 +152,13 @@ def test_a_planted_region_is_found_with_few_tests(shape, noise):
     assert 0 < found.tests == len(found.trials) < 0.05 * mask.size
 
 
+@pytest.mark.parametrize("shape", [(64, 64), (28, 28, 28)])
+def test_a_soft_region_is_outlined_at_half_its_height(shape):
+    a, b, _ = planted(shape, effect=0)
+    hill = np.exp(-((np.indices(shape) / shape[0] - 0.5) ** 2).sum(axis=0) / 0.03)
+    assert dice(regions(a + 1.5 * hill, b).mask, hill > 0.5) > 0.7
+
+
 def test_regions_of_other_strengths_and_signs_are_each_outlined():
     a, b = np.random.default_rng(0).normal(size=(2, 30, 64, 64))
     boxes = np.s_[8:20, 8:20], np.s_[40:56, 10:26], np.s_[30:44, 44:58]

@@ -99,7 +99,8 @@ class Study:
             log.warning("The whole volume differs, so it was not split. Set least_depth to 1.")
         if is_pyramid and contrast.outline and len(kept):
             owners = traced(groups, cells, months, parts, verdict, kept)
-            tellers = _smallest_windows(parts, kept)
+            # A cell whose own box is not significant counts as only just so.
+            tellers = np.where(verdict.significant[parts.leaves], parts.leaves, np.int32(kept[-1]))
         else:
             kept = _finest(parts, kept) if is_pyramid else kept
             owners = parts.painted(kept)
@@ -120,14 +121,6 @@ def _check_seen(table: np.ndarray, groups: Groups) -> None:
                 f"Fewer than 2 cases of the group {name!r} have any value: the others are missing "
                 "throughout. Choose other cases."
             )
-
-
-def _smallest_windows(parts: Parts, kept: np.ndarray) -> np.ndarray:
-    """The smallest significant window on each cell, or else the cell's own box."""
-    assert parts.steps is not None
-    kept = kept[np.argsort(-parts.steps[kept], kind="stable")].astype(np.int32)
-    places = parts.painted(kept)
-    return np.where(places >= 0, kept[places], parts.leaves)
 
 
 def _finest(parts: Parts, kept: np.ndarray) -> np.ndarray:

@@ -20,7 +20,9 @@ from stereoview.kernels import kernel
 _BLURS = (0, 0.5, 0.7, 1, 1.4, 2, 2.8, 4, 5.6, 8, 11, 16)
 _CLEAR = 6.5  # a peak this far above the noise needs no more smoothing
 _NEARLY = 0.8  # nor does one that more smoothing would lift little
-_LEAST_WITHIN = 0.4  # the share of a cell's variance that is always taken to be noise
+_LEAST_WITHIN = 0.4  # the share of a cell's variance that it cannot rule out as noise
+_STEEP = 1.2  # the rise within a few cells that makes a flank, and not a plateau
+_SPECK = 0.05  # what holds less of its window's difference is noise, and not what it found
 _LOWEST = 1.5  # no contour is drawn nearer to the noise than this
 
 
@@ -41,9 +43,7 @@ class _Difference:
         with np.errstate(invalid="ignore", divide="ignore"):
             weight = size_a * size_b / (size_a + size_b)
             height = (sums[0] + sums[1]) / size_a - (sums[2] + sums[3]) / size_b
-            # A cell's spread includes the groups' difference, which would flatten the highest.
-            between = weight / (size_a + size_b) * height**2
-            height /= np.sqrt(np.maximum(1 - between, _LEAST_WITHIN))
+            within = np.nan_to_num(1 - weight / (size_a + size_b) * height**2, nan=1).clip(0)
             means = np.nan_to_num(sums / counts)
             noise = (means[0] - means[1] + means[2] - means[3]) / np.sqrt(
                 weight * (1 / counts).sum(axis=0)
@@ -58,6 +58,16 @@ class _Difference:
             whole[self.varying] = np.nan_to_num(values, posinf=0, neginf=0)
             return whole
 
+        # A cell's spread includes the groups' difference, which would flatten the highest. Few
+        # cases measure the rest badly, so it is believed to be small only if its neighbours' is.
+        if not cells.is_binary:
+            variance = (cells.scale.min() / cells.scale) ** 2
+            sums, counts = (
+                ndimage.uniform_filter(laid_out(each), 3)[self.varying]
+                for each in (within * variance, np.ones(len(within)))
+            )
+            least = np.clip(sums / counts / variance, 1e-3, _LEAST_WITHIN)
+            height /= np.sqrt(np.maximum(within, least))
         self.height, self._noise = laid_out(height), laid_out(noise)
         self.weight = laid_out(weight / weight.max())
         self.comparable = self.weight > 0
@@ -129,13 +139,16 @@ def traced(
         if not len(free):
             continue
         side = len(inside) ** (1 / max(sum(length > 1 for length in shape), 1))
-        heights, noise, peak = _clearest(difference, free, sign, side)
-        sides = np.array((1, *shape)[-3:])
-        grown = _grown(
-            heights, raw, weight, sign, peak, _LOWEST * noise, owners, barred[sign], sides
-        )
-        owners[grown] = place
-        left -= np.bincount(leaves[grown], raw[grown], parts.leaf_count)
+        blur, peak = _clearest(difference, free, sign, side)
+        heights, noise = difference.smoothed(blur)
+        if _is_skirt(heights, sign, peak, blur, owners):
+            continue
+        sides, maps = np.array((1, *shape)[-3:]), (heights.ravel(), raw, weight)
+        grown = _grown(*maps, sign, peak, _LOWEST * noise, owners, barred[sign], sides)
+        taken = np.bincount(leaves[grown], raw[grown], parts.leaf_count)
+        if not place or (weights @ taken[own]) / (weights @ left[own]) > _SPECK:
+            owners[grown] = place
+            left -= taken
 
     result = np.full(cells.shape, -1, np.int32)
     result[difference.box] = np.where(difference.comparable, owners.reshape(shape), -1)
@@ -157,17 +170,30 @@ def _core(parts: Parts, window: int) -> np.ndarray:
 
 def _clearest(
     difference: _Difference, cells: np.ndarray, sign: int, side: float
-) -> tuple[np.ndarray, float, int]:
+) -> tuple[float, int]:
     """The least smoothing that lifts a peak among the cells clear of the noise, or nearly best."""
     tried, clear = [], _CLEAR + np.sqrt(2 * np.log(len(cells)))  # the highest of many is lucky
     for blur in _BLURS:
         heights, noise = difference.smoothed(blur)
         peak = int(cells[np.argmax(sign * heights.ravel()[cells])])
-        tried.append((sign * heights.flat[peak] / max(noise, 1e-9), heights.ravel(), noise, peak))
+        tried.append((sign * heights.flat[peak] / max(noise, 1e-9), blur, peak))
         if tried[-1][0] >= clear or blur >= side / 2:
             break
     enough = min(clear, _NEARLY * max(each[0] for each in tried))
     return next((each for each in tried if each[0] >= enough), tried[0])[1:]
+
+
+def _is_skirt(heights: np.ndarray, sign: int, cell: int, blur: float, owners: np.ndarray) -> bool:
+    """Whether a steep climb from a cell ends in a region, so that it lies on that one's flank."""
+    reach = round(2 + 2 * blur)
+    while owners[cell] < 0:
+        corner = np.maximum(np.subtract(np.unravel_index(cell, heights.shape), reach), 0)
+        near = sign * heights[tuple(slice(low, low + 2 * reach + 1) for low in corner)]
+        if near.max() <= _STEEP * abs(heights.flat[cell]):
+            return False
+        highest = corner + np.unravel_index(near.argmax(), near.shape)
+        cell = int(np.ravel_multi_index(tuple(highest), heights.shape))
+    return True
 
 
 @kernel
@@ -182,23 +208,25 @@ def _grown(
     barred: np.ndarray,
     sides: np.ndarray,
 ) -> np.ndarray:
-    """Add the highest free neighbour, until it is under half the region's mean height.
+    """Add the highest free neighbour, until it is under half the mean of the highest 40%.
 
     Cells are barred while they wait at the edge, and are let go at the end.
     """
     edge, cells = [(-sign * np.float64(heights[peak]), peak)], [peak][:0]
     barred[peak] = True
     total = smooth = mass = 0.0
+    halves = [0.0]  # of the mean height, after each cell
     strides = (sides[1] * sides[2], sides[2], 1)
     while edge:
         height, cell = -edge[0][0], edge[0][1]
-        # Smoothing lowers a small region, so its height is taken from the cells as they are.
-        if cells and height < max(min(total, 1.4 * smooth) / mass / 2, floor, 1e-9):
+        if cells and height < max(halves[len(cells) * 2 // 5 + 1], floor, 1e-9):
             break
         heapq.heappop(edge)
         cells.append(cell)
         total, smooth = total + sign * raw[cell], smooth + height * weight[cell]
         mass += weight[cell]
+        # Smoothing lowers a small region, so its height is taken from the cells as they are.
+        halves.append(min(total, 1.4 * smooth) / mass / 2)
         for axis in range(3):
             along = cell // strides[axis] % sides[axis]
             for step in (-1, 1):

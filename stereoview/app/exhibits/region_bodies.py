@@ -131,7 +131,9 @@ class Site:
         return Sheet(paint, edges, edges, land=self.ground.land if self.ground else None)
 
     def volume(self, margins: np.ndarray) -> Volume:
-        return closed(np.broadcast_to(margins, np.maximum(margins.shape, 2)), self.space.axes)
+        return closed(
+            np.broadcast_to(margins, np.maximum(margins.shape, 2)), self.space.axes, range(3)
+        )
 
     @cached_property
     def envelope(self) -> Surface | None:
@@ -199,7 +201,7 @@ class Body:
                 faces = []
                 if cut:
                     samples, palette = cut.sample(shades)[..., None], np.stack([ramp(sign)] * 2)
-                    where = cut.side, cut.frame, cut.outline, cut.segments, cut.cells
+                    where = cut.side, cut.frame, cut.segments, cut.cells
                     faces.append(Face(*where, samples.astype(np.float32), palette))
                 solids.append(Solid(surface, region, tuple(faces), *RAMPS[sign], False))
             self._latest = kept, solids

@@ -92,7 +92,7 @@ def solid_layers(stage: Stage[Any, Any], body: Body, room: Rect) -> list[Layer]:
         under.append(page.lines(far))
         over.append(page.lines(near, (*colours.RULE[:3], 80)))
     labels, marks, _ = box_axes(site.space, view, page)
-    wider = room._replace(x=room.x - inset, width=room.width + inset)
+    wider = room._replace(x=room.x - inset, width=room.width + inset, height=room.height + inset)
     return [
         Layer(view, [*under, *middle, *over], room),
         Layer(pixel_view(view.size), [page.lines(marks), *labels], wider),
@@ -102,11 +102,11 @@ def solid_layers(stage: Stage[Any, Any], body: Body, room: Rect) -> list[Layer]:
 def colour_key(scale: Scale, names: tuple[str, str], room: Rect, page: Page) -> list[Drawable]:
     """A bar for each group, of the p-values where it is the higher."""
     unit, drawables = page.unit, list[Drawable]()
-    width = min(460 * unit, 0.4 * room.width)
+    width = min(400 * unit, 0.38 * room.width)
     for side, (sign, name) in enumerate(zip((1, -1), names, strict=True)):
-        x = room.x + room.width * (0.25 + 0.5 * side) - width / 2
+        x = room.x + room.width / 2 + (side - 0.5) * (width + 70 * unit) - width / 2
         bar = Rect(x, room.y + 44 * unit, width, 24 * unit)
-        words = fitted(f"Higher in {name}", 26 * unit, 0.48 * room.width)
+        words = fitted(f"Higher in {name}", 26 * unit, width + 50 * unit)
         drawables += [
             page.text(words, x + width / 2, room.y + 22 * unit, 26, colours.INK, "mm"),
             Patch(bar, ramp(sign)[None]),

@@ -21,6 +21,7 @@ from stereoview.contrasting import Contrast
 from stereoview.errors import DataError, SettingError
 from stereoview.input.knobs import Knob, choice, ladder
 from stereoview.scene import colours
+from stereoview.scene.camera import pixel_view
 from stereoview.scene.contrasts import RegionSettings
 from stereoview.scene.drawables import Drawable, Layer
 from stereoview.scene.fonts import fitted
@@ -56,7 +57,7 @@ class Panels:
 
 
 class RegionsExhibit(Exhibit[RegionSettings, Panels]):
-    kind, title = RegionSettings, "Where the groups differ"
+    kind, title, clipped = RegionSettings, "Where the groups differ", True
 
     def __init__(self, found: Regions) -> None:
         self._first, self._memo = found, Memo()
@@ -122,7 +123,7 @@ class RegionsExhibit(Exhibit[RegionSettings, Panels]):
                 words.append(page.text(text, x, y, size, ink, "mm", not row))
         if any(found.mask.any() for found in panels.found):
             words += colour_key(panels.scale, self._first.groups.names, foot, page)
-        return [*layers, stage.flat(words)] if overlay else layers
+        return [*layers, Layer(pixel_view((page.width, page.height)), words)] if overlay else layers
 
     def report(self, stage: Stage[RegionSettings, Panels]) -> Result:
         found = stage.content.found[0]
@@ -133,7 +134,7 @@ class RegionsExhibit(Exhibit[RegionSettings, Panels]):
             for name, size in zip(groups.names, groups.sizes, strict=True)
         ]
         words = [
-            f"{row.region}. {row.cells:,} cells, higher in {row.higher} (p={row.p_value:.1g})"
+            f"{row.region}. {_counted(row.cells, 'cell')}, higher in {row.higher} (p={row.p_value:.1g})"
             for row in found.table[:_LISTED].itertuples()
         ]
         if (more := len(found.table) - _LISTED) > 0:
@@ -185,9 +186,15 @@ class RegionsExhibit(Exhibit[RegionSettings, Panels]):
         return [*knobs, choice("beside", "Voxel-wise map", {True: "beside", False: "hidden"})]
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def _tally(found: Regions) -> str:
-    tests = f"{found.tests:,} test{'s' * (found.tests != 1)}"
-    return f"{tests}, {f'{cells:,} cells' if (cells := found.mask.sum()) else 'nothing'} found"
+    cells = int(found.mask.sum())
+    return (
+        f"{_counted(found.tests, 'test')}, {_counted(cells, 'cell') if cells else 'nothing'} found"
+    )
 
 
 def _scale(significance: np.ndarray) -> Scale:
