@@ -160,7 +160,7 @@ def _found(data: "Data", options: dict[str, Any], is_typed: bool) -> "Regions":
     labels, atlas = next(iter(data.groups.get("labels", ())), None), data.groups.get("atlas")
     # A stop keeps the values of every method's knobs, which would be mistakes if they were typed.
     contrast = contrast_of(options, bool(atlas)) if is_typed else updated(Contrast(), options)
-    updated(Grouping(), data.grouping)
+    updated(Grouping(), data.grouping)  # a tour must not slip other options in among these
     with progress_bar("Reading") as progress:
         against = data.groups.get("against")
         groups = load_groups(data.files, against, labels, **data.reading | data.grouping)

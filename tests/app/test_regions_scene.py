@@ -112,6 +112,14 @@ def test_frames_of_a_field_lie_on_the_map_with_its_coast():
             assert (viewer.snapshot()[..., 0] > 200).any()
 
 
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (Path(__file__).parents[2] / "docs/regions.md").read_text("utf-8")
+    exec(page.partition("```python")[2].partition("```")[0], names := {})
+    assert names["found"].mask[8:16, 8:16, 8:16].mean() > 0.8
+    assert Image.open("regions.png").size == (3840, 1080)
+
+
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
     """Runs the command beside scans/, whose voxels are 2 mm wide; gives its status and output."""

@@ -134,7 +134,8 @@ class RegionsExhibit(Exhibit[RegionSettings, Panels]):
             for name, size in zip(groups.names, groups.sizes, strict=True)
         ]
         words = [
-            f"{row.region}. {_counted(row.cells, 'cell')}, higher in {row.higher} (p={row.p_value:.1g})"
+            f"{row.region}. {_counted(row.cells, 'cell')}, higher in {row.higher} "
+            f"(p={row.p_value:.1g})"
             for row in found.table[:_LISTED].itertuples()
         ]
         if (more := len(found.table) - _LISTED) > 0:
