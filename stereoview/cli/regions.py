@@ -187,6 +187,7 @@ def _summary(found: "Regions") -> dict[str, Any]:
         "tests": found.tests,
         "voxel_tests": found.voxel_tests,
         "cells": int(found.mask.sum()),
+        "least_p_corrected": float(found.trials.p_corrected.to_numpy().min(initial=1)),
         "regions": found.table,
     }
 
@@ -239,6 +240,9 @@ def _print(results: dict[str, Any], brief: bool) -> None:
             f"{len(table):,} region{'s' * (len(table) != 1)} from {results['tests']:,} tests, "
             f"among {results['voxel_tests']:,} cells that vary."
         )
+        if not len(table):
+            series = ", with each case's likeness to the last allowed for" * results["series"]
+            print(f"The least corrected p-value is {results['least_p_corrected']:.2g}{series}.")
     if len(table) and not brief:
         print_table(table[:_LISTED])
         if len(table) > _LISTED:
