@@ -7,13 +7,16 @@ from typing import Literal, get_args, get_origin
 import numpy as np
 import pandas as pd
 
-from stereoview import Viewer, load
+from stereoview import Explorer, Viewer, load
+from stereoview.app.exhibits.explorer.exhibit import SeriesExhibit
+from stereoview.app.exhibits.talk import actions_of
 from stereoview.cli.flags import TITLES
 from stereoview.data.samples import COLUMNS
 from stereoview.data.synthetic import LEVEL, demo_observations, demo_samples
-from stereoview.input.actions import ACTIONS, DEVICES, spelled
+from stereoview.input.actions import ACTIONS, DEVICES, Action, spelled
 from stereoview.options import options_of
 from stereoview.reading import Reading
+from stereoview.scene.exploring import Exploring
 from stereoview.scene.settings import Movie, Settings
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -29,12 +32,10 @@ def table(*rows: tuple[str, ...]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def settings() -> str:
-    options = [
-        option for group in (Reading, Settings, Movie) for option in options_of(group).values()
-    ]
+def settings(groups: tuple[type, ...] = (Reading, Settings, Movie), unnamed: str = "movie") -> str:
+    options = [option for group in groups for option in options_of(group).values()]
     sections = []
-    for group, members in groupby(options, lambda option: ("movie", *option.path)[-1]):
+    for group, members in groupby(options, lambda option: (unnamed, *option.path)[-1]):
         rows = [("name", "default", "meaning")]
         for option in members:
             choices = get_args(option.type) if get_origin(option.type) is Literal else ()
@@ -45,16 +46,43 @@ def settings() -> str:
     return "".join(sections)
 
 
-def controls() -> str:
+def controls(actions: tuple[Action, ...] = ACTIONS) -> str:
     rows = [
         (a.label, f"`{a.name}`", *(spelled(getattr(a, device)) for device in DEVICES))
-        for a in ACTIONS
+        for a in actions
     ]
     return "\n" + table(("action", "name", "keyboard", "mouse", "gamepad"), *rows)
 
 
+def explorer_reference() -> str:
+    flat = actions_of(SeriesExhibit, flat=True)
+    turning = tuple(a for a in actions_of(SeriesExhibit) if a.label not in {b.label for b in flat})
+    return (
+        f"{settings((Exploring,), 'explorer').replace('## Explorer', '## Settings')}"
+        f"\n## Controls\n{controls(flat)}"
+        f"\nIn the layout, these move the camera:\n{controls(turning)}"
+    )
+
+
+def explorer_pictures() -> None:
+    bloom = {
+        "clusters": 6,
+        "timeboxes": "2024-09-18,2024-09-26,3,40",
+        "title": "Synthetic chlorophyll",
+    }
+    with Explorer(demo_observations(), size=(1600, 900), **bloom) as explorer:
+        explorer.save(DOCS / "images/explorer.png")
+    random, x = np.random.default_rng(0), np.linspace(0, 1, 60)
+    shapes = np.array([x, -x, x > 0.5, x < 0.4, np.sin(20 * x) / 2, 4 * x * (1 - x)]).repeat(80, 0)
+    noisy = shapes + random.uniform(0.05, 0.3, (480, 1)) * random.normal(size=shapes.shape)
+    chosen = {"view": "layout", "method": "euclidean", "clusters": 6, "title": "Made-up series"}
+    with Explorer(noisy, size=(1600, 900), **chosen) as explorer:
+        explorer.save(DOCS / "images/layout.png")
+
+
 def pages() -> dict[Path, str]:
     generated = {DOCS / "settings.md": settings(), DOCS / "controls.md": controls()}
+    generated[DOCS / "explorer.md"] = explorer_reference()
     return {
         path: path.read_text("utf-8").partition(MARK)[0] + MARK + text
         for path, text in generated.items()
@@ -81,3 +109,4 @@ if __name__ == "__main__":
         with Viewer(demo_observations(), level=LEVEL, **{"size": (1600, 900)} | chosen) as viewer:
             viewer.save(DOCS / "images" / f"{name}.png")
     outliers_picture()
+    explorer_pictures()

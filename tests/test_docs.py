@@ -29,6 +29,13 @@ def test_the_manuals_tour_and_bindings_open(tmp_path):
     assert {a.name: a.keys for a in load_actions(tmp_path / "controls.toml")}["zoom"] == "home end"
 
 
+def test_the_explorers_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(example("docs/explorer.md", "python"), {})
+    assert Image.open("layout.png").size == (3840, 1080)
+    assert Path("rising/labels.csv").exists()
+
+
 def test_the_readmes_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     demo(write_data=tmp_path)

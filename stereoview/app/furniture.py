@@ -70,8 +70,12 @@ class Furnishing:
     def hint_words(self) -> dict[str, str]:
         return {action.name: action.hint for action in self.controls.actions}
 
+    @property
+    def draws_pointer(self) -> bool:
+        return self.display.draws_pointer
+
     def rings_pointer(self, now: float) -> bool:
-        return self.display.draws_pointer and now - self.pointed_at < _POINTER_SECONDS
+        return self.draws_pointer and now - self.pointed_at < _POINTER_SECONDS
 
     def live_pointer(self, now: float) -> tuple[int, float, float] | None:
         """The pointer, if anything on screen depends on where it is."""

@@ -1,7 +1,10 @@
+import time
+
 import numpy as np
 import pytest
 from PIL import Image
-from rigs.desk import until
+from rigs import gamepad
+from rigs.desk import need, until
 from rigs.pegboard import Pegboard, PegSettings, hosted
 
 import stereoview
@@ -121,3 +124,35 @@ def test_the_window_takes_the_mouse_and_the_keys(desk):
         desk.xdotool("key p q")
         assert desk.process.wait(30) == 0
     assert len([*desk.folder.glob("stereoview-*.png")]) == 1
+
+
+@pytest.mark.rig
+def test_a_gamepad_points_drags_and_turns(desk):
+    need("umockdev-run")
+
+    def push(control, share, condition):
+        desk.ask(f"pad.send({control!r}, {share})")
+        until(condition)
+        desk.ask(f"pad.send({control!r}, 0)")
+        time.sleep(0.3)
+
+    with desk.showing(gamepad.command_prefix(desk.folder), exhibit="pegboard"):
+        push("right-x", 1, lambda: desk.ask("viewer._talk.pointer or [0]")[0] > 600)
+        push("right-y", -1, lambda: desk.ask("viewer._talk.pointer")[1] == 0)
+        push("a", 1, lambda: desk["north"] > 0.9)
+        push("right-x", -1, lambda: desk["north"] == 0)
+        push("a", 1, lambda: not desk.ask("viewer._talk.dragging"))
+        push("dpad-x", 1, lambda: desk["north"] > 0)
+        push("left-x", 1, lambda: desk["azimuth"] != -25)
+
+
+@pytest.mark.rig
+def test_dual_gives_each_projector_its_eye(wall):
+    with wall.showing(exhibit="pegboard", mode="dual", north=0, azimuth=0, elevation=0):
+
+        def parallax():
+            eyes = np.hsplit(wall.screen()[:360, :1280], 2)
+            shown = all(((eye[..., 0] > 200) & (eye[..., 1] < 60)).any() for eye in eyes)
+            return shown and peg(eyes[1])[0] - peg(eyes[0])[0]
+
+        assert until(parallax) < -1

@@ -179,6 +179,8 @@ def test_a_fields_cells_take_dates_and_a_click_on_the_map():
     rect = user.shown.cell_map.rect
     user.drag(top := (middle(rect)[0], rect.y + 2), top)
     assert user["focus"] == "-83,27"
+    user.do("eyes"), user.drag(corner := (rect.right - 2, rect.bottom - 2), corner)
+    assert user["like"] == "-82,24"
 
 
 @pytest.mark.parametrize(

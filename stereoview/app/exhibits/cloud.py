@@ -12,7 +12,7 @@ from stereoview.app.exhibits.base import Pixel, Stage
 from stereoview.app.exhibits.cards import Cards
 from stereoview.app.page import ring
 from stereoview.scene import colours
-from stereoview.scene.camera import DISTANCE, Rect, pixel_view
+from stereoview.scene.camera import DISTANCE, Rect, View, pixel_view
 from stereoview.scene.drawables import Drawable, Layer
 
 _RADIUS = 0.8
@@ -62,6 +62,10 @@ class Cloud:
         drawn[self.cards.items] = self.aside
         return np.flatnonzero(drawn)
 
+    def _view(self, stage: Stage[Any, Any], room: Rect) -> View:
+        x, y = (self.aside * min(0.8 * side, min(room[2:]) / 4) for side in self.cards.size)
+        return stage.view(Rect(room.x + x, room.y + y, room.width - 2 * x, room.height - 2 * y))
+
     def _to_the_rim(self, stage: Stage[Any, Any], room: Rect) -> np.ndarray:
         """Each picture's way from its dot: alike in both eyes, so that it stays at that depth."""
         count = max(RIM_PLACES, len(self.cards.items))
@@ -69,13 +73,13 @@ class Cloud:
         around = np.column_stack([np.sin(turns), np.cos(turns)])
         around /= (around**4).sum(axis=1, keepdims=True) ** 0.25  # between a circle and a square
         halves = np.divide(room[2:], 2)
-        rim = room[:2] + halves + around * (halves - 0.6 * np.array(self.cards.size))
-        dots = stage.between.view(room).pixels(self.places[self.cards.items])
+        rim = room[:2] + halves + around * (halves - 0.65 * np.array(self.cards.size))
+        dots = self._view(stage.between, room).pixels(self.places[self.cards.items])
         # The shortest ties in all never cross.
         return rim[linear_sum_assignment(cdist(dots, rim))[1]] - dots
 
     def _seen(self, stage: Stage[Any, Any], room: Rect) -> _Seen:
-        view, dots = stage.view(room), len(self._dots)
+        view, dots = self._view(stage, room), len(self._dots)
         items = np.r_[self._dots, self.cards.items]
         cards = np.r_[np.full(dots, -1), : len(self.cards.items)]
         middles = view.pixels(self.places[items])
@@ -101,7 +105,7 @@ class Cloud:
 
     def layers(self, stage: Stage[Any, Any], room: Rect) -> list[Layer]:
         view, page, (items, middles, halves, cards) = (
-            stage.view(room),
+            self._view(stage, room),
             stage.page,
             self._seen(stage, room),
         )

@@ -45,9 +45,15 @@ class _Furniture(Furnishing):
     def page(self) -> Page:
         return self.handling.exhibit.page(self.session.settings.but(size=self.display.eye_size))
 
-    def rings_pointer(self, now: float) -> bool:
+    @property
+    def draws_pointer(self) -> bool:
         """The system's pointer does not follow a stick or the keys."""
-        return self.steered_at == self.pointed_at or super().rings_pointer(now)
+        return self.steered_at == self.pointed_at or super().draws_pointer
+
+    def hovered(self, now: float) -> tuple[float, float] | None:
+        """What a pointer brings up goes when its ring does."""
+        rests = self.draws_pointer and not self.rings_pointer(now)
+        return None if rests or self.session.helping else self.place
 
     @property
     def place(self) -> tuple[float, float] | None:
@@ -151,7 +157,7 @@ class ExhibitLoop(TalkLoop):
         lectern = furniture.lectern = Lectern(page, settings.output.size, False) if page else None
         status, letters, offset = self._status(now), now < self._letters_until, display.offset
         minutes, furniture.shift = int(now - self._began) // 60, stage.eye.shift
-        hovered = furniture.place if self._exhibit.hovers and not talk.helping else None
+        hovered = furniture.hovered(now) if self._exhibit.hovers else None
         state = (
             (settings, status, letters, offset, draft, talk.helping, talk.stop),
             (hovered, furniture.live_pointer(now), furniture.hinting(now), page, page and minutes),

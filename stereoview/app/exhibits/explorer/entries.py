@@ -50,7 +50,7 @@ class Entries:
         if self.means is not None:
             return f"{len(self._members(entry)):,} series"
         distances = self.selection.distances
-        return "" if distances is None or not entry else f"{distances[entry]:.3g} away"
+        return "" if distances is None or not entry else f"{distances[entry]:.3g}"
 
     def page(self, size: int) -> range:
         """The run of that many entries that holds the one in focus."""

@@ -136,6 +136,10 @@ class SeriesExhibit(Exhibit[Settings, Shown]):
         shown = stage.content
         if shown.back and shown.back.holds(*at):
             return controls.drill_out(stage.settings, 1, stage)
+        cell = shown.cell_map.series_at(at) if shown.cell_map else None
+        if cell is not None and stage.settings["like"] is not None:
+            name = shown.selection.level.reference(cell)
+            return stage.settings.but(like=name, focus=name)
         spotted = (series for rect, series in shown.board.spots if rect.holds(*at))
         return focused(stage.settings, shown, next(spotted, self._series_at(stage, at)))
 

@@ -56,7 +56,7 @@ class Board:
     def rows(self, rect: Rect) -> list[Rect]:
         """As many as fit."""
         pitch = ROW * self.page.unit
-        count = max(int(rect.height / pitch), 1)
+        count = max(int(rect.height / pitch + 0.01), 1)
         return [Rect(rect.x, rect.y + i * pitch, rect.width, pitch) for i in range(count)]
 
 
@@ -79,7 +79,9 @@ def single_plot(board: Board, entries: Entries, entry: int, axes: Axes, rect: Re
     ends = [end.reduce(seen) for end in (np.fmin, np.fmax)] * bool(np.isfinite(seen).any())
     reach = " to ".join(dict.fromkeys(number_text(float(f"{end:.3g}")) for end in ends))
     board.add(Patch(rect, GROUND))
-    board.row(rect._replace(height=ROW * unit), entries.name(entry), reach, None, current)
+    name = entries.name(entry)
+    has_room = text_width(f"{name[:100]} {reach}", SIZE * unit, current) < rect.width - 34 * unit
+    board.row(rect._replace(height=ROW * unit), name, reach * has_room, None, current)
     clip = inner._replace(y=inner.y - 3 * unit, height=inner.height + 6 * unit)
     board.add(*line(own, steps, values, entries.ink(entry), 2, page), clip=clip)
     if current:
