@@ -21,7 +21,7 @@ from stereoview.render.arrangement import Place
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect, pixel_view
 from stereoview.scene.drawables import Drawable, Layer, Patch
-from stereoview.scene.fonts import text_width
+from stereoview.scene.fonts import fitted, text_width
 
 if TYPE_CHECKING:
     from stereoview.app.panel import Panel
@@ -33,7 +33,7 @@ _HINT_SECONDS = 8.0  # and so do the hints
 
 def tooltip(lines: list[str], at: tuple[float, float], page: Page) -> list[Drawable]:
     """Some words on a panel beside the pointer."""
-    pitch = 32 * page.unit
+    pitch, lines = 32 * page.unit, [fitted(line, 22 * page.unit, page.width / 2) for line in lines]
     width = max(text_width(line, 22 * page.unit) for line in lines) + pitch
     height = pitch * (len(lines) + 0.5)
     x, y = min(at[0] + pitch, page.width - width), min(at[1] + pitch, page.height - height)

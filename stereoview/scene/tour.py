@@ -126,9 +126,10 @@ class Tour:
 
 def load_tour(path: Path, kind: type[Showing] = Settings) -> Tour:
     stored, stops = read_toml(path, _File), []
-    if stored.exhibit != kind.exhibit:
+    if (stored.exhibit or "").strip().lower() != (kind.exhibit or ""):
         its, ours = (f"the {name or 'viewer'}" for name in (stored.exhibit, kind.exhibit))
-        raise SettingError(f"{path} is a tour of {its}, not of {ours}. Open it there.")
+        cure = f', or put exhibit = "{kind.exhibit}" at its top' * bool(kind.exhibit)
+        raise SettingError(f"{path} is a tour of {its}, not of {ours}. Open it there{cure}.")
     try:
         where = "data.reading"
         if not kind.exhibit:  # an exhibit's own reader checks its options

@@ -215,7 +215,7 @@ def test_a_tour_keeps_boxes_and_views(tmp_path):
 AWKWARD = {
     "uneven": [[1, 2, 3, 4, 5, np.nan, 7], [2, 2, 2, 2], [9, np.nan, 1, 0, -4], [0, 1e6, 0, 0, 1]],
     "equal": np.ones((5, 6)),
-    "pair": [[1, 2, 3, 4], [4, 3, 2, 1]],
+    "pair": {"two\nlines": [1, 2, 3, 4], "long" * 200: [4, 3, 2, 1]},
     "long": np.random.default_rng(0).lognormal(0, 2, (40, 2500)),
 }
 
@@ -308,7 +308,11 @@ def test_any_items_lie_beside_their_like_in_the_dendrogram():
 
 def test_the_window_draws_a_box_and_outlasts_a_failure(desk):
     with desk.showing(exhibit="series", method="euclidean", y_range=(-11, 11), clusters=3):
-        until(lambda: desk.ask("viewer._talk.shown is not None"))
+        until(
+            lambda: desk.ask(
+                "bool(viewer._talk.shown and viewer._talk.shown[0].selection.clusters)"
+            )
+        )
         x, y, width, height = desk.ask("viewer._talk.shown[0].scene")
         at = f"mousemove --window {desk.windows()[0]}"
         start, end = f"{x + width - 40} {y + 1}", f"{x + width - 5} {y + height // 3}"

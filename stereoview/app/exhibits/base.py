@@ -109,6 +109,10 @@ class Exhibit(ABC, Generic[Own, Content]):
         """Quickly refuse settings that this data cannot be shown with, or fill them in."""
         return settings
 
+    def opening(self, settings: Own) -> Own:
+        """Settings that are quick to make, for a window to show while the real ones are made."""
+        return settings
+
     def inputs(self, settings: Own) -> object:
         """What `make` depends on: by default, the groups that its own settings add."""
         own = fields(settings)[len(fields(ExhibitSettings)) :]

@@ -1,7 +1,7 @@
 """An exhibit's window: take input, ask for content in the background, and draw what is ready."""
 
 import time
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -99,9 +99,10 @@ class ExhibitLoop(TalkLoop):
         self._arrange(now)
 
         settings = self._settings()
-        if (inputs := self._exhibit.inputs(settings)) != self._requested:
+        wanted = self._exhibit.opening(settings) if self._content is None else settings
+        if (inputs := self._exhibit.inputs(wanted)) != self._requested:
             self._requested = inputs
-            self._job.request(lambda progress: (self._exhibit.make(settings, progress), settings))
+            self._job.request(lambda progress: (self._exhibit.make(wanted, progress), wanted))
         try:
             # Quick content is better waited for than drawn twice.
             if made := self._job.result(0.05 * (self._job.busy_for < 0.05)):
@@ -111,11 +112,12 @@ class ExhibitLoop(TalkLoop):
                 raise
             self._tell(str(error), now, 10)
             if not self._job.busy_for:  # back to what is still shown
-                kept = {name: getattr(talk.settings, name) for name in ("output", "window")}
+                shared = (group.name for group in fields(ExhibitSettings))
+                kept = {name: getattr(talk.settings, name) for name in shared}
                 talk.settings = replace(self._made_for, **kept)
         if self._content is not None:
             talk.shown = self._content, settings.output.size
-        if self._draw(settings, now) or self._controls.holding:
+        if self._draw(settings, now) or self._controls.holding or wanted != settings:
             sleep = min(sleep, _TICK)
         return max(sleep, _TICK) - (time.monotonic() - now)
 

@@ -57,10 +57,11 @@ def actions_of(exhibit: Exhibit[Any, Any], flat: bool = False) -> tuple[Action, 
     }
     shared = _AS_IN_THE_VIEWER + _CAMERA * (not flat)
     table = [replace(a, **own.get(a.name, {})) for a in ACTIONS if a.name in shared]
+    # Named for the viewer's actions with these keys, so that one file of bindings serves both.
     at = [action.name for action in table].index("use")
     table[at:at] = [
-        Action("point-x", "Point across", "point across", "j l", "", "right-stick-x", 0.6),
-        Action("point-y", "Point up, down", "point up", "k i", "", "right-stick-y", 0.6),
+        Action("cut-turn", "Point across", "point across", "j l", "", "right-stick-x", 0.6),
+        Action("cut-tilt", "Point up, down", "point up", "k i", "", "right-stick-y", 0.6),
     ]
     added = exhibit.actions + exhibit.flat_actions * flat
     names, merged = {action.name for action in added}, reduce(with_action, added, tuple(table))

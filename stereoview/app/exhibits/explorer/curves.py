@@ -71,8 +71,8 @@ class Axis:
 
 def x_span(start: str, end: str, dated: bool) -> tuple[float, float]:
     """A date covers all its hours."""
+    ends = (period(start)[0], period(end)[1]) if dated else (start, end)
     try:
-        ends = (period(start)[0], period(end)[1]) if dated else (start, end)
         first, last = np.array(ends).astype(float).tolist()
     except ValueError:
         raise SettingError(

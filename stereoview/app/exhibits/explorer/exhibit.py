@@ -53,6 +53,9 @@ class SeriesExhibit(Exhibit[Settings, Shown]):
             raise SettingError("y_range needs its lower end first, as in 0.3,2.")
         return settings
 
+    def opening(self, settings: Settings) -> Settings:
+        return settings.but(view="panels", lines="plain", like=None, inside=None)
+
     def inputs(self, settings: Settings) -> object:
         return super().inputs(settings), self.page(settings), settings.subject
 
@@ -101,7 +104,7 @@ class SeriesExhibit(Exhibit[Settings, Shown]):
             return [stage.flat(lit, shown.scene), stage.flat(tooltip(words, at, page))]
         if (series := self._series_at(stage, at)) is None:
             return []
-        name = shown.selection.level.series.names[series][:80]
+        name = shown.selection.level.series.names[series]
         return [stage.flat(tooltip([name], at, page))]
 
     def _series_at(self, stage: Seen, at: Pixel) -> int | None:

@@ -43,7 +43,8 @@ class Board:
         """A chip of colour, some words, and a note at the right."""
         page, unit, y = self.page, self.page.unit, rect.y + rect.height / 2
         left, right = rect.x + (34 if ink else 10) * unit, rect.right - 10 * unit
-        wanted = text_width(words[:100], SIZE * unit, bold) + 14 * unit
+        words = fitted(words, SIZE * unit, right - left, bold)
+        wanted = text_width(words, SIZE * unit, bold) + 14 * unit
         note = fitted(note, SIZE * unit, max(right - left - wanted, 0.5 * (right - left)))
         taken = text_width(note, SIZE * unit) + 10 * unit * bool(note)
         words = fitted(words, SIZE * unit, right - left - taken, bold)
@@ -79,8 +80,8 @@ def single_plot(board: Board, entries: Entries, entry: int, axes: Axes, rect: Re
     ends = [end.reduce(seen) for end in (np.fmin, np.fmax)] * bool(np.isfinite(seen).any())
     reach = " to ".join(dict.fromkeys(number_text(float(f"{end:.3g}")) for end in ends))
     board.add(Patch(rect, GROUND))
-    name = entries.name(entry)
-    has_room = text_width(f"{name[:100]} {reach}", SIZE * unit, current) < rect.width - 34 * unit
+    name = fitted(entries.name(entry), SIZE * unit, rect.width, current)
+    has_room = text_width(f"{name} {reach}", SIZE * unit, current) < rect.width - 34 * unit
     board.row(rect._replace(height=ROW * unit), name, reach * has_room, None, current)
     clip = inner._replace(y=inner.y - 3 * unit, height=inner.height + 6 * unit)
     board.add(*line(own, steps, values, entries.ink(entry), 2, page), clip=clip)
