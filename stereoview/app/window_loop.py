@@ -72,6 +72,7 @@ class TalkLoop(WindowLoop):
     def __init__(self, session: Talk[Any], actions: tuple[Action, ...]) -> None:
         super().__init__(actions)
         self._session, self._trouble, self._quit_until = session, "", 0.0
+        self._saving = False
         self._job = LatestJob[Any](glfw.post_empty_event)
 
     def _close(self) -> None:
@@ -103,7 +104,7 @@ class TalkLoop(WindowLoop):
         elif action.effect == "screenshot":
             self._save_files(lambda stem: self._screenshot(stem, now), now)
         elif action.effect == "save result":
-            self._save_files(self._saver(), now)
+            self._saving = True
         elif action.effect == "full screen":
             session.set(fullscreen=not self.display.full_screen)
             if self.display.mode == "dual" and not self.display.arrangement.projectors:
@@ -112,6 +113,12 @@ class TalkLoop(WindowLoop):
             self._quitting = not self.display.full_screen or now < self._quit_until
             self._quit_until = now + 2
             session.say("Press it again to quit", now)
+
+    def _save_when_made(self, now: float) -> None:
+        """So that what is saved is the present settings' result."""
+        if self._saving and not self._job.busy_for:
+            self._saving = False
+            self._save_files(self._saver(), now)
 
     def _tell(self, message: str, now: float, seconds: float) -> None:
         log.warning("%s", message)

@@ -20,6 +20,7 @@ SERIES, KINDS = families.timed_peaks(each=6, steps=40)
 def run(tmp_path, monkeypatch, capsys):
     """Run a command beside peaks.csv and seasons.nc; gives its exit status and what it printed."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("stereoview.render.window.has_display", lambda: False)
     table = pd.DataFrame(SERIES).add_prefix("t")
     table.insert(0, "class", KINDS)
     table.rename(index="s{}".format).to_csv("peaks.csv", index_label="name")
@@ -78,6 +79,7 @@ def test_mvq_gives_its_words_and_draws_its_codebooks(run):
 
 def test_a_field_is_saved_as_a_map_or_opens_in_the_viewer(run, monkeypatch):
     opened = []
+    monkeypatch.setattr("stereoview.render.window.has_display", lambda: True)
     monkeypatch.setattr(stereoview.Viewer, "show", lambda viewer: opened.append(viewer.settings))
     assert run("cluster seasons.nc -n 4 -o map.nc")[0] == run("cluster seasons.nc --json")[0] == 0
     with xr.open_dataset("map.nc") as saved:
@@ -90,6 +92,17 @@ def test_a_field_is_saved_as_a_map_or_opens_in_the_viewer(run, monkeypatch):
     assert [opened[0][name] for name in names] == ["clusters", 4, "paa", ("segments=24",), "sbs"]
 
 
+def test_with_a_display_both_open_the_explorer_unless_told_not_to(run, monkeypatch):
+    opened = []
+    monkeypatch.setattr("stereoview.render.window.has_display", lambda: True)
+    monkeypatch.setattr(stereoview.Explorer, "show", lambda own: opened.append(own.matches))
+    assert "s7" in run("similar peaks.csv --like s7 -k 5 --no-show")[1] and not opened
+    run("similar peaks.csv --like s7 -k 5")
+    run("cluster peaks.csv"), run("cluster seasons.nc --view layout")
+    assert sorted(opened[0]) == [*range(6, 12)]
+    assert [len(rows) for rows in opened[1:]] == [30, 23]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -99,6 +112,8 @@ def test_a_field_is_saved_as_a_map_or_opens_in_the_viewer(run, monkeypatch):
         ("cluster peaks.csv --words w.csv", "--method mvq"),
         ("cluster peaks.csv --classes kind", "details: class"),
         ("similar peaks.csv --like s99", "No series is named 's99'"),
+        ("similar peaks.csv --view layout", "no display"),
+        ("cluster peaks.csv --bins 4 -o labels.csv", "--bins is for the explorer"),
         ("similar peaks.csv -k 30", "29 other series"),
         ("similar seasons.nc --curve c.csv", "Add --classes"),
     ],

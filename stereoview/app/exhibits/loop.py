@@ -117,6 +117,8 @@ class ExhibitLoop(TalkLoop):
                 talk.settings = replace(self._made_for, **kept)
         if self._content is not None:
             talk.shown = self._content, settings.output.size
+        if wanted == settings:
+            self._save_when_made(now)
         if self._draw(settings, now) or self._controls.holding or wanted != settings:
             sleep = min(sleep, _TICK)
         return max(sleep, _TICK) - (time.monotonic() - now)
