@@ -17,8 +17,9 @@ from stereoview.input.pointing import cursor_of, is_pointing
 from stereoview.scene import colours
 from stereoview.scene.camera import DISTANCE, Rect, View, corners_of, orbit_view, pixel_view
 from stereoview.scene.depth import parallax_at_infinity
-from stereoview.scene.drawables import Drawable, Layer, Patch, Picture, Solids
+from stereoview.scene.drawables import Colour, Drawable, Layer, Patch, Picture, Solids, Text
 from stereoview.scene.layouts import Frame, frame_of
+from stereoview.scene.resampling import reach, resampled
 from stereoview.scene.settings import Camera, Output, Settings
 
 BLINK_SECONDS = 0.5  # for each side: one cycle a second, well below what could bring on a seizure
@@ -111,35 +112,52 @@ def stereo_eyes(
 
 def _picture(content: Content, settings: Settings, eye: Eye, moment: Moment) -> Picture:
     asked, settings = settings, content.with_view_of(settings)
-    plan, overlay, page = (
-        content.plan,
-        settings.subject.overlay,
-        page_of(settings),
-    )
-    role = blinking_side(moment.seconds) if plan.sharing == "blink" else plan.roles[eye.index]
+    plan, overlay, page = content.plan, settings.subject.overlay, page_of(settings)
+    role = role_of(content, eye.index, moment)
     if plan.sharing == "wipe":
         layers = _wiped(content, settings, eye, page, moment)
     else:
         layers = _scene(content, settings, role, eye, page, moment)
-    words = footnote(page)
-    if overlay:
-        # While `mono` fades to one side, its words stay those of the picture it fades from.
-        speaker = "both" if plan.roles[0] == "both" or plan.sharing == "wipe" else role
-        words = [
-            *_backing(settings, page),
-            *([] if is_series(content) else _legend(content, page)),
-            *captions(content, settings, speaker, page),
-            *column(content.tool, asked, content.comparison.space, page),
-            *words,
-        ]
-    background = colours.BACKGROUND if overlay else colours.BLACK
+    words = [*_backing(settings, page) * overlay, *words_of(content, asked, role, page)]
     return Picture(
-        settings.output.size, background, [*layers, eye.floating(words), *moment.on_top(eye)]
+        settings.output.size,
+        _background(settings),
+        [*layers, eye.floating(words), *moment.on_top(eye)],
     )
 
 
+def _background(settings: Settings) -> Colour:
+    return colours.BACKGROUND if settings.subject.overlay else colours.BLACK
+
+
+def role_of(content: Content, eye: int, moment: Moment) -> Role:
+    plan = content.plan
+    return blinking_side(moment.seconds) if plan.sharing == "blink" else plan.roles[eye]
+
+
+def speaker_of(content: Content, role: Role) -> Role:
+    """While `mono` fades to one side, its words stay those of the picture it fades from."""
+    return "both" if content.plan.roles[0] == "both" or content.plan.sharing == "wipe" else role
+
+
+def words_of(content: Content, asked: Settings, role: Role, page: Page) -> list[Drawable]:
+    """All that stands around the scene."""
+    settings = content.with_view_of(asked)
+    if not settings.subject.overlay:
+        return footnote(page)
+    return [
+        *([] if is_series(content) else _legend(content, page)),
+        *captions(content, settings, speaker_of(content, role), page),
+        *column(content.tool, asked, content.comparison.space, page),
+        *footnote(page),
+    ]
+
+
 def _legend(content: Content, page: Page) -> list[Drawable]:
-    return content.drawn.get("legend", page, lambda: legend(content, page))
+    def made() -> list[Drawable]:  # a run of text is drawn in one call
+        return sorted(legend(content, page), key=lambda drawable: isinstance(drawable, Text))
+
+    return content.drawn.get("legend", page, made)
 
 
 def _scene(
@@ -147,17 +165,27 @@ def _scene(
 ) -> list[Layer]:
     if is_series(content):
         return series_layers(content, role, page)
+    is_coarse = moment.draft and moment.draft_detail < 1
     if settings.subject.scene == "map":
         cursor = _cursor(content, settings, eye.view, page) if moment.live else []
-        return map_layers(content, role, eye.view, page) + cursor
-    detail = moment.draft_detail if moment.draft else 2 if settings.output.antialias else 1
-    return cube_layers(
-        content,
-        role,
-        Solids(content.solids[role], detail, content.settings.output.surfaces == "cpu"),
-        eye.view,
-        page,
-    )
+        first, *rest = map_layers(content, role, eye.view, page) + cursor
+        count, area = 1, first.clip or Rect(0, 0, *eye.view.size)
+    else:
+        detail = 2 if settings.output.antialias and not moment.draft else 1
+        on_cpu = content.settings.output.surfaces == "cpu"
+        solids = Solids(content.solids.get(role, ()), detail, on_cpu)
+        first, *rest = cube_layers(content, role, solids, eye.view, page)
+        count = first.drawables.index(solids) + 1 if solids.solids else 0
+        area = reach(np.outer((-0.01, 1.01), content.comparison.space.extent), first)
+    if is_coarse and count:  # the lines and marks over the sheet or the solids stay sharp
+        under = resampled(
+            replace(first, drawables=first.drawables[:count]),
+            moment.draft_detail,
+            area,
+            _background(settings),
+        )
+        first = replace(first, drawables=[under, *first.drawables[count:]])
+    return [first, *rest]
 
 
 def _wiped(
@@ -183,10 +211,14 @@ def _wiped(
 
 
 def _backing(settings: Settings, page: Page) -> list[Drawable]:
-    """Keeps the heading and the legend legible where a cube is zoomed or moved behind them."""
-    camera, unit, veil = settings.camera, page.unit, (*colours.BACKGROUND[:3], 225)
-    if settings.subject.scene != "cube" or (camera.zoom <= 1 and not any(camera.pan)):
-        return []
+    camera = settings.camera
+    moved = settings.subject.scene == "cube" and (camera.zoom > 1 or any(camera.pan))
+    return veils(page) if moved else []
+
+
+def veils(page: Page) -> list[Drawable]:
+    """Keep the heading and the legend legible where a scene is zoomed or moved behind them."""
+    unit, veil = page.unit, (*colours.BACKGROUND[:3], 225)
     heading = Rect(-page.width, 0, 3 * page.width, round(134 * unit))
     side = Rect(page.legend.x - 24 * unit, heading.bottom, page.width, page.height)
     own = Rect(-page.width, heading.bottom, page.width + page.column.right + 16 * unit, page.height)

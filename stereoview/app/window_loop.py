@@ -1,6 +1,7 @@
 """What every loop of a window does: keep the display, take the controls, and sleep when it can."""
 
 import logging
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -26,6 +27,8 @@ from stereoview.scene.settings import Settings
 
 log = logging.getLogger(__name__)
 
+_SWITCH = 1e-4  # each call to OpenGL may wait this long for a busy thread, and a frame makes many
+
 Save = Callable[[str], list[Path]]  # writes files whose names begin so
 
 
@@ -39,13 +42,15 @@ class WindowLoop(ABC):
         with others_set_aside():
             from stereoview.render.display import Display  # needs OpenGL's libraries
 
-            self.display = Display(self._listen)
+            self.display, switching = Display(self._listen), sys.getswitchinterval()
+            sys.setswitchinterval(_SWITCH)
             try:
                 self._open()
                 while not (self._quitting or self.display.closing):
                     seconds = self._step(time.monotonic())
                     glfw.wait_events_timeout(seconds) if seconds > 0 else glfw.poll_events()
             finally:
+                sys.setswitchinterval(switching)
                 self._close()
 
     def _open(self) -> None:  # noqa: B027 (not every loop needs it)

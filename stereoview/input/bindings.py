@@ -8,7 +8,8 @@ from pathlib import Path
 import msgspec
 
 from stereoview.errors import SettingError
-from stereoview.input.actions import ACTIONS, DEVICES, Action
+from stereoview.input import hands
+from stereoview.input.actions import ACTIONS, ALL_DEVICES, Action
 from stereoview.input.desktop import KEY_NAMES
 from stereoview.input.gamepad import CONTROLS
 from stereoview.stored import config_dir, read_toml
@@ -18,6 +19,7 @@ _KNOWN = {
     "keys": rf"(ctrl\+)?(shift\+)?([a-z0-9,./;'`=\[\]\\-]|{'|'.join(KEY_NAMES.values())})",
     "mouse": r"(ctrl\+)?(shift\+)?(wheel|(right-|middle-)?drag-[xy])|(right|middle|double)-click",
     "pad": rf"([lr]b\+)?({'|'.join(CONTROLS)})",
+    "hands": "|".join(hands.CONTROLS),
 }
 
 
@@ -25,6 +27,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     keys: dict[str, str | list[str]] = {}
     mouse: dict[str, str | list[str]] = {}
     pad: dict[str, str | list[str]] = {}
+    hands: dict[str, str | list[str]] = {}
 
 
 def load_actions(file: str | None, table: tuple[Action, ...] = ACTIONS) -> tuple[Action, ...]:
@@ -37,7 +40,7 @@ def load_actions(file: str | None, table: tuple[Action, ...] = ACTIONS) -> tuple
     if not file and not path.exists():
         return table
     stored, actions = read_toml(path, _File), {action.name: action for action in table}
-    for device in DEVICES:
+    for device in ALL_DEVICES:
         taken: dict[str, str] = {}
         for name, given in getattr(stored, device).items():
             if name not in actions and any(action.name == name for action in ACTIONS):
@@ -55,7 +58,7 @@ def with_action(table: Iterable[Action], new: Action) -> tuple[Action, ...]:
     """`new` takes the place of the action of its name, and its controls from any other."""
 
     def freed(old: Action) -> Action:
-        lost = [d for d in DEVICES if old.bindings(d).keys() & new.bindings(d).keys()]
+        lost = [d for d in ALL_DEVICES if old.bindings(d).keys() & new.bindings(d).keys()]
         return replace(old, **dict.fromkeys(lost, ""))  # type: ignore[arg-type]
 
     return tuple(({old.name: freed(old) for old in table} | {new.name: new}).values())

@@ -11,8 +11,8 @@ from stereoview.scene.tooling import Hand
 
 def is_for_fields(shared: Option) -> bool:
     """Whether an option of the shared groups means something only for a field's map or cube."""
-    names = "wipe", "play", "speed", "plane", "panel", "probe"
-    return shared.name in names and shared.path[0] in ("output", "window")
+    names = "wipe", "play", "speed", "plane", "panel", "probe", "mirror", "carried"
+    return shared.name in names and shared.path[0] in ("camera", "output", "window")
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,14 @@ import time
 from importlib import import_module
 
 import glfw
+import numpy as np
 from rigs import gamepad
 from shapes import ball
 
 import stereoview
+from stereoview.app import loop
+from stereoview.app.content import ContentMaker
+from stereoview.app.loop import Loop
 from stereoview.input.desktop import Desktop
 
 
@@ -23,7 +27,9 @@ settings = {"size": (640, 360)} | json.loads(sys.argv[1])
 if exhibit := settings.pop("exhibit", None):
     viewer = import_module(f"rigs.{exhibit}").hosted(**settings)
 else:
-    viewer = stereoview.Viewer(ball(0.3), ball(0.15), **{"level": 1, "time": 20} | settings)
+    files = settings.pop("files", None)
+    fields = map(np.load, files) if files else (ball(0.3), ball(0.15))
+    viewer = stereoview.Viewer(*fields, **{"level": 1, "time": 20} | settings)
 viewer.snapshot()  # a window must open after a headless picture
 
 
@@ -34,8 +40,34 @@ def spy(module, name):
     return calls
 
 
+def drag(slider, seconds):
+    """Move the level or a cut smoothly in the background, as the panel's slider does."""
+    session, began = viewer._parts[0], time.monotonic()
+
+    def move():
+        while (share := (time.monotonic() - began) / seconds) < 1:
+            viewer.set(
+                **{slider: 0.8 + share / 2 if slider == "level" else f"time=..{90 - 60 * share}%"}
+            )
+            session.moved_at = time.monotonic()
+            glfw.post_empty_event()
+            time.sleep(1 / 60)
+
+    threading.Thread(target=move).start()
+
+
+def hold_content():
+    """Keep all content from being made until the event that this returns is set."""
+    make, released = ContentMaker.make, threading.Event()
+    ContentMaker.make = lambda *args: released.wait() and make(*args)
+    return released
+
+
 NAMES = {"viewer": viewer, "pad": gamepad, "glfw": glfw, "spy": spy, "time": time}
+NAMES |= {"loop": loop, "drag": drag}
 opened = spy(Desktop, "__init__")
+loops = spy(Loop, "run")
+NAMES |= {"loops": loops, "wearer": lambda: loops[0][0].wearer, "hold_content": hold_content}
 NAMES["handle"] = lambda index: opened[index][1]
 threading.Thread(target=answer, daemon=True).start()
 viewer.show()

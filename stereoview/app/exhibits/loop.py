@@ -155,7 +155,7 @@ class ExhibitLoop(TalkLoop):
         stage = eye_stages(self._exhibit, settings, self._content)[0]
         if self._controls.actions is not (table := self._tables[stage.extent is None]):
             self._controls.use(table)
-        draft = stage.extent is not None and self._pace.wants_draft(_IN_DEPTH, now - talk.moved_at)
+        draft = stage.extent is not None and self._pace.wants_draft(_IN_DEPTH, talk.moved_at, now)
         presenter = display.presenter
         page = presenter and Page(max(presenter.pixels[0], 1), max(presenter.pixels[1], 1))
         lectern = furniture.lectern = Lectern(page, settings.output.size, False) if page else None

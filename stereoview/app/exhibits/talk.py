@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
-from typing import Any, Generic, get_args
+from typing import Any, Generic
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from stereoview.errors import SettingError
 from stereoview.input import changes
 from stereoview.input.actions import ACTIONS, Action
 from stereoview.input.bindings import with_action
-from stereoview.scene.modes import Mode
 from stereoview.scene.tour import Data, Tour
 
 _CAMERA = "turn", "tilt", "pan-x", "pan-y", "zoom", "reset"
@@ -23,11 +22,6 @@ _AS_IN_THE_VIEWER = (
     *("knob", "adjust", "use", "save", "balance", "even", "depth", "mode", "swap", "flat", "blank"),
     *("overlay", "fullscreen", "screenshot", "help", "dismiss", "quit"),
 )
-_MODES = [mode for mode in get_args(Mode) if str(mode) != "vr"]
-
-
-def _next_mode(settings: Any, amount: float, stage: object) -> Any:
-    return settings.but(mode=_MODES[(_MODES.index(settings["mode"]) + int(amount)) % len(_MODES)])
 
 
 def actions_of(exhibit: Exhibit[Any, Any], flat: bool = False) -> tuple[Action, ...]:
@@ -53,7 +47,6 @@ def actions_of(exhibit: Exhibit[Any, Any], flat: bool = False) -> tuple[Action, 
         "use": {"label": "Pick; begin or end a drag", "effect": "use"}
         | {"mouse": "click", "pad": "a"},
         "save": {"label": "Save the result", "hint": "save"},
-        "mode": {"effect": _next_mode},
     }
     shared = _AS_IN_THE_VIEWER + _CAMERA * (not flat)
     table = [replace(a, **own.get(a.name, {})) for a in ACTIONS if a.name in shared]
