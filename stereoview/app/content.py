@@ -107,6 +107,7 @@ class ContentMaker:
 
     def make(self, settings: Settings, progress: Progress = None, draft: bool = False) -> Content:
         """A draft of a large cube is made from every few samples."""
+        draft = draft and settings["scene"] == "cube"
         slot, inputs = ("content", self._thins(draft)), self.inputs(settings, draft)
         return self._memo.get(slot, inputs, lambda: self._make(settings, draft, progress))
 
@@ -119,7 +120,8 @@ class ContentMaker:
         if settings.subject.points and comparison.points:
             content = replace(content, points=self._points(comparison, settings))
         if settings.subject.scene == "cube":
-            content = self._with_solids(content, draft, progress)
+            if not result.hides_solids:
+                content = self._with_solids(content, draft, progress)
             if not settings.subject.overlay:
                 return content
         if result.paint:
@@ -159,6 +161,8 @@ def _with_paints(content: Content, detail: Detail) -> Content:
     sources, plan, subject = content.sources, content.plan, content.settings.subject
     now = content.settings["time"]
     whole = {side: source.values.frame(now) for side, source in sources.items()}
+    if content.is_ahead and "sim" in sources and (land := sources["sim"].values.land):
+        whole["sim"] = np.where(land(now), np.nan, whole["sim"])  # no observation marks it here
     peaks = {side: np.fmax.reduce(frame, None) for side, frame in whole.items()}
     missing = frozenset(side for side in sources if np.isnan(peaks[side]))
     if subject.scene == "map":
@@ -207,9 +211,10 @@ def _paint(
             second = cells[side].copy()
             second[..., 1] = doubt / 255 - FADED_DOUBT
         return Paint(cells[side], second, colours.grey_palette(), overlay, overlay, at_sea=True)
-    if side == "sim" and not is_ahead:
+    if side == "sim" and not is_ahead and cells["truth"][..., 2].min() < 0:
         # The truth only says where the simulation is dimmed: its event is taken out.
-        second = (cells["truth"] * (0, 0, 1) - (0, 1, 0)).astype(np.float32)
+        second = cells["truth"].copy()
+        second[..., 1] = -1
     if plan.as_events:
         base = colours.WATER if overlay else colours.BLACK
         palette = colours.flat_palette(base, colours.EVENT, base, colours.EVENT)

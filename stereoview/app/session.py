@@ -31,6 +31,7 @@ _MOST_CAPTION = 300
 # Changes that the picture itself does not spell out.
 _ANNOUNCED = (
     "mode",
+    "mirror",
     "eyes",
     "blend",
     "swap",
@@ -146,7 +147,12 @@ class Talk(Generic[Shown]):
         if callable(effect):
             # Turning and tilting together are one gesture. Each press of a button is its own.
             gesture = "motion" if action.rate else object()
-            self.change(gesture, now, lambda settings: effect(settings, amount, self.bounds()))
+
+            def changed(settings: Shown) -> Shown:
+                after = effect(settings, amount, self.bounds())
+                return after if action.name == "eyes" else after.fused(settings)
+
+            self.change(gesture, now, changed)
             self.moved_at = now if action.rate else self.moved_at
             for name in self.announced:
                 if self.settings[name] != before[name]:
@@ -180,6 +186,8 @@ class Talk(Generic[Shown]):
         if len(self.stops) > stop_count and not self._store(None, self.stops[-1], now):
             return
         kept = {name: self.settings[name] for name in ("fullscreen", "panel")}
+        if "vr" in (settings["mode"], self.settings["mode"]):  # undo neither starts nor ends one
+            kept["mode"] = self.settings["mode"]
         self.settings, self.stop = settings.but(**kept), stop
         self._glide, self._gesture = None, (None, now)
         self.say("Undone", now)

@@ -1,6 +1,7 @@
 """What every loop of a window does: keep the display, take the controls, and sleep when it can."""
 
 import logging
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -26,6 +27,8 @@ from stereoview.scene.settings import Settings
 
 log = logging.getLogger(__name__)
 
+_SWITCH = 1e-4  # each call to OpenGL may wait this long for a busy thread, and a frame makes many
+
 Save = Callable[[str], list[Path]]  # writes files whose names begin so
 
 
@@ -39,13 +42,15 @@ class WindowLoop(ABC):
         with others_set_aside():
             from stereoview.render.display import Display  # needs OpenGL's libraries
 
-            self.display = Display(self._listen)
+            self.display, switching = Display(self._listen), sys.getswitchinterval()
+            sys.setswitchinterval(_SWITCH)
             try:
                 self._open()
                 while not (self._quitting or self.display.closing):
                     seconds = self._step(time.monotonic())
                     glfw.wait_events_timeout(seconds) if seconds > 0 else glfw.poll_events()
             finally:
+                sys.setswitchinterval(switching)
                 self._close()
 
     def _open(self) -> None:  # noqa: B027 (not every loop needs it)
@@ -72,6 +77,7 @@ class TalkLoop(WindowLoop):
     def __init__(self, session: Talk[Any], actions: tuple[Action, ...]) -> None:
         super().__init__(actions)
         self._session, self._trouble, self._quit_until = session, "", 0.0
+        self._saving = False
         self._job = LatestJob[Any](glfw.post_empty_event)
 
     def _close(self) -> None:
@@ -103,7 +109,7 @@ class TalkLoop(WindowLoop):
         elif action.effect == "screenshot":
             self._save_files(lambda stem: self._screenshot(stem, now), now)
         elif action.effect == "save result":
-            self._save_files(self._saver(), now)
+            self._saving = True
         elif action.effect == "full screen":
             session.set(fullscreen=not self.display.full_screen)
             if self.display.mode == "dual" and not self.display.arrangement.projectors:
@@ -112,6 +118,12 @@ class TalkLoop(WindowLoop):
             self._quitting = not self.display.full_screen or now < self._quit_until
             self._quit_until = now + 2
             session.say("Press it again to quit", now)
+
+    def _save_when_made(self, now: float) -> None:
+        """So that what is saved is the present settings' result."""
+        if self._saving and not self._job.busy_for:
+            self._saving = False
+            self._save_files(self._saver(), now)
 
     def _tell(self, message: str, now: float, seconds: float) -> None:
         log.warning("%s", message)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cached_property
 
 import glfw
 import numpy as np
@@ -11,7 +12,8 @@ from OpenGL import GL
 from stereoview.errors import DisplayError
 from stereoview.render import monitors
 from stereoview.render.arrangement import Arrangement, Place, windowed_area
-from stereoview.render.gl import Target, framebuffer_of
+from stereoview.render.copying import from_bottom
+from stereoview.render.gl import Texture, framebuffer_of
 from stereoview.render.renderer import Renderer
 from stereoview.render.window import Window
 from stereoview.scene.camera import Rect
@@ -53,6 +55,22 @@ class Display:
         self._arranged: object = None
         self._present: list[Area] = []
         self._looked_at, self._has_quad, self._awake = -np.inf, True, ExitStack()
+        self._in_step = True
+
+    def make_current(self) -> None:
+        self._context.make_current()
+
+    @cached_property
+    def second_renderer(self) -> Renderer:
+        """For a headset, in the same context: pictures of two sizes would evict one another."""
+        self.make_current()
+        return Renderer()
+
+    def keep_step(self, with_screen: bool) -> None:
+        """A loop that a headset paces must not wait for a slower screen as well."""
+        if with_screen != self._in_step:
+            self._in_step = with_screen
+            self._settle_windows()
 
     def arrange(self, settings: Settings) -> str | None:
         """Open and close windows as needed. If anything changed, returns what is amiss, or ""."""
@@ -118,7 +136,7 @@ class Display:
         for place, window in self.windows.items():
             window.make_current()
             # One wait for the screen's refresh per frame: more would divide the frame rate.
-            glfw.swap_interval(int(window is self._wall))
+            glfw.swap_interval(int(window is self._wall and self._in_step))
             hidden = self.draws_pointer and place.role != "presenter"
             glfw.set_input_mode(
                 window.handle, glfw.CURSOR, glfw.CURSOR_HIDDEN if hidden else glfw.CURSOR_NORMAL
@@ -217,15 +235,21 @@ class Display:
         """Draw once, copy to every window, and only then swap them: they change together."""
         self._frame, self.stale = frame, False
         self._context.make_current()
-        output = self.renderer.draw(frame)
+        output = self.renderer.for_windows(frame)
         aside = for_presenter and self.renderer.draw_picture(for_presenter, "presenter")
         GL.glFinish()  # another context may read the result only once it is complete
         for place, window in self.windows.items():
             window.make_current()
             if place.role != "presenter":
-                _copy(output, self._parts(place, frame), window, place.quad)
+                height = None if self.renderer.is_software else frame.size[1]
+                _copy(output, height, self._parts(place, frame), window, place.quad)
             elif aside:
-                _copy(aside, [(Rect(0, 0, *aside.size), Rect(0, 0, *window.pixels))], window)
+                _copy(
+                    aside.texture,
+                    aside.size[1],
+                    [(Rect(0, 0, *aside.size), Rect(0, 0, *window.pixels))],
+                    window,
+                )
         for window in sorted(self.windows.values(), key=lambda window: window is not self._wall):
             window.make_current()
             glfw.swap_buffers(window.handle)
@@ -261,22 +285,26 @@ def _union(areas: tuple[Area, ...]) -> tuple[tuple[int, int], tuple[int, int]]:
 
 
 def _copy(
-    output: Target, parts: list[tuple[Rect, Rect]], window: Window, quad: bool = False
+    image: Texture,
+    height: int | None,
+    parts: list[tuple[Rect, Rect]],
+    window: Window,
+    quad: bool = False,
 ) -> None:
+    """An image with no `height` given has its top row first."""
     # Contexts share textures, but not framebuffers.
-    framebuffer = framebuffer_of(output.texture)
+    framebuffer = framebuffer_of(image)
     GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, 0)
     GL.glDrawBuffer(GL.GL_BACK)
-    GL.glClearColor(0, 0, 0, 1)
-    GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+    if quad or sum(place.width * place.height for _, place in parts) < np.prod(window.pixels):
+        GL.glClearColor(0, 0, 0, 1)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
     for (source, place), buffer in zip(parts, (GL.GL_BACK_LEFT, GL.GL_BACK_RIGHT), strict=False):
         if quad:
             GL.glDrawBuffer(buffer)
-        corners = [
-            int(side)
-            for rect, height in ((source, output.size[1]), (place, window.pixels[1]))
-            for side in (rect.x, height - rect.bottom, rect.right, height - rect.y)
-        ]
+        rows = (height - source.bottom, height - source.y) if height else (source.bottom, source.y)
+        x, y, across, up = from_bottom(place, window.pixels)
+        corners = *map(int, (source.x, rows[0], source.right, rows[1])), x, y, x + across, y + up
         smoothing = GL.GL_NEAREST if source[2:] == place[2:] else GL.GL_LINEAR
         GL.glBlitFramebuffer(*corners, GL.GL_COLOR_BUFFER_BIT, smoothing)
     GL.glDeleteFramebuffers(1, [framebuffer])

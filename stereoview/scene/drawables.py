@@ -146,6 +146,19 @@ class Solids:
     detail: float  # samples per pixel along each side
     on_cpu: bool = False
 
+    @property
+    def box(self) -> np.ndarray:
+        return self.solids[0].region.box
+
+
+@dataclass(frozen=True, eq=False)
+class Resampled:
+    """A layer with a size of its own, stretched over the picture and shown within an area."""
+
+    layer: "Layer"
+    area: Rect
+    ground: Colour  # under the layer
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -163,7 +176,19 @@ class Widgets:
     draw_data: object
 
 
-Drawable = Text | Patch | Lines | Dots | Sprites | Sheet | Solids | Preview | Widgets
+@dataclass(frozen=True, eq=False)
+class Signs:
+    """Parts of one picture, each on a rectangle in space. Signs of one name share a texture."""
+
+    name: str
+    picture: "Picture"
+    parts: np.ndarray  # (N, 4): a `Rect` of the picture each
+    frames: np.ndarray  # (N, 3, 3): the top left corner, the way across, and the way down
+
+
+Drawable = (
+    Text | Patch | Lines | Dots | Sprites | Sheet | Solids | Resampled | Preview | Widgets | Signs
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,3 +204,4 @@ class Picture:
     size: tuple[int, int]
     background: Colour
     layers: list[Layer]
+    fading: "tuple[Picture, float] | None" = None  # to another, by a share of the light

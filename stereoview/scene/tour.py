@@ -13,15 +13,17 @@ from msgspec import Meta, Struct
 
 from stereoview.dates import is_dated
 from stereoview.errors import SettingError
-from stereoview.options import updated
+from stereoview.options import options_of, updated
+from stereoview.parameters import Around
 from stereoview.reading import Reading
 from stereoview.scene.cuts import Cut
-from stereoview.scene.settings import Settings, Showing
+from stereoview.scene.settings import Camera, Settings, Showing
 from stereoview.scene.space import Space
 from stereoview.stored import VERSION, read_text, read_toml, toml_text, write_text
 
+_MOST_GLIDING_ZOOM = 1.5
+
 Shown = TypeVar("Shown", bound=Showing)
-Around = Literal["obstacles", "resistance_map", "wind_file", "currents", "temperature", "origin"]
 Described = Literal[
     "wind_var",
     "wind_units",
@@ -111,7 +113,7 @@ class Stop:
         """A stop stands alone: what it leaves out takes its default, whatever came before."""
         kind = type(settings)
         defaults = {name: kind.options()[name].default for name in stop_settings(kind)}
-        return settings.but(**defaults | self.view)
+        return settings.but(**defaults | self.view).fused(settings)
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -130,9 +132,10 @@ class Tour:
 
 def load_tour(path: Path, kind: type[Showing] = Settings) -> Tour:
     stored, stops = read_toml(path, _File), []
-    if stored.exhibit != kind.exhibit:
+    if (stored.exhibit or "").strip().lower() != (kind.exhibit or ""):
         its, ours = (f"the {name or 'viewer'}" for name in (stored.exhibit, kind.exhibit))
-        raise SettingError(f"{path} is a tour of {its}, not of {ours}. Open it there.")
+        cure = f', or put exhibit = "{kind.exhibit}" at its top' * bool(kind.exhibit)
+        raise SettingError(f"{path} is a tour of {its}, not of {ours}. Open it there{cure}.")
     try:
         where = "data.reading"
         if not kind.exhibit:  # an exhibit's own reader checks its options
@@ -230,6 +233,12 @@ def between(start: Settings, end: Settings, share: float, space: Space) -> Setti
         "time": round(_blended(start, end, "time", eased)),
         "play": False,
     }
+    if start["carried"] != end["carried"]:
+        was, goal = (np.array(view["carried"] or (0, 0, 0, 0)) for view in (start, end))
+        changes["carried"] = *(was + eased * (goal - was))[:3], _turned(was[3], goal[3], eased)
+    # A scene that fills a headset's view must not sweep past: the wearer would feel moved.
+    if end["mode"] == "vr" and max(start["zoom"], end["zoom"]) > _MOST_GLIDING_ZOOM:
+        changes |= {name: end[name] for name in options_of(Camera)}
     if start["tilt"] and end["tilt"]:
         turned = _turned(start["tilt"][0], end["tilt"][0], eased)
         changes["tilt"] = turned, *_blended(start, end, "tilt", eased)[1:]

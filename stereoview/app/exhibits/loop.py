@@ -1,7 +1,7 @@
 """An exhibit's window: take input, ask for content in the background, and draw what is ready."""
 
 import time
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -45,9 +45,15 @@ class _Furniture(Furnishing):
     def page(self) -> Page:
         return self.handling.exhibit.page(self.session.settings.but(size=self.display.eye_size))
 
-    def rings_pointer(self, now: float) -> bool:
+    @property
+    def draws_pointer(self) -> bool:
         """The system's pointer does not follow a stick or the keys."""
-        return self.steered_at == self.pointed_at or super().rings_pointer(now)
+        return self.steered_at == self.pointed_at or super().draws_pointer
+
+    def hovered(self, now: float) -> tuple[float, float] | None:
+        """What a pointer brings up goes when its ring does."""
+        rests = self.draws_pointer and not self.rings_pointer(now)
+        return None if rests or self.session.helping else self.place
 
     @property
     def place(self) -> tuple[float, float] | None:
@@ -93,9 +99,10 @@ class ExhibitLoop(TalkLoop):
         self._arrange(now)
 
         settings = self._settings()
-        if (inputs := self._exhibit.inputs(settings)) != self._requested:
+        wanted = self._exhibit.opening(settings) if self._content is None else settings
+        if (inputs := self._exhibit.inputs(wanted)) != self._requested:
             self._requested = inputs
-            self._job.request(lambda progress: (self._exhibit.make(settings, progress), settings))
+            self._job.request(lambda progress: (self._exhibit.make(wanted, progress), wanted))
         try:
             # Quick content is better waited for than drawn twice.
             if made := self._job.result(0.05 * (self._job.busy_for < 0.05)):
@@ -105,11 +112,14 @@ class ExhibitLoop(TalkLoop):
                 raise
             self._tell(str(error), now, 10)
             if not self._job.busy_for:  # back to what is still shown
-                kept = {name: getattr(talk.settings, name) for name in ("output", "window")}
+                shared = (group.name for group in fields(ExhibitSettings))
+                kept = {name: getattr(talk.settings, name) for name in shared}
                 talk.settings = replace(self._made_for, **kept)
         if self._content is not None:
             talk.shown = self._content, settings.output.size
-        if self._draw(settings, now) or self._controls.holding:
+        if wanted == settings:
+            self._save_when_made(now)
+        if self._draw(settings, now) or self._controls.holding or wanted != settings:
             sleep = min(sleep, _TICK)
         return max(sleep, _TICK) - (time.monotonic() - now)
 
@@ -145,13 +155,13 @@ class ExhibitLoop(TalkLoop):
         stage = eye_stages(self._exhibit, settings, self._content)[0]
         if self._controls.actions is not (table := self._tables[stage.extent is None]):
             self._controls.use(table)
-        draft = stage.extent is not None and self._pace.wants_draft(_IN_DEPTH, now - talk.moved_at)
+        draft = stage.extent is not None and self._pace.wants_draft(_IN_DEPTH, talk.moved_at, now)
         presenter = display.presenter
         page = presenter and Page(max(presenter.pixels[0], 1), max(presenter.pixels[1], 1))
         lectern = furniture.lectern = Lectern(page, settings.output.size, False) if page else None
         status, letters, offset = self._status(now), now < self._letters_until, display.offset
         minutes, furniture.shift = int(now - self._began) // 60, stage.eye.shift
-        hovered = furniture.place if self._exhibit.hovers and not talk.helping else None
+        hovered = furniture.hovered(now) if self._exhibit.hovers else None
         state = (
             (settings, status, letters, offset, draft, talk.helping, talk.stop),
             (hovered, furniture.live_pointer(now), furniture.hinting(now), page, page and minutes),
