@@ -10,11 +10,16 @@ if TYPE_CHECKING:
     from stereoview.analysis.periodicity import periods, power_map
     from stereoview.analysis.prediction.maps import probability_map
     from stereoview.analysis.prediction.points import predict
+    from stereoview.analysis.regions.classifier import RegionClassifier
+    from stereoview.analysis.regions.finding import regions
     from stereoview.analysis.scores import score
     from stereoview.analysis.series.mining import cluster, similar
     from stereoview.analysis.tracking import track
+    from stereoview.app.exhibits.explorer.explorer import Explorer
+    from stereoview.app.exhibits.regions import view_regions
     from stereoview.app.viewer import Viewer
     from stereoview.data.forcing import load_forcing
+    from stereoview.data.groups import load_groups
     from stereoview.data.load import load
     from stereoview.data.samples import load_samples
     from stereoview.data.series.load import load_series
@@ -24,6 +29,8 @@ if TYPE_CHECKING:
 __all__ = [
     "DataError",
     "DisplayError",
+    "Explorer",
+    "RegionClassifier",
     "SettingError",
     "StereoviewError",
     "Viewer",
@@ -32,6 +39,7 @@ __all__ = [
     "forecast",
     "load",
     "load_forcing",
+    "load_groups",
     "load_samples",
     "load_series",
     "outliers",
@@ -39,14 +47,17 @@ __all__ = [
     "power_map",
     "predict",
     "probability_map",
+    "regions",
     "score",
     "similar",
     "simulate",
     "track",
+    "view_regions",
 ]
 
 # Imported on first use, so that `import stereoview` loads neither OpenGL nor numba.
 _HOMES = {
+    "Explorer": "app.exhibits.explorer.explorer",
     "Viewer": "app.viewer",
     "fit": "sim.fitting",
     "forecast": "sim.automaton",
@@ -55,6 +66,10 @@ _HOMES = {
     "periods": "analysis.periodicity",
     "outliers": "analysis.outliers",
     "predict": "analysis.prediction.points",
+    "regions": "analysis.regions.finding",
+    "RegionClassifier": "analysis.regions.classifier",
+    "view_regions": "app.exhibits.regions",
+    "load_groups": "data.groups",
     "load_forcing": "data.forcing",
     "power_map": "analysis.periodicity",
     "probability_map": "analysis.prediction.maps",

@@ -49,7 +49,7 @@ def map_layers(content: "Content", role: "Role", view: View, page: Page) -> list
     ]
 
     def made() -> list[Drawable]:
-        axes = _axes(space, view, frame, shown, page) if frame.width and frame.height else []
+        axes = map_axes(space, view, frame, shown, page) if frame.width and frame.height else []
         return timeline(content, page) + axes
 
     guides = content.drawn.get("guides", (view, page), made)
@@ -60,7 +60,9 @@ def map_layers(content: "Content", role: "Role", view: View, page: Page) -> list
     ]
 
 
-def _axes(space: Space, view: View, frame: Rect, shown: np.ndarray, page: Page) -> list[Drawable]:
+def map_axes(
+    space: Space, view: View, frame: Rect, shown: np.ndarray, page: Page
+) -> list[Drawable]:
     unit, segments = page.unit, outline_of(frame)
     labels: list[Drawable] = []
     for position, label in space.ticks(0, int(frame.width / (130 * unit)) + 1, tuple(shown[:, 0])):
