@@ -59,7 +59,7 @@ if __name__ == "__main__":
         measure("info", "info", archive)
         measure("the first map", *render, "--sim", "none")
         measure("with the automaton", *render)
-        measure("a month's mean", *render, "--sim", "none", "--average", "month")
+        measure("monthly means of it all", *render, "--sim", "none", "--average", "month")
         measure("info --scan", "info", archive, "--scan")
         measure("the cube", *render, "--sim", "none", "--scene", "cube")
         measure("the cube with the automaton", *render, "--scene", "cube")

@@ -15,7 +15,7 @@ Reader = Callable[[np.ndarray], np.ndarray]
 
 MOST_CELLS_IN_MEMORY = 100_000_000
 _BLOCK_CELLS = 8_000_000
-_REMEMBERED_BYTES = 160_000_000
+_REMEMBERED_BYTES = 100_000_000
 
 
 def is_lazy(field: xr.DataArray) -> bool:

@@ -15,13 +15,14 @@ _LEAST_BYTES = 1000  # counted for every result, so that small ones are bounded 
 class Store:
     """Results by key. The least recently used go first, and none travels to another process."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_bytes: int = _MOST_BYTES) -> None:
+        self._most_bytes = most_bytes
         self._results: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._making: dict[Hashable, threading.Lock] = {}
         self._bytes, self._lock = 0, threading.Lock()
 
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return Store, ()
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return Store, (self._most_bytes,)
 
     def get(self, key: Hashable, make: Callable[[], Any]) -> Any:
         with self._lock:
@@ -39,7 +40,7 @@ class Store:
                 if key not in self._results:
                     self._results[key] = result, _bytes_of(result) + _LEAST_BYTES
                     self._bytes += self._results[key][1]
-                while self._bytes > _MOST_BYTES and len(self._results) > 1:
+                while self._bytes > self._most_bytes and len(self._results) > 1:
                     self._bytes -= self._results.popitem(last=False)[1][1]
             return result
 

@@ -24,6 +24,7 @@ from stereoview.workers import Progress, spread
 
 _BLOCK_CELLS = 16_000_000
 _MOST_BLOCK_FRAMES = 12
+_KEPT_BYTES = 130_000_000  # two blocks
 _ROUNDING = 1e-4
 _NONE = Surroundings()
 
@@ -71,7 +72,7 @@ class Simulation:
         scheduler: str | None = None,
     ) -> None:
         self.past = past = past if past and past.level == level else Past(truth, level)
-        self._automaton, self._scheduler, self.store = automaton, scheduler, Store()
+        self._automaton, self._scheduler, self.store = automaton, scheduler, Store(_KEPT_BYTES)
         self._surroundings = surroundings = surroundings or _NONE
         check_size((automaton.members, *past.shape), "Ask for fewer members, or a smaller --box.")
         self.times = extended(past.times, automaton.ahead)
