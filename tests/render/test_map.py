@@ -119,3 +119,13 @@ def test_text_is_as_sharp_in_a_large_picture_as_in_a_small_one(viewer):
         return ((title > 60) & (title < 200)).sum() / (np.abs(np.diff(title > 128)).sum())
 
     assert softness(540) < 1 and softness(2160) < 1
+
+
+def test_text_is_the_same_once_its_texture_has_filled_up(viewer, monkeypatch):
+    from stereoview.render import lettering
+
+    wanted = viewer(discs(), level=1, overlay=True, size=(900, 600)).snapshot()
+    monkeypatch.setattr(lettering, "_SIDE", 48)
+    shown = viewer(discs(), level=1, overlay=True, size=(900, 600))
+    shown.snapshot()
+    assert np.abs(shown.snapshot().astype(int) - wanted).max() <= 1

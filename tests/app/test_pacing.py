@@ -1,0 +1,66 @@
+import sys
+
+import numpy as np
+import pytest
+from rigs.desk import until
+
+from stereoview.app.pacing import Pace
+from stereoview.scene.settings import Settings
+
+CUBE = Settings().but(scene="cube", level=1)
+
+
+def rested(settings):
+    pace = Pace()
+    pace.wants_draft(settings, -10, -10)
+    return pace
+
+
+@pytest.mark.parametrize(("seconds", "drafts"), [(0.02, False), (0.2, True)])
+def test_only_a_slow_picture_is_drafted_and_only_while_it_moves(seconds, drafts):
+    pace = rested(CUBE)
+    pace.drew(seconds, draft=False)
+    assert pace.wants_draft(CUBE, moved_at=5, now=5.05) is drafts
+    assert not pace.wants_draft(CUBE, moved_at=5, now=5.5)
+
+
+def test_slow_content_is_drafted_while_the_level_moves_but_not_while_it_turns():
+    pace = rested(CUBE)
+    pace.made(1, draft=False)
+    assert not pace.wants_draft(CUBE.but(azimuth=9), 5, 5)
+    assert pace.wants_draft(CUBE.but(level=2), 6, 6)
+
+
+@pytest.mark.parametrize(("speed", "drafts"), [(4, False), (30, True)])
+def test_play_is_coarser_only_where_its_speed_needs_it(speed, drafts):
+    playing = Settings().but(play=True, speed=speed, time=0)
+    pace = rested(playing)
+    pace.drew(0.06, draft=False)
+    assert pace.wants_draft(playing.but(time=1), -10, 5) is drafts
+
+
+def test_drafts_coarsen_until_they_are_quick_and_recover():
+    pace, details = rested(CUBE), []
+    for seconds in (0.2, 0.2, 0.04, 0.01, 0.01):
+        pace.drew(seconds, draft=True)
+        details.append(pace.detail)
+    assert details == [0.25, 0.25, 0.25, 0.5, 1]
+
+
+@pytest.mark.rig
+def test_on_the_first_start_the_map_answers_while_another_process_compiles(desk):
+    cache = desk.folder / "cache"
+    desk.env |= {"NUMBA_CACHE_DIR": str(cache), "XDG_CACHE_HOME": str(cache)}
+    with desk.started(sys.executable, "-m", "stereoview", "demo", "--size", "640x360"):
+        before = desk.screen()
+        desk.xdotool("key equal equal equal")
+        until(lambda: (desk.screen() != before).any(axis=2).mean() > 0.03)
+        assert not any(cache.rglob("compiled/*-cube"))
+        until(lambda: any(cache.rglob("compiled/*-cube")), 240)
+        compiled = sorted(cache.rglob("*.nbc"))
+        desk.xdotool("key space r sleep 3")
+        before = desk.screen()
+        desk.xdotool("key Tab")
+        until(lambda: np.abs(desk.screen().astype(int) - before).mean() > 2, 90)
+        desk.xdotool("sleep 2 key j j sleep 2")
+        assert sorted(cache.rglob("*.nbc")) == compiled  # the window compiled nothing itself
