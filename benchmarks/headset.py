@@ -95,7 +95,7 @@ def main() -> None:
             times = 1000 * measure(monado, headset, renderer, comparison, case)
             headless, sent = times[..., 0].min(axis=0)
             by_clock, of_processor = np.divide(*np.median(times, axis=0)[::-1]) - 1
-            ratios.append(sent / headless)
+            ratios += [1 + by_clock, sent / headless]
             print(
                 f"{name:22} headless {headless:6.1f} ms, headset {sent:6.1f} ms: "
                 f"{ratios[-1] - 1:+.1%}. Medians: {by_clock:+.1%}, "
