@@ -170,3 +170,8 @@ def test_every_kind_of_controller_can_do_the_main_things(profile):
     uses = {use for _, use in help_rows(ACTIONS, profile)}
     assert {"Move and turn", "Scale", "Probe, pick", "Recentre the table"} <= uses
     assert ({"Time", "Level", "Balance", "Map or cube"} <= uses) == (profile != SIMPLE)
+
+
+def test_the_help_card_keeps_the_tours_two_ways_together():
+    uses = [use for _, use in help_rows(ACTIONS, "valve/index_controller")]
+    assert uses.index("Next stop") - uses.index("Previous stop") == 1

@@ -1,5 +1,6 @@
 import json
 import os
+import struct
 import subprocess
 import sys
 import threading
@@ -96,3 +97,19 @@ def test_view_and_doctor_give_the_same_one_message(tmp_path, without, message):
     )
     assert message in cure and checked.returncode == 0 and not checked.stderr
     assert viewed.returncode and cure in viewed.stderr and len(viewed.stderr.splitlines()) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it stands in for Windows")
+def test_windows_handles_reach_the_runtime_whole_and_in_the_specifications_order(monkeypatch):
+    xr = pytest.importorskip("xr")
+    from OpenGL import WGL
+    from xr.platform.windows import GraphicsBindingOpenGLWin32KHR
+
+    from stereoview.render.headset import binding
+
+    device, context = 2**64 - 2**20, 2**40 + 2
+    monkeypatch.setattr(xr, "GraphicsBindingOpenGLWin32KHR", GraphicsBindingOpenGLWin32KHR, False)
+    monkeypatch.setattr(WGL, "wglGetCurrentDC", lambda: device)
+    monkeypatch.setattr(WGL, "wglGetCurrentContext", lambda: context)
+    fields = struct.unpack("iPPP", bytes(binding._wgl_binding()))
+    assert fields == (1_000_023_000, 0, device, context)  # type, next, hDC, hGLRC

@@ -15,6 +15,7 @@ from stereoview.app.page import Page
 from stereoview.app.series_scene import series_layers
 from stereoview.app.tools.column import column
 from stereoview.input.actions import Action
+from stereoview.input.hands import CONTROLS
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect, pixel_view
 from stereoview.scene.drawables import Drawable, Layer, Patch, Picture, Signs, Text
@@ -138,9 +139,10 @@ def help_rows(actions: Sequence[Action], profile: str) -> list[tuple[str, str]]:
         (point, "Probe, pick"),
         (f"{control_name(profile, 'left-trigger')}", "Cut; a tap clears"),
     ]
-    for action in sorted(actions, key=lambda action: action.hands):
+    bound = (action for action in actions if action.hands)
+    for action in sorted(bound, key=lambda one: CONTROLS.index(one.hands.split()[0])):
         names = [control_name(profile, control) for control in action.hands.split()]
-        if names and all(names):
+        if all(names):
             start, _, way = f"{names[0]}".rpartition(" ")
             is_axis = len(names) == 2 and way in _ARROWS and f"{names[1]}".startswith(start)
             words = f"{start} {_ARROWS[way]}" if is_axis else " / ".join(map(str, names))

@@ -10,6 +10,8 @@ from OpenGL import GL
 from stereoview.errors import DisplayError
 from stereoview.render.headset.runtime import EGL, Runtime
 
+_KINDS_OF_ERROR = 8  # OpenGL may keep one of each
+
 
 def current_binding(runtime: Runtime) -> Any:
     # A runtime refuses a session until it has been asked this.
@@ -23,11 +25,20 @@ def current_binding(runtime: Runtime) -> Any:
             )
             + "Update the graphics driver."
         )
-    if sys.platform == "win32":
-        from OpenGL import WGL
+    return _wgl_binding() if sys.platform == "win32" else _egl_binding(runtime) or _glx_binding()
 
-        return xr.GraphicsBindingOpenGLWin32KHR(WGL.wglGetCurrentDC(), WGL.wglGetCurrentContext())
-    return _egl_binding(runtime) or _glx_binding()
+
+def forget_errors() -> None:
+    """SteamVR leaves errors in the context that it is lent, which our next call would raise."""
+    for _ in range(_KINDS_OF_ERROR):
+        if not GL.glGetError():
+            return
+
+
+def _wgl_binding() -> Any:
+    from OpenGL import WGL
+
+    return xr.GraphicsBindingOpenGLWin32KHR(WGL.wglGetCurrentDC(), WGL.wglGetCurrentContext())
 
 
 def _egl_binding(runtime: Runtime) -> Any:

@@ -11,7 +11,7 @@ import xr
 from OpenGL import GL
 
 from stereoview.errors import DisplayError
-from stereoview.render.headset.binding import current_binding
+from stereoview.render.headset.binding import current_binding, forget_errors
 from stereoview.render.headset.controllers import Controllers, pose_of
 from stereoview.render.headset.life import HeadsetGone, Life
 from stereoview.render.headset.runtime import Runtime
@@ -33,6 +33,8 @@ def _or_gone() -> Iterator[None]:
         yield
     except xr.XrException as error:
         raise HeadsetGone(may_return=True) from error
+    finally:
+        forget_errors()
 
 
 class Headset:
@@ -188,11 +190,13 @@ class Headset:
 
     def close(self) -> None:
         """The runtime is closed with it."""
+        forget_errors()
         for chain in self._chains:
             chain.close()
         GL.glDeleteQueries(1, [self._timer])
         GL.glFinish()  # the runtime frees images that may still be being drawn into
         self._runtime.close()
+        forget_errors()
 
 
 def _tangents(fov: Any) -> tuple[float, float, float, float]:

@@ -8,7 +8,8 @@ import xr
 from OpenGL import GL
 
 from stereoview.errors import DisplayError
-from stereoview.render.gl import Target
+from stereoview.render.gl import Target, framebuffer_of
+from stereoview.render.headset.binding import forget_errors
 
 _PATIENCE = 5_000_000_000  # nanoseconds: a runtime that hangs must not take the window with it
 
@@ -25,6 +26,14 @@ class _Lent(Target):
         self.bind()
         self.texture.id = image
         GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, image, 0)
+
+    def wipe(self) -> None:
+        """The whole image. This framebuffer's depth buffer would confine that to the corner."""
+        whole = framebuffer_of(self.texture)
+        GL.glDisable(GL.GL_SCISSOR_TEST)
+        GL.glClearBufferfv(GL.GL_COLOR, 0, (0, 0, 0, 1))
+        GL.glDeleteFramebuffers(1, [whole])
+        self.bind()
 
     def delete(self) -> None:
         self.texture.id = 0  # the image is the runtime's
@@ -53,8 +62,10 @@ class Swapchain:
         )
         self._handle = xr.create_swapchain(session, wanted)
         images = xr.enumerate_swapchain_images(self._handle, xr.SwapchainImageOpenGLKHR)
+        forget_errors()
         self._images, self._target = [one.image for one in images], _Lent(size)
         self._waiting = xr.SwapchainImageWaitInfo(_PATIENCE)
+        self._used = [size] * len(self._images)
 
     @contextmanager
     def lent(self, size: tuple[int, int]) -> Iterator[Target]:
@@ -64,9 +75,14 @@ class Swapchain:
             self._target = _Lent(size)
         index = xr.acquire_swapchain_image(self._handle)
         xr.wait_swapchain_image(self._handle, self._waiting)
+        forget_errors()
         self._target.attach(self._images[index])
+        if size != self._used[index]:  # the runtime's filter reads a little beyond the corner
+            self._target.wipe()
+            self._used[index] = size
         yield self._target
         xr.release_swapchain_image(self._handle)
+        forget_errors()
 
     @property
     def drawn(self) -> Any:
