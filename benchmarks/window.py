@@ -62,7 +62,7 @@ def rates(desk: object, *cases: str) -> None:
         for name, values in zip(files, volumes(case), strict=True):
             np.save(name, values)
         with desk.showing(files=files, size=SIZE, mode=mode, speed=120):
-            desk.ask("(swaps := spy(glfw, 'swap_buffers'), shown := spy(loop, 'staged'))")
+            desk.ask("(swaps := spy(glfw, 'swap_buffers'), shown := spy(venue, 'staged'))")
             cells = (
                 rate(desk, play=True),
                 rate(desk, "Left", play=False, scene="cube"),

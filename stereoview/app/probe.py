@@ -1,5 +1,6 @@
 """Read both channels at a place in the picture."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,14 +8,17 @@ import numpy as np
 
 from stereoview.app.comparison import Comparison
 from stereoview.app.content import Content
+from stereoview.app.jobs import LatestJob
 from stereoview.app.page import page_of
 from stereoview.data.quantity import number_text
 from stereoview.dates import frame_text
+from stereoview.errors import StereoviewError
 from stereoview.scene.camera import View
 from stereoview.scene.region import region_of
 from stereoview.scene.ticks import place_text
 
 _STEPS_ALONG_RAY = 4000
+_STALE = 0.25  # seconds of reading, after which the reading before it is no longer shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,42 @@ class Reading:
     sim: float | None
     filled: bool
     point: np.ndarray  # in the scene
+
+
+class Prober:
+    """Reads in the background, since an archive's frame may have to come from its file."""
+
+    def __init__(
+        self, on_done: Callable[[], object], on_error: Callable[[StereoviewError], object]
+    ) -> None:
+        self._job, self._on_error = LatestJob[tuple[Reading | None]](on_done), on_error
+        self._aimed: object = None
+        self._reading: Reading | None = None
+
+    def aim(self, content: Content, ray: np.ndarray, read: Callable[[], Reading | None]) -> None:
+        """`read` is called only if the content or the ray is new."""
+        if (aimed := (content, np.ravel(ray).tolist())) != self._aimed:
+            self._aimed = aimed
+            self._job.request(lambda _: (read(),))
+
+    def rest(self) -> None:
+        self._aimed = None
+
+    def latest(self, content: Content, patience: float = 0) -> Reading | None:
+        try:
+            if found := self._job.result(patience * (self._job.busy_for < patience)):
+                (self._reading,) = found
+        except StereoviewError as error:
+            self._reading = None
+            self._on_error(error)
+        # Time may since have lost its last frames, with a forecast.
+        is_gone = self._reading and self._reading.cell[0] >= len(content.comparison.times)
+        if self._aimed is None or is_gone or self._job.busy_for > _STALE:
+            self._reading = None
+        return self._reading
+
+    def close(self) -> None:
+        self._job.close()
 
 
 def read_at(content: Content, view: View, x: float, y: float) -> Reading | None:

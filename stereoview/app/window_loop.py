@@ -4,21 +4,20 @@ import logging
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 import glfw
 
-from stereoview.app.export import save_picture
-from stereoview.app.jobs import LatestJob
+from stereoview.app.asking import Asking
+from stereoview.app.furniture import Furnishing, WindowListener
+from stereoview.app.page import Page
+from stereoview.app.presenter import Lectern
+from stereoview.app.saving import Save, save_files, screenshot_of
 from stereoview.app.session import Talk
-from stereoview.errors import StereoviewError
-from stereoview.files import unused_name
 from stereoview.input.actions import Action
 from stereoview.input.controls import Controls
 from stereoview.input.desktop import Desktop, Listener
+from stereoview.input.gamepad import PAD_TICK, poll_gamepads
 from stereoview.render.arrangement import Place
 from stereoview.render.context import others_set_aside
 from stereoview.render.window import Window, require_display
@@ -27,9 +26,10 @@ from stereoview.scene.settings import Settings
 
 log = logging.getLogger(__name__)
 
+TICK = 1 / 120  # between looks at held controls
+_IDLE_TICK = 0.25
 _SWITCH = 1e-4  # each call to OpenGL may wait this long for a busy thread, and a frame makes many
-
-Save = Callable[[str], list[Path]]  # writes files whose names begin so
+_LETTER_SECONDS = 2.0
 
 
 class WindowLoop(ABC):
@@ -74,15 +74,22 @@ class WindowLoop(ABC):
 class TalkLoop(WindowLoop):
     """Adds what a talk needs: messages, stops, screenshots, saving, and work in the background."""
 
+    _furniture: Furnishing
+
     def __init__(self, session: Talk[Any], actions: tuple[Action, ...]) -> None:
         super().__init__(actions)
         self._session, self._trouble, self._quit_until = session, "", 0.0
-        self._saving = False
-        self._job = LatestJob[Any](glfw.post_empty_event)
+        self._saving, self._letters_until, self._began = False, 0.0, time.monotonic()
+        self._job = Asking[Any](glfw.post_empty_event)
 
     def _close(self) -> None:
         super()._close()
         self._job.close()
+
+    def _listener(self, place: Place) -> Listener:
+        if self.display.mode == "dual" and place.role != "presenter":
+            self._letters_until = time.monotonic() + _LETTER_SECONDS
+        return WindowListener(self._furniture, place)
 
     @abstractmethod
     def _finished_frame(self, now: float) -> Frame:
@@ -91,12 +98,19 @@ class TalkLoop(WindowLoop):
     @abstractmethod
     def _saver(self) -> Save | None: ...
 
+    def _take_input(self, now: float) -> float:
+        """Returns how long the controls may then be left alone."""
+        has_pad = poll_gamepads(self._controls, now)
+        for action, amount in self._controls.take(now):
+            self._perform(action, amount, now)
+        return PAD_TICK if has_pad else _IDLE_TICK
+
     def _arrange(self, now: float) -> None:
         session = self._session
         if self.display.presenter and glfw.window_should_close(self.display.presenter.handle):
             session.set(presenter=False)
         wanted = Settings(output=session.settings.output, window=session.settings.window)
-        trouble = self.display.arrange(wanted)
+        trouble = self.display.arrange(wanted.on_wall())
         if trouble is not None and trouble != self._trouble:
             self._trouble = trouble
             self._tell(trouble, now, 10) if trouble else session.say("", now)
@@ -107,7 +121,7 @@ class TalkLoop(WindowLoop):
         if len(session.stops) > stops and self._controls.last_device == "keys":
             session.typing = ""
         elif action.effect == "screenshot":
-            self._save_files(lambda stem: self._screenshot(stem, now), now)
+            self._save(screenshot_of(self.display.pixels(self._finished_frame(now))), now)
         elif action.effect == "save result":
             self._saving = True
         elif action.effect == "full screen":
@@ -123,32 +137,30 @@ class TalkLoop(WindowLoop):
         """So that what is saved is the present settings' result."""
         if self._saving and not self._job.busy_for:
             self._saving = False
-            self._save_files(self._saver(), now)
+            self._save(self._saver(), now)
 
     def _tell(self, message: str, now: float, seconds: float) -> None:
         log.warning("%s", message)
         self._session.say(message, now, seconds)
 
-    def _screenshot(self, stem: str, now: float) -> list[Path]:
-        pixels = self.display.pixels(self._finished_frame(now))
-        save_picture(pixels, path := unused_name(stem, ".png"))
-        return [path]
-
-    def _save_files(self, save: Save | None, now: float) -> None:
-        if not save:
-            self._session.say("There is no result to save", now)
-            return
-        try:
-            paths = save(f"stereoview-{datetime.now():%Y%m%d-%H%M%S}")
-        except StereoviewError as error:
-            self._tell(str(error), now, 8)
+    def _save(self, save: Save | None, now: float) -> None:
+        if save:
+            message, seconds = save_files(save)
+            self._tell(message, now, seconds)
         else:
-            self._tell(f"Saved {', '.join(map(str, paths))}", now, 2 * len(paths))
+            self._session.say("There is no result to save", now)
 
     def _status(self, now: float) -> str:
-        if self._job.busy_for > 0.3 and self._session.typing is None:
-            share = self._job.progress
-            if share is not None and share < 1:
-                return f"Working: {share:.0%}"
-            return "Preparing" + ", which takes longer the first time" * (self._job.busy_for > 2)
-        return self._session.message(now)
+        return (self._session.typing is None and self._job.status) or self._session.message(now)
+
+    def _minutes(self, now: float) -> int:
+        return int(now - self._began) // 60
+
+    def _set_lectern(self, comparing: bool) -> Lectern | None:
+        """The layout of the presenter's window, if there is one."""
+        window, lectern = self.display.presenter, None
+        if window:
+            page = Page(max(window.pixels[0], 1), max(window.pixels[1], 1))
+            lectern = Lectern(page, self.display.eye_size, comparing)
+        self._furniture.lectern = lectern
+        return lectern

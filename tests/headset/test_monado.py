@@ -308,7 +308,7 @@ def test_the_wall_follows_in_its_own_layout_and_does_not_roll(monado, worn):
 
 def test_frames_go_on_while_content_is_being_made(monado, worn):
     with worn(eyes="truth") as desk:
-        desk.ask("(held := hold_content()) and 0")
+        desk.ask("(held := hold(ContentMaker, 'make')) and 0")
         desk.ask("viewer.set(level=1.1)")
         until(lambda: desk.ask("loops[0][0]._job.busy_for"))
         monado.move(head={"position": (head := (0.3, 1.4, 0))})
@@ -398,3 +398,41 @@ def test_view_and_doctor_agree_on_the_headset(monado, desk):
     monado.stop()
     viewed = desk.run("sh", "-c", f"{sys.executable} -m stereoview view bloom.nc --mode vr 2>&1")
     assert finding()["cure"] == NO_HEADSET and NO_HEADSET in viewed and viewed.count("\n") == 1
+
+
+def test_a_smaller_picture_has_nothing_of_the_larger_one_at_its_edge(monado):
+    grey, orange = (128, 128, 128, 255), (204, 51, 0, 255)
+    with session() as headset:
+        until(lambda: beat(headset, (orange, orange)) and areas(monado).all())
+        for _ in range(8):  # through every image of the swapchains
+            beat(headset, (orange, orange))
+        until(lambda: beat(headset, (grey, grey), scale=0.25) and areas(monado).max() < 5000)
+        assert not areas(monado).any()
+
+
+@pytest.mark.parametrize("call", ["create_swapchain", "wait_swapchain_image", "end_frame"])
+def test_an_opengl_error_that_the_runtime_leaves_behind_is_not_ours(monado, monkeypatch, call):
+    """SteamVR leaves one, and PyOpenGL would blame it on the next call."""
+    import xr
+    from OpenGL import platform
+
+    def careless(*args, real=getattr(xr, call)):  # noqa: B008
+        result = real(*args)
+        platform.PLATFORM.GL.glEnable(0)
+        return result
+
+    monkeypatch.setattr(xr, call, careless)
+    with session() as headset:
+        until(lambda: beat(headset, ((204, 51, 0, 255),) * 2) and areas(monado).all())
+
+
+def test_frames_go_on_while_the_walls_mouse_waits_for_data(monado, worn):
+    with worn(eyes="truth", probe=True) as desk:
+        desk.ask("(held := hold(loop, 'read_at'), asked := spy(loop, 'read_at')) and 0")
+        desk.xdotool(f"mousemove --window {desk.windows()[0]} 160 90")
+        until(lambda: desk.ask("len(asked)"))
+        monado.move(head={"position": (head := (0.3, 1.4, 0))})
+        shows_ball_at(monado, MIDDLE, head=head)
+        desk.ask("held.set()")
+        reading = "(r := loops[0][0]._drawn[1]) and r.truth"
+        until(lambda: desk.ask(reading) == pytest.approx(1, abs=0.05))

@@ -12,7 +12,7 @@ from rigs import gamepad
 from shapes import ball
 
 import stereoview
-from stereoview.app import loop
+from stereoview.app import loop, venue
 from stereoview.app.content import ContentMaker
 from stereoview.app.loop import Loop
 from stereoview.input.desktop import Desktop
@@ -56,18 +56,19 @@ def drag(slider, seconds):
     threading.Thread(target=move).start()
 
 
-def hold_content():
-    """Keep all content from being made until the event that this returns is set."""
-    make, released = ContentMaker.make, threading.Event()
-    ContentMaker.make = lambda *args: released.wait() and make(*args)
+def hold(owner, name):
+    """Keep a function's calls waiting until the event that this returns is set."""
+    original, released = getattr(owner, name), threading.Event()
+    setattr(owner, name, lambda *args: released.wait() and original(*args))
     return released
 
 
 NAMES = {"viewer": viewer, "pad": gamepad, "glfw": glfw, "spy": spy, "time": time}
-NAMES |= {"loop": loop, "drag": drag}
+NAMES |= {"loop": loop, "venue": venue, "drag": drag}
 opened = spy(Desktop, "__init__")
 loops = spy(Loop, "run")
-NAMES |= {"loops": loops, "wearer": lambda: loops[0][0].wearer, "hold_content": hold_content}
+NAMES |= {"loops": loops, "wearer": lambda: loops[0][0].wearer, "hold": hold}
+NAMES["ContentMaker"] = ContentMaker
 NAMES["handle"] = lambda index: opened[index][1]
 threading.Thread(target=answer, daemon=True).start()
 viewer.show()

@@ -8,29 +8,24 @@ import numpy as np
 
 from stereoview.app.exhibits.framing import eye_stages, framed
 from stereoview.app.exhibits.talk import ExhibitTalk, actions_of
-from stereoview.app.furniture import Furnishing, WindowListener
+from stereoview.app.furniture import Furnishing
 from stereoview.app.pacing import Pace
 from stereoview.app.page import Page
-from stereoview.app.presenter import Lectern
+from stereoview.app.saving import Save
 from stereoview.app.staging import Moment
-from stereoview.app.window_loop import Save, TalkLoop
+from stereoview.app.window_loop import TICK, TalkLoop
 from stereoview.errors import StereoviewError
 from stereoview.input.actions import Action
 from stereoview.input.bindings import load_actions
 from stereoview.input.controls import Controls
-from stereoview.input.desktop import Listener
-from stereoview.input.gamepad import PAD_TICK, poll_gamepads
-from stereoview.render.arrangement import Place
 from stereoview.scene.exhibiting import ExhibitSettings
 from stereoview.scene.layouts import Frame
 from stereoview.scene.settings import Settings
+from stereoview.workers import Progress
 
 if TYPE_CHECKING:
     from stereoview.render.display import Display
 
-_TICK = 1 / 120  # between looks at held controls
-_IDLE_TICK = 0.25
-_LETTER_SECONDS = 2.0
 _IN_DEPTH = Settings().but(scene="cube")  # an exhibit's 3D scene is paced as the cube is
 
 
@@ -72,6 +67,7 @@ class _Furniture(Furnishing):
 
 class ExhibitLoop(TalkLoop):
     _session: ExhibitTalk[Any, Any]
+    _furniture: _Furniture
 
     def __init__(self, talk: ExhibitTalk[Any, Any]) -> None:
         self._exhibit, file = talk.exhibit, talk.settings["bindings"]
@@ -79,33 +75,24 @@ class ExhibitLoop(TalkLoop):
         super().__init__(talk, self._tables[0])
         self._content: Any = None
         self._made_for = talk.settings
-        self._requested = self._drawn = object()
-        self._pace, self._letters_until, self._began = Pace(), 0.0, time.monotonic()
+        self._drawn, self._pace = object(), Pace()
 
     def _open(self) -> None:
         self._furniture = _Furniture(self._session, self._controls, self.display)
 
-    def _listener(self, place: Place) -> Listener:
-        if self._session.settings.output.mode == "dual" and place.role != "presenter":
-            self._letters_until = time.monotonic() + _LETTER_SECONDS
-        return WindowListener(self._furniture, place)
-
     def _step(self, now: float) -> float:
         talk = self._session
-        has_pad = poll_gamepads(self._controls, now)
-        for action, amount in self._controls.take(now):
-            self._perform(action, amount, now)
-        sleep = min(talk.advance(now, True), PAD_TICK if has_pad else _IDLE_TICK)
+        sleep = min(self._take_input(now), talk.advance(now, True))
         self._arrange(now)
 
         settings = self._settings()
         wanted = self._exhibit.opening(settings) if self._content is None else settings
-        if (inputs := self._exhibit.inputs(wanted)) != self._requested:
-            self._requested = inputs
-            self._job.request(lambda progress: (self._exhibit.make(wanted, progress), wanted))
+
+        def make(progress: Progress) -> tuple[Any, ExhibitSettings]:
+            return self._exhibit.make(wanted, progress), wanted
+
         try:
-            # Quick content is better waited for than drawn twice.
-            if made := self._job.result(0.05 * (self._job.busy_for < 0.05)):
+            if made := self._job.answer(self._exhibit.inputs(wanted), make, 0.05):
                 (self._content, self._made_for), self._drawn = made, object()
         except StereoviewError as error:
             if self._content is None:
@@ -120,8 +107,8 @@ class ExhibitLoop(TalkLoop):
         if wanted == settings:
             self._save_when_made(now)
         if self._draw(settings, now) or self._controls.holding or wanted != settings:
-            sleep = min(sleep, _TICK)
-        return max(sleep, _TICK) - (time.monotonic() - now)
+            sleep = min(sleep, TICK)
+        return max(sleep, TICK) - (time.monotonic() - now)
 
     def _settings(self) -> ExhibitSettings:
         """The session's settings, in the size and mode that the windows really have."""
@@ -156,15 +143,14 @@ class ExhibitLoop(TalkLoop):
         if self._controls.actions is not (table := self._tables[stage.extent is None]):
             self._controls.use(table)
         draft = stage.extent is not None and self._pace.wants_draft(_IN_DEPTH, talk.moved_at, now)
-        presenter = display.presenter
-        page = presenter and Page(max(presenter.pixels[0], 1), max(presenter.pixels[1], 1))
-        lectern = furniture.lectern = Lectern(page, settings.output.size, False) if page else None
+        lectern = self._set_lectern(False)
         status, letters, offset = self._status(now), now < self._letters_until, display.offset
-        minutes, furniture.shift = int(now - self._began) // 60, stage.eye.shift
+        minutes, furniture.shift = self._minutes(now), stage.eye.shift
         hovered = furniture.hovered(now) if self._exhibit.hovers else None
         state = (
             (settings, status, letters, offset, draft, talk.helping, talk.stop),
-            (hovered, furniture.live_pointer(now), furniture.hinting(now), page, page and minutes),
+            (hovered, furniture.live_pointer(now), furniture.hinting(now)),
+            (lectern, lectern and minutes),
         )
         if state == self._drawn and not display.stale:
             return draft

@@ -1,13 +1,14 @@
 """What the hands' gestures do to the session. Whatever may read data runs in the background."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from stereoview.app.content import Content
 from stereoview.app.headset.stage import table_of
 from stereoview.app.jobs import LatestJob
-from stereoview.app.probe import Reading, read_along
+from stereoview.app.probe import Prober, Reading, read_along
 from stereoview.app.session import Session
 from stereoview.errors import StereoviewError
 from stereoview.input import pointing
@@ -21,7 +22,7 @@ from stereoview.scene.tooling import POINTING
 class Reaching:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._probes = LatestJob[tuple[Reading | None]](lambda: None)
+        self._prober, self._now = Prober(lambda: None, self._refuse), 0.0
         self._presses = LatestJob[Reading](lambda: None)
         self._gesture, self._stroke = object(), object()  # each is undone as one
         self._was_pulled = self._is_drawing = False
@@ -36,7 +37,7 @@ class Reaching:
         now: float,
     ) -> None:
         """`aim` is the hand whose beam shows, whether or not its trigger is pulled."""
-        session = self._session
+        session, self._now = self._session, now
 
         def table(settings: Settings) -> Table:
             return Table(session.comparison.space, settings, eye_height)
@@ -58,23 +59,24 @@ class Reaching:
             shown = table_of(content, session.settings, eye_height)
             self._point(None if aim is None else shown.ray(aim), gestures, content, now)
         except StereoviewError as error:
-            session.say(str(error), now, 6)
+            self._refuse(error)
+
+    def _refuse(self, error: StereoviewError) -> None:
+        self._session.say(str(error), self._now, 6)
 
     def _point(
         self, ray: np.ndarray | None, gestures: Gestures, content: Content, now: float
     ) -> None:
         session, is_pulled = self._session, gestures.pointer is not None
         was_pulled, self._was_pulled = self._was_pulled, is_pulled
-        if ray is not None:
-            self._probes.request(lambda _: (read_along(content, *ray),))
+        if ray is None:
+            self._prober.rest()
+        else:
+            self._prober.aim(content, ray, partial(read_along, content, *ray))
             if is_pulled and not was_pulled and session.settings.tools.tool in POINTING:
                 settings, bounds = session.settings, session.bounds()
                 self._presses.request(lambda _: _checked(content, ray, settings, bounds))
-        if found := self._probes.result(0):
-            (self.reading,) = found
-        # Time may since have lost its last frames, with a forecast.
-        if ray is None or (self.reading and self.reading.cell[0] >= len(content.comparison.times)):
-            self.reading = None
+        self.reading = self._prober.latest(content)
 
         if pressed := self._presses.result(0):
             self._stroke, bounds = object(), replace(session.bounds(), check_pick=lambda *_: None)
@@ -87,7 +89,7 @@ class Reaching:
             session.change(self._stroke, now, lambda old: _moved(old, reading, bounds), True)
 
     def close(self) -> None:
-        self._probes.close()
+        self._prober.close()
         self._presses.close()
 
 

@@ -14,12 +14,14 @@ from stereoview.app.headset.comfort import Comfort
 from stereoview.app.headset.outlook import Outlook, Presence
 from stereoview.app.headset.reaching import Reaching
 from stereoview.app.headset.rehearsal import rehearse
-from stereoview.app.headset.stage import table_of
+from stereoview.app.headset.stage import content_settings, table_of
 from stereoview.app.jobs import LatestJob
 from stereoview.app.session import Session
-from stereoview.app.staging import Moment
+from stereoview.app.staging import Eye, Moment
+from stereoview.app.venue import Venue
 from stereoview.errors import StereoviewError
 from stereoview.input.controls import Controls
+from stereoview.input.gamepad import PAD_TICK
 from stereoview.input.hands import Hands
 from stereoview.render.headset.life import HeadsetGone
 from stereoview.render.headset.runtime import Runtime
@@ -43,8 +45,8 @@ _WALL_PERIOD = 1 / 32  # seconds between the wall's frames
 _WALL_SHARE = 0.25  # the most of the time that it takes, where it makes the headset late
 
 
-class Wearer:
-    """Each turn of the loop is `listen`, then `draw`, then the wall's frame if `wall_is_due`."""
+class Wearer(Venue):
+    patience = 0
 
     def __init__(
         self, session: Session, controls: Controls, display: "Display", runtime: Runtime
@@ -81,6 +83,10 @@ class Wearer:
     @property
     def notice(self) -> str:
         return self.headset.life.notice if self.headset else str(self._gone)
+
+    @property
+    def wall_state(self) -> object:
+        return self.audience.state, self.comfort.rung, self.is_paced
 
     def recentre(self) -> None:
         self._is_placed = False
@@ -152,8 +158,10 @@ class Wearer:
             drawing = self._cost + self._wall_cost if in_software else headset.gpu_seconds
             self.comfort.drew(drawing, headset.period)
 
-    def prepared(self, content: Content) -> Content:
-        """The last step of the content's job."""
+    def wanted(self, settings: Settings, now: float) -> tuple[Settings, bool]:
+        return content_settings(settings), self.comfort.rung.thinned
+
+    def prepared(self, content: Content, seconds: float, draft: bool) -> Content:
         rehearse(content, table_of(content, self._session.settings, self._eye_height), self._head)
         return content
 
@@ -180,6 +188,13 @@ class Wearer:
     def wall_is_due(self, now: float) -> bool:
         return not self.is_paced or now >= self._wall_at
 
+    def wall_eyes(self, content: Content, settings: Settings) -> tuple[Eye, Eye]:
+        return self.audience.eyes(content, settings)
+
+    def under_mouse(self, shown: Settings) -> Settings:
+        """Like the cube, a map on the table has no timeline and is not painted with the mouse."""
+        return shown.but(scene="cube")
+
     def wall_frame(self, content: Content, settings: Settings, moment: Moment) -> Frame:
         moment = self._detailed(moment, settings) if moment.live else moment
         return self.audience.frame(content, settings, moment)
@@ -189,6 +204,10 @@ class Wearer:
         self._wall_cost = time.monotonic() - started
         is_late = self.headset and self._cost + self._wall_cost > self.headset.period
         self._wall_at = started + max(_WALL_PERIOD, bool(is_late) * self._wall_cost / _WALL_SHARE)
+
+    def sleep(self, most: float, now: float) -> float:
+        """The runtime is slept on, or else asked often whether it is ready."""
+        return 0 if self.is_paced else min(most, PAD_TICK)
 
     def _lose(self, gone: HeadsetGone) -> None:
         if gone.may_return:

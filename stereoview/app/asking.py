@@ -1,0 +1,26 @@
+"""Ask for something in the background, and again whenever what it is made from changes."""
+
+from stereoview.app.jobs import LatestJob, Result, Work
+
+
+class Asking(LatestJob[Result]):
+    _inputs = object()
+
+    def answer(self, inputs: object, work: Work[Result], patience: float) -> Result | None:
+        """A new result, once. One that takes under `patience` seconds is waited for.
+
+        That is quicker than drawing twice, first without it.
+        """
+        if inputs != self._inputs:
+            self._inputs = inputs
+            self.request(work)
+        return self.result(patience * (self.busy_for < patience))
+
+    @property
+    def status(self) -> str:
+        """What to tell those who wait, if it is slow."""
+        if self.busy_for <= 0.3:
+            return ""
+        if (share := self.progress) is not None and share < 1:
+            return f"Working: {share:.0%}"
+        return "Preparing" + ", which takes longer the first time" * (self.busy_for > 2)
