@@ -87,16 +87,19 @@ def sights_from(
     half_height: float,
     apart: float,
     focus: float = math.inf,
+    middle: float = 0.5,
 ) -> tuple[Sight, Sight]:
     """Two parallel cameras, whose pictures agree at the distance `focus`.
 
-    `half_height` is the tangent of half their field of view.
+    `half_height` is the tangent of half their field of view. What lies straight ahead is `middle`
+    of the way across the picture.
     """
-    half_width = half_height * size[0] / size[1]
+    width = 2 * half_height * size[0] / size[1]
+    start, end = -middle * width, (1 - middle) * width
     left, right = (
         Sight(
             placed((aside, 0, 0)) @ head,
-            (-half_width - aside / focus, half_width - aside / focus, -half_height, half_height),
+            (start - aside / focus, end - aside / focus, -half_height, half_height),
             size,
         )
         for aside in (-apart / 2, apart / 2)

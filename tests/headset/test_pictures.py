@@ -11,6 +11,7 @@ from stereoview.app.headset import room
 from stereoview.app.headset.audience import Audience
 from stereoview.app.headset.outlook import Outlook, Presence, standing_sights
 from stereoview.app.headset.stage import content_settings, table_of
+from stereoview.app.page import page_of
 from stereoview.app.staging import Moment
 from stereoview.render.offscreen import Offscreen
 from stereoview.scene import colours
@@ -175,6 +176,16 @@ def test_the_wall_follows_in_every_mode(pixels, mode):
     wall = settings.but(mirror=mode).on_wall()
     drawn = pixels(Audience(table_of(content, wall)).frame(content, wall, Moment()))
     assert drawn.shape[1::-1] == output_size(mode, (96, 54)) and drawn[20:].max() > 100
+
+
+def test_the_walls_map_fills_the_room_beside_the_legend():
+    content, settings = made(ball(cells=12), scene="map", size=(1920, 1080))
+    wall = settings.on_wall()
+    table, free = table_of(content, wall), page_of(wall).map
+    view = Audience(table).eyes(content, wall)[0].view
+    left, right = view.pixels(np.array([table.box[0], (table.box[1, 0], table.box[0, 1], 0)]))[:, 0]
+    assert (left + right) / 2 == pytest.approx(free.x + free.width / 2, abs=1)
+    assert 0.6 < (right - left) / free.width < 1
 
 
 def test_the_walls_stereo_puts_the_table_at_the_screen_and_never_diverges():

@@ -18,6 +18,7 @@ from stereoview.scene.settings import Settings
 from stereoview.scene.table import RADIUS, Table
 
 _HALF_HEIGHT = 0.52  # the tangent of half the field of view
+_CLOSER = 0.8  # of that, for a map with no column beside it, since it lies flat
 _WIDE = 1.55  # a narrower picture keeps the width of this one
 _NEAREST = 0.35  # metres: the depth of the wall's stereo allows for nothing nearer
 
@@ -47,15 +48,19 @@ class Audience:
         self, content: Content, table: Table
     ) -> tuple[tuple[Sight, Sight], tuple[Eye, Eye]]:
         """With the table in the screen's plane, and as far apart as the room allows."""
-        output = table.settings.output
+        settings, output = table.settings, table.settings.output
         (width, height), apart = output.size, 0.0
         half_height = _HALF_HEIGHT * max(1, _WIDE * height / width)
+        if settings.subject.scene == "map" and settings.tools.tool == "none":
+            half_height *= _CLOSER
         focus = max(float(np.linalg.norm(table.middle - self.camera.place)), 1.5 * _NEAREST)
         near = max(focus - max(table.reach, RADIUS * table.zoom), _NEAREST)
         if not (output.mode == "mono" or output.flat or content.plan.comparing):
             apart = parallax_at_infinity(output.room, focus, near, np.inf, output.depth)
         metres = apart * 2 * focus * half_height * width / height
-        left, right = sights_from(self.camera.pose, output.size, half_height, metres, focus)
+        free = page_of(settings).map  # between the column and the legend
+        middle = (free.x + free.width / 2) / width if settings.subject.overlay else 0.5
+        left, right = sights_from(self.camera.pose, output.size, half_height, metres, focus, middle)
         shift = int(apart * width * (focus / near - 1) / 2)
         eyes = Eye(0, table.view(left), shift), Eye(1, table.view(right), -shift)
         return (left, right if apart else left), eyes
