@@ -2,6 +2,8 @@
 
 from stereoview.app.jobs import LatestJob, Result, Work
 
+_SLOW, _LONG = 0.3, 2.0  # seconds
+
 
 class Asking(LatestJob[Result]):
     _inputs = object()
@@ -16,11 +18,10 @@ class Asking(LatestJob[Result]):
             self.request(work)
         return self.result(patience * (self.busy_for < patience))
 
-    @property
-    def status(self) -> str:
-        """What to tell those who wait, if it is slow."""
-        if self.busy_for <= 0.3:
+    def status(self, playing: bool) -> str:
+        """What to tell those who wait. In play, a word at each frame would only flicker."""
+        if self.busy_for <= (_LONG if playing else _SLOW):
             return ""
         if (share := self.progress) is not None and share < 1:
             return f"Working: {share:.0%}"
-        return "Preparing" + ", which takes longer the first time" * (self.busy_for > 2)
+        return "Preparing" + ", which takes longer the first time" * (self.busy_for > _LONG)

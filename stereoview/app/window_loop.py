@@ -151,7 +151,9 @@ class TalkLoop(WindowLoop):
             self._session.say("There is no result to save", now)
 
     def _status(self, now: float) -> str:
-        return (self._session.typing is None and self._job.status) or self._session.message(now)
+        session = self._session
+        waiting = self._job.status(session.settings.window.play)
+        return waiting if waiting and session.typing is None else session.message(now)
 
     def _minutes(self, now: float) -> int:
         return int(now - self._began) // 60

@@ -7,6 +7,7 @@ import pytest
 from rigs.desk import until
 
 from stereoview.app import resume
+from stereoview.app.asking import Asking
 from stereoview.app.probe import Prober
 from stereoview.errors import StereoviewError
 from stereoview.scene.settings import Settings
@@ -39,6 +40,13 @@ def test_probing_a_damaged_file_is_told_once_and_not_raised():
         prober.aim(CONTENT, [0], read)
         assert prober.latest(CONTENT, 30) is None
     assert [*map(str, told)] == ["damaged"]
+
+
+@pytest.mark.parametrize(("seconds", "told"), [(0.1, 0), (1, 1), (3, 2)])
+def test_play_is_interrupted_only_by_word_of_a_long_wait(monkeypatch, seconds, told):
+    monkeypatch.setattr(Asking, "busy_for", seconds)
+    statuses = [Asking(lambda: None).status(playing) for playing in (False, True)]
+    assert [*map(bool, statuses)] == [told > 0, told > 1]
 
 
 def test_a_slow_disk_holds_up_no_frame_and_the_last_view_is_the_one_kept(monkeypatch):
