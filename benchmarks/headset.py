@@ -2,7 +2,7 @@
 
 A headset's frame is all that follows the runtime's beat: events, both hands, the eyes' poses,
 staging, drawing into the swapchains, and ending the frame. A headless one is staging and drawing.
-The compositor runs on the same cores, so the fastest frames are compared. The medians follow.
+The compositor runs on the same cores, so the fastest frames are compared as well as the medians.
 
     make test-vr    # once, to set Monado up
     sudo .venv/bin/python tests/rigs/chroot.py .venv/bin/python benchmarks/headset.py
