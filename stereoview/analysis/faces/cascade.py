@@ -1,0 +1,90 @@
+"""The frontal-face cascade that scikit-image ships, run over every window of a grey picture.
+
+scikit-image's own runner is far slower, and does not tell how many windows agreed on a face.
+"""
+
+from functools import cache
+from xml.etree import ElementTree
+
+import numpy as np
+from skimage.data import lbp_frontal_face_cascade_filename
+
+from stereoview.kernels import kernel
+
+WINDOW = 24  # pixels
+
+
+def passed(grey: np.ndarray, step: int = 1) -> np.ndarray:
+    """How many of the cascade's stages each window passes, by its top left corner over `step`."""
+    return _passed(np.ascontiguousarray(grey), step, *_cascade())
+
+
+def stages() -> int:
+    return len(_cascade()[0])
+
+
+@cache
+def _cascade() -> tuple[np.ndarray, ...]:
+    root = ElementTree.parse(lbp_frontal_face_cascade_filename())
+
+    def table(tag: str, kind: type) -> np.ndarray:
+        return np.array([(e.text or "").split() for e in root.iterfind(f".//{tag}")], kind)
+
+    nodes, leaves = table("internalNodes", np.int64), table("leafValues", np.float32)
+    codes = np.arange(256)
+    is_first_leaf = nodes[:, 3 + codes // 32] >> codes % 32 & 1
+    return (
+        table("stages/_/maxWeakCount", np.int64).cumsum(),
+        table("stageThreshold", np.float32).ravel() - np.float32(1e-5),
+        table("rect", np.int64)[nodes[:, 2]],
+        np.ascontiguousarray(np.where(is_first_leaf, leaves[:, :1], leaves[:, 1:])),
+    )
+
+
+@kernel
+def _passed(
+    grey: np.ndarray,
+    step: int,
+    ends: np.ndarray,
+    thresholds: np.ndarray,
+    blocks: np.ndarray,
+    votes: np.ndarray,
+) -> np.ndarray:
+    height, width = grey.shape
+    stride = width + 1
+    # Sums may wrap: the difference over a block is still right.
+    sums = np.zeros((height + 1) * stride, np.uint32)
+    for y in range(height):
+        row = 0
+        for x in range(width):
+            row += grey[y, x]
+            sums[(y + 1) * stride + x + 1] = sums[y * stride + x + 1] + row
+    corners = np.empty((len(blocks), 16), np.uint64)
+    for k in range(len(blocks)):
+        left, top, across, down = blocks[k]
+        for c in range(16):
+            corners[k, c] = (top + c // 4 * down) * stride + left + c % 4 * across
+
+    shape = max((height - WINDOW) // step + 1, 0), max((width - WINDOW) // step + 1, 0)
+    depth = np.zeros(shape, np.uint8)
+    for y in range(shape[0]):
+        for x in range(shape[1]):
+            origin, k = np.uint64((y * stride + x) * step), 0
+            for stage in range(len(ends)):
+                total = np.float32(0)
+                while k < ends[stage]:
+                    centre, code = _block(sums, origin, corners, k, 5), 0
+                    for corner in (0, 1, 2, 6, 10, 9, 8, 4):  # clockwise from the top left
+                        code = 2 * code + int(_block(sums, origin, corners, k, corner) >= centre)
+                    total += votes[k, code]
+                    k += 1
+                if total < thresholds[stage]:
+                    break
+                depth[y, x] = stage + 1
+    return depth
+
+
+@kernel
+def _block(sums: np.ndarray, origin: np.uint64, corners: np.ndarray, k: int, c: int) -> np.uint32:
+    above = sums[origin + corners[k, c + 1]] - sums[origin + corners[k, c]]
+    return np.uint32(sums[origin + corners[k, c + 5]] - sums[origin + corners[k, c + 4]] - above)
