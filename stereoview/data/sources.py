@@ -60,9 +60,11 @@ def find_files(paths: Paths) -> list[Path]:
 
 def in_name_order(paths: Iterable[Path]) -> list[Path]:
     """Sorted as people count: frame2 before frame10."""
-    return sorted(
-        paths, key=lambda path: re.sub(r"\d+", lambda m: m[0].zfill(20), str(path).lower())
-    )
+    return sorted(paths, key=counting_order)
+
+
+def counting_order(path: Path | str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path).lower())
 
 
 def _in_folder(folder: Path) -> list[Path]:

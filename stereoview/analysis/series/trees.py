@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist, squareform
-from sklearn.metrics import silhouette_score
 
 _MOST_SUGGESTED = 12
 
@@ -36,6 +35,8 @@ class Tree:
 
     def silhouettes(self, fewest: int = 2) -> dict[int, float]:
         """How clearly the leaves fall into each number of clusters, from -1 to 1."""
+        from sklearn.metrics import silhouette_score  # a second to import, which a cut need not pay
+
         cuts = {
             n: self._of_leaves(n) for n in range(fewest, min(_MOST_SUGGESTED + 1, len(self.leaves)))
         }

@@ -1,0 +1,1 @@
+"""Photos grouped by time, place, colour, faces and tags, and the people in them."""

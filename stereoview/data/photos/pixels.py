@@ -1,0 +1,171 @@
+"""Open a JPEG, PNG, TIFF or HEIC picture, the right way up and no larger than it is needed."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from io import BufferedReader
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+
+from stereoview.data.formats.picture import MOST_PIXELS
+from stereoview.errors import DataError, StereoviewError
+from stereoview.extras import optional
+
+MOST_BYTES = 2_000_000_000
+SHADES = 4
+THUMBNAIL = 256  # pixels along the longer side
+
+_LARGE = 50_000_000  # pixels, from which pictures are decoded one at a time
+_ONE_LARGE = threading.Lock()
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+class UnusableError(DataError):
+    """A picture's own bytes are at fault, so reading them again would not help."""
+
+
+class Decoded(NamedTuple):
+    image: Image.Image  # RGB, upright
+    size: tuple[int, int]  # of the whole picture, upright
+    orientation: int  # EXIF's code for how it is stored
+    exif: dict[str, dict[int, object]]  # the directories: main, Exif and GPSInfo
+    xmp: bytes
+
+
+def decode(path: Path, side: int | None = None) -> Decoded:
+    """A picture whose longer side is at most `side`. An error gives only the reason."""
+    with _opened(path) as image:
+        size = image.size
+        if size[0] * size[1] > MOST_PIXELS:
+            raise UnusableError(
+                f"{size[0]:,} × {size[1]:,} is past the limit of {MOST_PIXELS:,} pixels"
+            )
+        if side and side < max(size):
+            image.draft(None, _within(size, side))
+        with _ONE_LARGE if image.width * image.height > _LARGE else nullcontext():
+            # The readers of TIFF and HEIC turn a picture themselves, and then drop the code.
+            exif = _directories(image)
+            image.load()
+            turn = 1 if image.format in ("TIFF", "HEIF") else _orientation(exif)
+            small = _in_colour(image, _within(image.size, side))
+        xmp = image.info.get("xmp") or b""
+        return Decoded(
+            small.transpose(_TURNS[turn]) if turn > 1 else small,
+            (size[1], size[0]) if turn > 4 else size,
+            image.info.get("original_orientation") or _orientation(exif),
+            exif,
+            xmp.encode() if isinstance(xmp, str) else bytes(xmp),
+        )
+
+
+def reduced(image: Image.Image, side: int) -> Image.Image:
+    return _resized(image, _within(image.size, side))
+
+
+def histogram(image: Image.Image) -> np.ndarray:
+    """The share of an RGB picture at each of 4 × 4 × 4 colours, flattened.
+
+    A pixel is shared between the shades beside it, so a slight change of light moves little.
+    """
+    # Picked, not averaged: fine stripes of red and blue hold no purple.
+    pixels = np.asarray(image.resize((64, 64), Image.Resampling.NEAREST), np.float32)
+    shades = pixels.reshape(-1, 3).T[:, None] * np.float32((SHADES - 1) / 255)
+    steps = np.arange(SHADES, dtype=np.float32)[:, None]
+    red, green, blue = np.maximum(1 - np.abs(shades - steps), 0)
+    counts = np.einsum("ap,bp->ab", red, (green[:, None] * blue).reshape(SHADES**2, -1))
+    return counts.ravel() / counts.sum()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise DataError(f"cannot be opened: {error.strerror}") from error
+    with file:
+        if path.stat().st_size > MOST_BYTES:
+            raise UnusableError(f"past the limit of {MOST_BYTES:,} bytes")
+        try:
+            yield _reader(file)
+        except StereoviewError:
+            raise
+        except Exception as error:  # decoders raise nearly anything at damaged bytes
+            reason = " ".join(str(error).split()).rstrip(".")
+            raise UnusableError(f"damaged, or of a kind that cannot be read: {reason}") from error
+
+
+def _reader(file: BufferedReader) -> Image.Image:
+    # Not Image.open, whose own limit on pixels is lower and holds for the whole process.
+    start = file.peek(12)
+    if start.startswith(b"\xff\xd8"):
+        return JpegImagePlugin.JpegImageFile(file)
+    if start.startswith(b"\x89PNG"):
+        return PngImagePlugin.PngImageFile(file)
+    if start.startswith((b"II", b"MM")):
+        return TiffImagePlugin.TiffImageFile(file)
+    if start[4:8] == b"ftyp":
+        return optional("pillow_heif", "formats", "Reading HEIC").HeifImageFile(file)
+    raise UnusableError("not a JPEG, PNG, TIFF or HEIC picture" if start else "empty")
+
+
+def _directories(image: Image.Image) -> dict[str, dict[int, object]]:
+    """Those that can be read: a picture with broken EXIF is still a picture."""
+    if image.format == "PNG":  # whose EXIF may follow its pixels
+        image.load()
+    found: dict[str, dict[int, object]] = {}
+    for name in ("main", "Exif", "GPSInfo"):
+        try:
+            exif = image.getexif()
+            found[name] = dict(exif if name == "main" else exif.get_ifd(ExifTags.IFD[name]))
+        except Exception:
+            found[name] = {}
+    return found
+
+
+def _orientation(exif: dict[str, dict[int, object]]) -> int:
+    code = exif["main"].get(ExifTags.Base.Orientation)
+    return code if isinstance(code, int) and code in _TURNS else 1
+
+
+def _within(size: tuple[int, int], side: int | None) -> tuple[int, int]:
+    scale = min((side or math.inf) / max(size), 1)
+    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+
+
+def _resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
+    return image.resize(size, Image.Resampling.HAMMING, reducing_gap=1.5)
+
+
+def _in_colour(image: Image.Image, size: tuple[int, int]) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        image = _in_eight_bits(image)
+    if image.has_transparency_data:
+        clear = _resized(image.convert("RGBA"), size)
+        return Image.alpha_composite(Image.new("RGBA", size, "white"), clear).convert("RGB")
+    return _resized(image if image.mode in ("RGB", "L") else image.convert("RGB"), size).convert(
+        "RGB"
+    )
+
+
+def _in_eight_bits(image: Image.Image) -> Image.Image:
+    """A photo's 16 bits are scaled. Measurements, which fill no set range, are stretched."""
+    levels = np.array(image, np.float32)
+    some = levels.ravel()[:: levels.size // 100_000 + 1]
+    some = some[np.abs(some) < 1e30]  # neither NaN nor a fill value
+    low, high = np.quantile(some, (0.01, 0.99)).tolist() if some.size else (0, 1)
+    if image.mode.startswith("I;16") and (high >= 2**14 or high == low):
+        low, high = 0, 2**16 - 1
+    levels = (np.clip(np.nan_to_num(levels, nan=low), low, high) - low) * (255 / (high - low or 1))
+    return Image.fromarray(levels.round().astype(np.uint8))
