@@ -8,6 +8,7 @@ from stereoview.errors import DataError, DisplayError, SettingError, StereoviewE
 if TYPE_CHECKING:
     from stereoview.analysis.outliers import outliers
     from stereoview.analysis.periodicity import periods, power_map
+    from stereoview.analysis.photos.album import load_photos, photos
     from stereoview.analysis.prediction.maps import probability_map
     from stereoview.analysis.prediction.points import predict
     from stereoview.analysis.scores import score
@@ -34,10 +35,12 @@ __all__ = [
     "forecast",
     "load",
     "load_forcing",
+    "load_photos",
     "load_samples",
     "load_series",
     "outliers",
     "periods",
+    "photos",
     "power_map",
     "predict",
     "probability_map",
@@ -67,6 +70,8 @@ _HOMES = {
     "similar": "analysis.series.mining",
     "cluster": "analysis.series.mining",
     "load_series": "data.series.load",
+    "photos": "analysis.photos.album",
+    "load_photos": "analysis.photos.album",
 }
 
 

@@ -42,7 +42,7 @@ def each_way_of_drawing(request, monkeypatch):
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch):
     """No test reads or writes the user's own rooms, bindings or last view."""
-    for kind in ("config", "state"):
+    for kind in ("config", "state", "data"):
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(tmp_path / kind))
 
 

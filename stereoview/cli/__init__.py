@@ -16,6 +16,7 @@ from stereoview.cli.forecast import forecast
 from stereoview.cli.info import info
 from stereoview.cli.outliers import outliers
 from stereoview.cli.periods import periods
+from stereoview.cli.photos import photos
 from stereoview.cli.predict import predict
 from stereoview.cli.render import render
 from stereoview.cli.score import score
@@ -45,6 +46,7 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     outliers,
     similar,
     cluster,
+    photos,
     calibrate,
     doctor,
 )
