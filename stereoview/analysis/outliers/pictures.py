@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageOps
+from PIL import Image
 
 from stereoview.analysis.outliers.neighbours import MOST_WIDE_ROWS
 from stereoview.data.formats.picture import lightness
+from stereoview.data.photos.pixels import THUMBNAIL, decode, histogram
 from stereoview.data.sources import Paths, find_files
 from stereoview.data.tabular.names import listed
 from stereoview.errors import DataError
@@ -16,7 +17,7 @@ from stereoview.workers import Progress, spread
 
 log = logging.getLogger(__name__)
 
-_SIDE, _SHADES, _TILES, _EDGE_TILES, _DIRECTIONS = 64, 4, 8, 4, 8
+_SIDE, _TILES, _EDGE_TILES, _DIRECTIONS = 64, 8, 4, 8
 
 
 def picture_features(paths: Paths, progress: Progress = None) -> pd.DataFrame:
@@ -41,28 +42,16 @@ def picture_features(paths: Paths, progress: Progress = None) -> pd.DataFrame:
 
 def _vector(path: Path) -> np.ndarray | None:
     try:
-        with Image.open(path) as opened:
-            opened.draft("RGB", (2 * _SIDE, 2 * _SIDE))
-            image = ImageOps.exif_transpose(opened)
-            if image.mode == "I;16":  # converting would clip it to white
-                image = image.point(lambda level: level / 257)
-            small = image.convert("RGB").resize((_SIDE, _SIDE), Image.Resampling.BOX)
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        image = decode(path, THUMBNAIL).image
+    except DataError:
         return None
-    pixels = np.asarray(small) / 255
-    return np.concatenate([_colours(pixels), _layout(pixels), _edges(lightness(pixels))])
+    pixels = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BOX)) / 255
+    return np.concatenate([_rooted(histogram(image)), _layout(pixels), _edges(lightness(pixels))])
 
 
 def _rooted(counts: np.ndarray) -> np.ndarray:
     """A histogram whose distance from another is Hellinger's, from 0 to 1."""
     return np.sqrt(counts.ravel() / (2 * (counts.sum() or 1)))
-
-
-def _colours(pixels: np.ndarray) -> np.ndarray:
-    # A pixel is shared between the shades beside it, so a slight change of light moves little.
-    shades = pixels.reshape(-1, 3).T[..., None] * (_SHADES - 1)
-    red, green, blue = np.maximum(1 - np.abs(shades - np.arange(_SHADES)), 0)
-    return _rooted(red.T @ (green[:, :, None] * blue[:, None]).reshape(len(red), -1))
 
 
 def _layout(pixels: np.ndarray) -> np.ndarray:
