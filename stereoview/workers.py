@@ -24,13 +24,16 @@ def spread(
     items: Iterable[Item],
     scheduler: str | None = None,
     progress: Progress = None,
+    light: bool = False,
 ) -> Iterator[Result]:
     """`function` of each item, in order. Only a few results wait in memory at a time.
 
     With a `scheduler` address, the function is sent to each of the cluster's workers once.
+    `light` work holds little memory: it gets every core, and runs further past a slow item.
     """
     items, waiting = list(items), deque[Any]()
-    with _cluster(function, scheduler) if scheduler else _threads(function) as (submit, width):
+    pool = _cluster(function, scheduler) if scheduler else _threads(function, light)
+    with pool as (submit, width):
         try:
             for done in range(len(items)):
                 waiting.extend(map(submit, items[done + len(waiting) : done + width + 1]))
@@ -43,11 +46,12 @@ def spread(
 
 
 @contextmanager
-def _threads(function: Callable[..., Any]) -> Iterator[tuple[Callable[..., Any], int]]:
+def _threads(function: Callable[..., Any], light: bool) -> Iterator[tuple[Callable[..., Any], int]]:
     # Threads of its own, since work that waits on a shared pool from inside it would deadlock.
-    count = min(os.cpu_count() or 1, _MOST_THREADS)
+    cores = os.cpu_count() or 1
+    count = cores if light else min(cores, _MOST_THREADS)
     with ThreadPoolExecutor(count, "stereoview-worker") as pool:
-        yield partial(pool.submit, function), count
+        yield partial(pool.submit, function), 8 * count if light else count
 
 
 @contextmanager
