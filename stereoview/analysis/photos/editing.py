@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from stereoview.analysis.photos.album import Album, Person
-from stereoview.data.photos.marks import change_marks
+from stereoview.data.photos.marks import Mark, change_marks
 from stereoview.errors import SettingError
 
 
@@ -22,7 +22,7 @@ def applied(album: Album, edits: Sequence[Edit]) -> Album:
         return album
     held = [[int(album.rows(person)[0]) for person in edit.people] for edit in edits]
 
-    def change(marks: list) -> list:
+    def change(marks: list[Mark]) -> list[Mark]:
         draft = replace(album, marks=marks, saves=False)
         for edit, rows in zip(edits, held, strict=True):
             draft = _applied(draft, edit, [*map(draft.person_at, rows)])

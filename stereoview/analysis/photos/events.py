@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _SUB_CUT = 0.6  # of the events' cut
 _CLEAR_GAP, _LOWEST_ROOT = 0.3, 0.7
+_FEWEST = 12  # photos, among fewer of which any gap may be chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class Grouping:
         linkage, count = self.tree.linkage, len(self.likeness)
         heights = linkage[:, 2]
         alone = np.count_nonzero(linkage[heights >= USUAL_CUT, :2] < count)
-        if count < 4 or not (_LOWEST_ROOT < heights[-1] < USUAL_CUT or alone > 2 * count / 3):
+        if count < _FEWEST or not (_LOWEST_ROOT < heights[-1] < USUAL_CUT or alone > 2 * count / 3):
             return USUAL_CUT
         upper = heights[(count - 1) // 2 :]
         gaps = np.diff(upper)

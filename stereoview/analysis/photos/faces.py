@@ -59,7 +59,7 @@ def _detected(image: np.ndarray, marked: list[Box]) -> Faces:
     found = faces.detect(image)
     boxes = np.hstack([found[:, :2], found[:, :2] + found[:, 2:]]) / size
     for box in marked[:_MOST_MARKED]:
-        corner, far = (box * size).round().astype(int).reshape(2, 2)
+        corner, far = (size * box).round().astype(int).reshape(2, 2)
         if min(far - corner) >= _LEAST_SIDE and overlaps(box, boxes).max(initial=0) < SAME_FACE:
             found, boxes = np.vstack([found, [*corner, *far - corner]]), np.vstack([boxes, box])
     order = np.argsort(boxes[:, 0], kind="stable")

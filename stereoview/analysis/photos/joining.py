@@ -70,7 +70,7 @@ def _blocks(likeness: Likeness, rows: np.ndarray) -> Iterator[np.ndarray]:
         return
     keys = _keys(likeness, rows)
     order = np.argsort(keys, kind="stable")
-    if not 0 < (at := np.count_nonzero(~np.isnan(keys))) < len(rows):
+    if not 0 < (at := int(np.isfinite(keys).sum())) < len(rows):
         quarter = len(rows) // 4
         at = quarter + 1 + int(np.diff(keys[order][quarter:-quarter]).argmax())
     for part in np.split(rows[order], [at]):

@@ -86,7 +86,7 @@ class Likeness:
     def of(cls, traits: Traits, weights: Weights) -> "Likeness":
         known = traits.known
         held = [*known.any(axis=0), True, traits.people is not None, traits.tags is not None]
-        given = np.array(astuple(weights)) * held
+        given = np.array(astuple(weights), float) * held
         given /= given.max() or 1
         if not given[[*known.all(axis=0), True, True, True]].any():
             # Some photos have nothing that is weighed. They go by whatever they have.
@@ -110,10 +110,11 @@ class Likeness:
                 squares *= weight**2
                 total += np.fmax(squares, 0, out=squares)  # which makes nothing of NaN
         np.sqrt(total, out=total)
-        time, place, rest = *self.weights[:2], self.weights[2:].max()
-        heaviest = np.maximum([0, time, place, max(time, place)], rest).astype(np.float32)
+        time, place, *rest = self.weights.tolist()
+        heaviest = np.maximum([0, time, place, max(time, place)], max(rest)).astype(np.float32)
         has_a, has_b = ((each.known @ (1, 2)).astype(np.uint8) for each in (a, b))
-        if heaviest[np.bitwise_and.reduce(np.r_[has_a, has_b])] != 1:
+        held_by_all = np.bitwise_and.reduce(np.concatenate([has_a, has_b]))
+        if heaviest[held_by_all] != 1:
             total /= heaviest[has_a[:, None] & has_b]
         return total
 

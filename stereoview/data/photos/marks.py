@@ -82,16 +82,14 @@ def blank_mark(scan: Scan, photo: int) -> Mark:
 
 def marked_photos(scan: Scan, marks: list[Mark]) -> Iterator[tuple[Mark, int]]:
     """Each mark with each of the folder's pictures that it was made on."""
-    by_digest, by_file = defaultdict(list), defaultdict(list)
+    by_digest, by_file = defaultdict(list), defaultdict(set)
     for photo, name in enumerate(scan.table.file.tolist() if marks else ()):
         by_digest[scan.records[photo].digest].append(photo)
-        by_file[name.rpartition("/")[2]].append(photo)
+        by_file[name.rpartition("/")[2]].add(photo)
     for mark in marks:
-        photos = by_digest.get(mark.digest) or [
-            photo
-            for photo in by_file.get(mark.file, ())
-            if _look_alike(mark.look, scan.records[photo].look)
-        ]
+        copies, namesakes = by_digest.get(mark.digest, []), by_file.get(mark.file, set())
+        photos = [photo for photo in copies if photo in namesakes] or copies
+        photos = photos or [p for p in namesakes if _look_alike(mark.look, scan.records[p].look)]
         yield from ((mark, photo) for photo in photos)
 
 

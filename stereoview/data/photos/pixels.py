@@ -167,5 +167,5 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
     low, high = np.quantile(some, (0.01, 0.99)).tolist() if some.size else (0, 1)
     if image.mode.startswith("I;16") and (high >= 2**14 or high == low):
         low, high = 0, 2**16 - 1
-    levels = (np.clip(np.nan_to_num(levels, nan=low), low, high) - low) * (255 / (high - low or 1))
-    return Image.fromarray(levels.round().astype(np.uint8))
+    above = np.clip(np.nan_to_num(levels, nan=low), low, high) - low
+    return Image.fromarray((above * (255 / (high - low or 1))).round().astype(np.uint8))

@@ -151,7 +151,7 @@ def _updated(
         return not finder or bool(record.problem) or finder.key(record) in boxes
 
     stale = [entry for entry in entries if not is_current(entry)]
-    readings = spread(partial(read_photo, folder, finder, boxes), stale, progress=progress)
+    readings = spread(partial(read_photo, folder, finder, boxes), stale, None, progress, light=True)
     batch, saved = dict[str, Reading](), time.monotonic()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="PIL")  # of odd EXIF, without the file's name
