@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.decomposition import PCA
 
+from stereoview.analysis.faces.poses import greys
 from stereoview.errors import DataError, SettingError
 
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _MOST_FITTED = 2000
 _BLUE_WHITE_RED = np.array([[33, 102, 172], [247, 247, 247], [178, 24, 43]])
 
@@ -24,7 +24,7 @@ class Eigenfaces:
 
         `tinted` is the paper's colourised view: blue where negative and red where positive.
         """
-        values = _grey(self.components) if tinted else self.components
+        values = greys(self.components) if tinted else self.components
         axes = tuple(range(1, values.ndim))
         reach = np.abs(values).max(axis=axes, keepdims=True, initial=1e-12)
         if not tinted:
@@ -35,7 +35,7 @@ class Eigenfaces:
     def scores(self, crops: np.ndarray) -> np.ndarray:
         """How much of each eigenface is in each crop, as (N, K)."""
         faces = np.asarray(crops, np.float32)
-        faces = _grey(faces) if self.mean.ndim == 2 else faces
+        faces = greys(faces) if self.mean.ndim == 2 else faces
         if faces.shape[1:] != self.mean.shape:
             raise DataError(
                 f"These eigenfaces have the shape {self.mean.shape}, and the faces "
@@ -69,16 +69,12 @@ def eigenfaces(crops: np.ndarray, count: int = 50, *, colour: bool = False) -> E
     if count < 1:
         raise SettingError(f"count cannot be {count}: ask for at least one eigenface.")
     faces = crops[:: -(-len(crops) // _MOST_FITTED)].astype(np.float32)
-    faces = faces if colour else _grey(faces)
+    faces = faces if colour else greys(faces)
     rows, mean = faces.reshape(len(faces), -1), faces.mean(axis=0)
     if (rows == rows[0]).all():
         return Eigenfaces(mean, np.empty((0, *mean.shape), np.float32), np.empty(0))
     pca = PCA(min(count, len(rows) - 1, mean.size), random_state=0).fit(rows)
     return Eigenfaces(mean, pca.components_.reshape(-1, *mean.shape), pca.explained_variance_ratio_)
-
-
-def _grey(faces: np.ndarray) -> np.ndarray:
-    return faces @ _LUMA if faces.ndim == 4 else faces
 
 
 def _shown(faces: np.ndarray) -> np.ndarray:

@@ -3,9 +3,20 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster import hierarchy
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from stereoview.analysis.faces.likeness import SAME_PERSON, checked, space_of
+from stereoview.analysis.faces.merging import members, merged
+from stereoview.errors import DataError, SettingError
 
 DISTANCES = ("cosine", "rank-order")
+MOST_FACES = 200_000
+
+_SURELY_SAME = 0.45
+_MOST_RANK_ORDER = 20.0
+
+Sets = Sequence[Sequence[int]]
 
 
 def people(
@@ -13,16 +24,68 @@ def people(
     distance: str = "cosine",
     count: int | None = None,
     *,
-    pictures: np.ndarray | None = None,
-    together: Sequence[Sequence[int]] = (),
-    apart: Sequence[Sequence[int]] = (),
+    pictures: Sequence[object] | np.ndarray | None = None,
+    together: Sets = (),
+    apart: Sets = (),
 ) -> np.ndarray:
-    """A label for each face, from 0 for the person seen most.
+    """Group faces by person.
 
-    `pictures` holds each face's picture. Each item of `together` lists faces of one person, and
-    each item of `apart` lists faces that are all of different people.
+    Parameters
+    ----------
+    features : array_like, shape (N, FEATURES)
+        From `describe`.
+    distance : {"cosine", "rank-order"}
+    count : int, optional
+        How many people there are; found by default. What follows outranks it.
+    pictures : array_like, shape (N,), optional
+        Each face's picture, by number or name. Faces in one picture are different people.
+    together : sequence of sequences of int
+        Each lists faces of one person. This outranks `pictures` and `apart`.
+    apart : sequence of sequences of int
+        Each lists faces that are all of different people.
+
+    Returns
+    -------
+    ndarray of int, shape (N,)
+        From 0, for the person seen most.
     """
-    if len(features) < 2:
-        return np.zeros(len(features), int)
-    tree = hierarchy.linkage(features, "ward")
-    return hierarchy.fcluster(tree, count or 0.9, "maxclust" if count else "distance") - 1
+    if distance not in DISTANCES:
+        raise SettingError(f"distance cannot be {distance!r}: expected {' or '.join(DISTANCES)}.")
+    if count is not None and not (count >= 1 and count % 1 == 0):
+        raise SettingError(f"count cannot be {count!r}: expected a whole number from 1 up.")
+    if len(features) > MOST_FACES:
+        raise DataError(
+            f"{len(features):,} faces are more than the {MOST_FACES:,} that can be grouped. "
+            "Choose a smaller folder."
+        )
+    features = checked(features)
+    if not (total := len(features)):
+        return np.zeros(0, int)
+    ties, rivals = _columns(together, total, "together"), _columns(apart, total, "apart")
+    if pictures is not None:
+        if np.shape(pictures) != (total,):
+            raise DataError(f"pictures must name one picture for each of the {total} faces.")
+        shown = members(np.unique(np.asarray(pictures), return_inverse=True)[1])
+        rivals = sparse.hstack([rivals, shown.T], "csr")
+    tied = connected_components(sparse.block_array([[None, ties], [ties.T, None]]))[1][:total]
+
+    # A cautious grouping shows how one person's faces vary, better than neighbours alone do.
+    draft = merged(space_of(features)(features), tied, rivals, _SURELY_SAME, int(count or 1))
+    vectors = space_of(features, draft)(features)
+    is_ranked = distance == "rank-order"
+    most = _MOST_RANK_ORDER if is_ranked else None
+    labels = merged(vectors, tied, rivals, SAME_PERSON, int(count or 1), most)
+    if count:
+        for least in (*np.arange(SAME_PERSON, 0, -0.05), -np.inf):
+            labels = merged(vectors, labels, rivals, least, int(count), most and np.inf)
+    _, first, sizes = np.unique(labels, return_index=True, return_counts=True)
+    return np.argsort(np.lexsort((first, -sizes)))[labels]
+
+
+def _columns(sets: Sets, total: int, name: str) -> sparse.csr_array:
+    """A column for each set, with ones at its faces."""
+    faces = np.array([face for faces in sets for face in faces])
+    if not np.isin(faces, np.arange(total)).all():
+        raise DataError(f"{name} names a face that is not there. Use numbers below {total}.")
+    columns = np.repeat(np.arange(len(sets)), [len(faces) for faces in sets])
+    return sparse.csr_array((np.ones(len(faces)), (faces.astype(int), columns)), (total, len(sets)))

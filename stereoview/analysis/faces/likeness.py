@@ -1,15 +1,101 @@
-"""How alike faces are, and whose a new face is."""
+"""How alike faces are, and whose a new face is.
+
+The ways in which one person's pictures differ (pose, expression, glasses) are learnt from the
+collection itself, and count for less. Likeness is then the cosine about the mean face.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
+
+from stereoview.analysis.faces.merging import means
+from stereoview.analysis.faces.neighbours import MOST_EXACT, nearest
+from stereoview.errors import DataError
+
+SAME_PERSON = 0.35  # the least mean likeness
+
+_PAIRS = 3  # for each face
+_NEAR, _FADE = 0.9, 0.1  # the squared distance up to which neighbours pass for one person
+_RIDGE = 1.5  # scatter below this is chance
+_ENOUGH = 400  # faces; more make the whitening surer, and no stronger
+_CROWD_VARIANCE, _KINSHIP = 0.95, 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    mean: np.ndarray
+    axes: np.ndarray  # columns, along which one person's faces vary
+    shrinkage: np.ndarray  # the share taken off each
+    common: float  # one more coordinate, for what all the faces share
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        """Rows of unit length, whose products are likenesses."""
+        rows = features - self.mean
+        rows -= (rows @ self.axes * self.shrinkage) @ self.axes.T
+        rows = np.column_stack([rows, np.full(len(rows), self.common, np.float32)])
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def space_of(features: np.ndarray, labels: np.ndarray | None = None) -> Space:
+    """Learn from faces with the same label (from 0), or else from those that are very near."""
+    mean = features.mean(axis=0)
+    if labels is None:
+        others = nearest(features - mean, _PAIRS)[:, 1:]
+        changes = np.vstack([features[:0], *(features - features[other] for other in others.T)])
+        weights = expit((_NEAR - np.einsum("ij,ij->i", changes, changes)) / _FADE) / 2
+    else:
+        changes, weights = features - means(features, labels)[labels], np.float32([_PAIRS])
+    changes *= np.sqrt(weights * min(_ENOUGH / len(features), 1))[:, None]
+    scatter, axes = _principal(changes)
+    # A few people's mean face is not everybody's: the variance that they lack is what they share.
+    lacking = max(_CROWD_VARIANCE - float(features.var(axis=0).sum()), 1e-9)
+    return Space(mean, axes, 1 - (1 + scatter / _RIDGE) ** -0.5, (_KINSHIP * lacking) ** 0.5)
 
 
 def embed(features: np.ndarray) -> np.ndarray:
-    """Short rows of unit length, whose products say how alike the faces of a collection are."""
-    return np.asarray(features, np.float32)
+    """Rows of unit length, whose products say how alike the faces of a collection are."""
+    features = checked(features)
+    return space_of(features)(features) if len(features) else features
 
 
 def identify(
     known_features: np.ndarray, known_labels: np.ndarray, features: np.ndarray
 ) -> np.ndarray:
-    """For each face, the label of the known person whom it is most like."""
-    return np.asarray(known_labels)[(features @ known_features.T).argmax(axis=1)]
+    """For each face, the label of the known person whom it is most like. Labels may be names."""
+    known, features = checked(known_features), checked(features)
+    if not len(known) or np.shape(known_labels) != (len(known),):
+        raise DataError(
+            f"There are {len(known)} known faces and {np.size(known_labels)} labels. "
+            "Give at least one known face, and a label for each."
+        )
+    names, labels = np.unique(known_labels, return_inverse=True)
+    if not len(features):
+        return names[:0]
+    if features.shape[1] != known.shape[1]:
+        raise DataError("The known and new features differ in length. Describe both again.")
+    space = space_of(known, labels)
+    known = space(known)
+    centres = means(known, labels)
+    centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
+    # Each face is drawn towards its person's mean, yet a person may have several looks.
+    looks = known + centres[labels]
+    blocks = np.array_split(features, -(-len(features) * len(known) // MOST_EXACT**2))
+    return names[labels[np.concatenate([(space(b) @ looks.T).argmax(axis=1) for b in blocks])]]
+
+
+def checked(features: np.ndarray) -> np.ndarray:
+    features = np.asarray(features, np.float32)
+    if len(features) and (features.ndim != 2 or not np.isfinite(features).all()):
+        raise DataError(
+            "Features must be finite numbers, a row for each face. Give what `describe` returns."
+        )
+    return features
+
+
+def _principal(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    is_wide = len(rows) < rows.shape[1]
+    scatter, axes = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
+    matters = scatter > _RIDGE / 100
+    scatter, axes = scatter[matters], axes[:, matters]
+    return scatter, rows.T @ axes / np.sqrt(scatter) if is_wide else axes

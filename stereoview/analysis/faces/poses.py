@@ -40,6 +40,12 @@ def as_picture(image: np.ndarray) -> Image.Image:
     return Image.fromarray(image)
 
 
+def greys(faces: np.ndarray) -> np.ndarray:
+    """A stack of RGB or grey faces, as grey float32."""
+    faces = np.asarray(faces, np.float32)
+    return faces @ np.float32([0.299, 0.587, 0.114]) if faces.ndim == 4 else faces
+
+
 def cut(picture: Image.Image, pose: Pose, size: int) -> Image.Image:
     """The square at a pose, upright, `size` pixels wide. The picture's edge extends outwards."""
     reach = pose.side * (abs(np.cos(pose.tilt)) + abs(np.sin(pose.tilt))) / 2 + 2

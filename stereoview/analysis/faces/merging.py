@@ -1,0 +1,119 @@
+"""Merging groups of faces, best pair first, along the links between near neighbours."""
+
+import heapq
+
+import numpy as np
+from scipy import sparse
+
+from stereoview.analysis.faces.neighbours import nearest, rank_order
+from stereoview.kernels import kernel
+
+_NEIGHBOURS = 20
+
+
+def members(labels: np.ndarray) -> sparse.csr_array:
+    """A row for each label from 0, with ones at its faces."""
+    return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+
+
+def means(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return members(labels) @ vectors / np.bincount(labels)[:, None].astype(np.float32)
+
+
+def merged(
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    rivals: sparse.csr_array,
+    least_likeness: float,
+    fewest: int = 1,
+    most_rank_order: float | None = None,
+) -> np.ndarray:
+    """Merge groups while their faces' mean product is high enough, down to `fewest` groups.
+
+    The most alike pair goes first (average linkage), or with `most_rank_order` the pair nearest
+    by that distance. `rivals` has a column for each set of faces that are different people.
+    """
+    while (total := labels.max() + 1) > fewest:
+        # Lists are made anew among the groups: twenty shots of one pose would fill them.
+        centres, sets = means(vectors, labels), members(labels) @ rivals
+        lists = nearest(centres, _NEIGHBOURS, by_product=True)
+        if most_rank_order is None:
+            weights = np.ones(lists[:, 1:].shape)
+        else:
+            distances = rank_order(lists)
+            weights = (distances <= most_rank_order) / distances
+        ends = np.arange(total).repeat(lists.shape[1] - 1), lists[:, 1:].ravel()
+        links = sparse.csr_array((weights.ravel(), ends), (total, total))
+        links = links.maximum(links.T)
+        roots = _merge(
+            centres,
+            np.bincount(labels),
+            (links.indptr.astype(np.int64), links.indices.astype(np.int64), links.data),
+            (sets.indptr.astype(np.int64), sets.indices.astype(np.int64), sets.shape[1]),
+            float(least_likeness),
+            int(total - fewest),
+            most_rank_order is not None,
+        )
+        labels = np.unique(roots, return_inverse=True)[1][labels]
+        if labels.max() + 1 == total:
+            break
+    return labels
+
+
+@kernel
+def _merge(
+    centres: np.ndarray,
+    sizes: np.ndarray,
+    links: tuple[np.ndarray, np.ndarray, np.ndarray],
+    sets: tuple[np.ndarray, np.ndarray, int],
+    least: float,
+    merges: int,
+    by_weight: bool,
+) -> np.ndarray:
+    total = len(centres)
+    (link_starts, linked, weights), (set_starts, in_sets, set_count) = links, sets
+    # A group is a chain of members, which starts at its root.
+    root, last, following = np.arange(total), np.arange(total), np.full(total, -1)
+    set_seen, group_seen = np.full(set_count, -1), np.full(total, -1)
+    # Merging never raises a score, so an old one is a bound, to be checked when its turn comes.
+    queue, turn = [(-np.inf, group) for group in range(total)], 0
+    while queue and merges:
+        a = heapq.heappop(queue)[1]
+        if root[a] != a:
+            continue
+        turn, member = turn + 1, a
+        while member >= 0:
+            for k in range(set_starts[member], set_starts[member + 1]):
+                set_seen[in_sets[k]] = turn
+            member = following[member]
+        best, b, member = -np.inf, -1, a
+        while member >= 0:
+            for k in range(link_starts[member], link_starts[member + 1]):
+                other = root[linked[k]]
+                if other == a or (weights[k] <= best if by_weight else group_seen[other] == turn):
+                    continue
+                group_seen[other] = turn
+                likeness = np.dot(centres[a], centres[other])
+                score = weights[k] if by_weight else likeness
+                if likeness < least or score <= best:
+                    continue
+                is_rival, theirs = False, other
+                while theirs >= 0 and not is_rival:
+                    for s in range(set_starts[theirs], set_starts[theirs + 1]):
+                        is_rival |= set_seen[in_sets[s]] == turn
+                    theirs = following[theirs]
+                if not is_rival:
+                    best, b = score, other
+            member = following[member]
+        if b < 0:
+            continue
+        if not queue or -best <= queue[0][0]:
+            share = sizes[b] / (sizes[a] + sizes[b])
+            for k in range(centres.shape[1]):
+                centres[a, k] += share * (centres[b, k] - centres[a, k])
+            sizes[a] += sizes[b]
+            following[last[a]], last[a], merges = b, last[b], merges - 1
+            while b >= 0:
+                root[b], b = a, following[b]
+        heapq.heappush(queue, (-best, a))
+    return root
