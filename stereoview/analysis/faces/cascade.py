@@ -12,15 +12,14 @@ from skimage.data import lbp_frontal_face_cascade_filename
 from stereoview.kernels import kernel
 
 WINDOW = 24  # pixels
+_PROMISING = 4  # stages that a window passes, for those beside it to be tried
 
 
-def passed(grey: np.ndarray, step: int = 1) -> np.ndarray:
-    """How many of the cascade's stages each window passes, by its top left corner over `step`."""
-    return _passed(np.ascontiguousarray(grey), step, *_cascade())
-
-
-def stages() -> int:
-    return len(_cascade()[0])
+def hits(grey: np.ndarray) -> np.ndarray:
+    """The centres (x, y) of the windows that pass every stage of the cascade."""
+    cascade = _cascade()
+    depth = _stages_passed(np.array(grey, order="C"), *cascade)
+    return np.argwhere(depth == len(cascade[0]))[:, ::-1] + WINDOW / 2
 
 
 @cache
@@ -42,9 +41,8 @@ def _cascade() -> tuple[np.ndarray, ...]:
 
 
 @kernel
-def _passed(
+def _stages_passed(
     grey: np.ndarray,
-    step: int,
     ends: np.ndarray,
     thresholds: np.ndarray,
     blocks: np.ndarray,
@@ -65,23 +63,36 @@ def _passed(
         for c in range(16):
             corners[k, c] = (top + c // 4 * down) * stride + left + c % 4 * across
 
-    shape = max((height - WINDOW) // step + 1, 0), max((width - WINDOW) // step + 1, 0)
-    depth = np.zeros(shape, np.uint8)
-    for y in range(shape[0]):
-        for x in range(shape[1]):
-            origin, k = np.uint64((y * stride + x) * step), 0
-            for stage in range(len(ends)):
-                total = np.float32(0)
-                while k < ends[stage]:
-                    centre, code = _block(sums, origin, corners, k, 5), 0
-                    for corner in (0, 1, 2, 6, 10, 9, 8, 4):  # clockwise from the top left
-                        code = 2 * code + int(_block(sums, origin, corners, k, corner) >= centre)
-                    total += votes[k, code]
-                    k += 1
-                if total < thresholds[stage]:
-                    break
-                depth[y, x] = stage + 1
+    rows, columns = max(height - WINDOW + 1, 0), max(width - WINDOW + 1, 0)
+    depth = np.zeros((rows, columns), np.uint8)
+    is_wanted = np.zeros((rows + 2, columns + 2), np.bool_)
+    # Every other window each way first, then those beside the promising ones.
+    for step in (2, 1):
+        for y in range(0, rows, step):
+            for x in range(0, columns, step):
+                if step == 1 and (not is_wanted[y + 1, x + 1] or depth[y, x]):
+                    continue
+                origin, k = np.uint64(y * stride + x), 0
+                for stage in range(len(ends)):
+                    total = np.float32(0)
+                    while k < ends[stage]:
+                        total += votes[k, _pattern(sums, origin, corners, k)]
+                        k += 1
+                    if total < thresholds[stage]:
+                        break
+                    depth[y, x] = stage + 1
+                if step == 2 and depth[y, x] >= _PROMISING:
+                    is_wanted[y : y + 3, x : x + 3] = True
     return depth
+
+
+@kernel
+def _pattern(sums: np.ndarray, origin: np.uint64, corners: np.ndarray, k: int) -> int:
+    """A bit for each of eight blocks, clockwise from the top left: is it as bright as the middle?"""
+    middle, code = _block(sums, origin, corners, k, 5), 0
+    for corner in (0, 1, 2, 6, 10, 9, 8, 4):
+        code = 2 * code + int(_block(sums, origin, corners, k, corner) >= middle)
+    return code
 
 
 @kernel

@@ -9,7 +9,7 @@ from stereoview.analysis.faces.cropping import CROP_SIZE
 from stereoview.analysis.faces.poses import greys
 from stereoview.errors import DataError
 
-VERSION = 2  # of boxes, crops and features: what was stored under another is stale
+VERSION = 3  # of boxes, crops and features: what was stored under another is stale
 
 _CELLS = 8  # each way
 _DIRECTIONS, _ORIENTATIONS, _WAVELENGTHS = 12, 8, (4, 8)
@@ -43,7 +43,7 @@ def describe(crops: np.ndarray) -> np.ndarray:
         faces = greys(crops[start : start + _BATCH])
         faces = faces - faces.mean(axis=(1, 2), keepdims=True)
         features[start : start + _BATCH] = np.hstack(
-            [_EDGE_WEIGHT * edges(faces), _TEXTURE_WEIGHT * _texture(faces)]
+            [_EDGE_WEIGHT * _edges(faces), _TEXTURE_WEIGHT * _texture(faces)]
         )
     return features
 
@@ -57,7 +57,7 @@ def _texture(faces: np.ndarray) -> np.ndarray:
     return _folded(maps, channels[:, -np.arange(_ORIENTATIONS)].ravel())
 
 
-def edges(faces: np.ndarray) -> np.ndarray:
+def _edges(faces: np.ndarray) -> np.ndarray:
     """Histograms of the gradient's direction in square grey faces, as rows of unit length."""
     down, right = (
         ndimage.gaussian_filter(faces, 0.7, order, mode="nearest", axes=(1, 2))

@@ -2,13 +2,19 @@
 
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
-from stereoview.analysis.faces.cascade import WINDOW, passed, stages
-from stereoview.analysis.faces.poses import Pose, as_picture, poll
+from stereoview.analysis.faces.cascade import WINDOW, hits
+from stereoview.analysis.faces.poses import Pose, as_picture, cut, polled
 
 DETECT_SIZE = 800  # the longer side to reduce a picture to; faces from 24 pixels are found
-_GROWTH = 1.2
-_FEWEST_VOTES = 30
+_GROWTH = 1.15  # from one size of window to the next
+_TILT = np.radians(20)  # each way, searched at half the size
+_FEWEST_HITS = 2
+_LEAST_EVIDENCE = 22  # votes, times symmetry
+_LEAST_SYMMETRY = 0.25  # is granted to all, for faces that are turned or lit from one side
+_LEAST_CONTRAST = 5  # grey levels; the cascade ignores contrast, and sees faces in a clear sky
+_OVERHANG = 5  # pixels of a window that may lie past the edge
 
 
 def detect(image: np.ndarray) -> np.ndarray:
@@ -26,28 +32,56 @@ def detect(image: np.ndarray) -> np.ndarray:
     return np.hstack([low, high - low]).astype(int)
 
 
-def found(grey: Image.Image) -> list[Pose]:
+def found(grey: Image.Image, largest: float = np.inf) -> list[Pose]:
     """The faces' poses, surest first."""
     faces: list[Pose] = []
-    for votes, pose in sorted((poll(grey, near) for near in _candidates(grey)), reverse=True):
-        if votes >= _FEWEST_VOTES and not any(_overlap(pose, other) for other in faces):
+    polls = [polled(grey, near) for near in _candidates(grey) if near.side <= largest]
+    for votes, pose in sorted(polls, reverse=True):
+        if not any(_overlap(pose, other) for other in faces) and _is_face(grey, pose, votes):
             faces.append(pose)
-    return faces
+    return [pose for pose in faces if pose.side <= largest]
+
+
+def _is_face(grey: Image.Image, pose: Pose, votes: int) -> bool:
+    if votes < _LEAST_EVIDENCE:
+        return False
+    inner = np.asarray(cut(grey, pose.moved(0, 0.075, 0.7), 32), float)
+    if inner.std() < _LEAST_CONTRAST:
+        return False
+    relief = ndimage.gaussian_filter(inner, 1.2) - ndimage.gaussian_filter(inner, 5)
+    symmetry = np.corrcoef(relief.ravel(), relief[:, ::-1].ravel())[0, 1]
+    return votes * max(symmetry, _LEAST_SYMMETRY) >= _LEAST_EVIDENCE
 
 
 def _candidates(grey: Image.Image) -> list[Pose]:
-    hits, scale = [], 1.0
-    while min(grey.size) / scale >= WINDOW:
-        size = round(grey.width / scale), round(grey.height / scale)
-        depth = passed(np.asarray(grey.resize(size, Image.Resampling.BILINEAR)), 2)
-        for y, x in (2 * np.argwhere(depth == stages()) + WINDOW / 2) * scale:
-            hits.append(Pose(x, y, WINDOW * scale))
+    """The middle of each heap of hits."""
+    half = grey.reduce(2)
+    scans = _scan(grey, 1, 0) + _scan(half, 2, -_TILT) + _scan(half, 2, _TILT)
+    poses = np.array(scans, float).reshape(-1, 4)
+    places = np.column_stack([poses[:, :2], np.log(poses[:, 2])])
+    heaps, is_free = [], np.ones(len(poses), bool)
+    for place, side in zip(places[::-1], poses[::-1, 2], strict=True):
+        is_near = is_free & (np.abs(places - place) < [side / 4, side / 4, 0.4]).all(axis=1)
+        if is_near.sum() >= _FEWEST_HITS:
+            heaps.append(Pose(*poses[is_near].mean(axis=0)))
+            is_free &= ~is_near
+    return heaps
+
+
+def _scan(grey: Image.Image, reduced: int, tilt: float) -> list[Pose]:
+    """The hits at every size, among faces with one tilt."""
+    middle = complex(*grey.size) / 2
+    level = grey.rotate(np.degrees(tilt), Image.Resampling.BILINEAR, expand=True)
+    poses, scale = [], 1.0
+    while min(level.size) / scale >= WINDOW - _OVERHANG:
+        size = round(level.width / scale), round(level.height / scale)
+        pixels = np.asarray(level.resize(size, Image.Resampling.BILINEAR))
+        centres = hits(np.pad(pixels, _OVERHANG, "edge")) - _OVERHANG
+        offsets = (centres / size - 0.5) * level.size @ [1, 1j]
+        for centre in (middle + offsets * np.exp(1j * tilt)) * reduced:
+            poses.append(Pose(centre.real, centre.imag, WINDOW * scale * reduced, tilt))
         scale *= _GROWTH
-    kept: list[Pose] = []
-    for hit in hits:
-        if not any(_overlap(hit, other) and hit.side < 1.3 * other.side for other in kept):
-            kept.append(hit)
-    return kept
+    return poses
 
 
 def _overlap(a: Pose, b: Pose) -> bool:

@@ -11,10 +11,9 @@ from stereoview.analysis.faces.merging import members, merged
 from stereoview.errors import DataError, SettingError
 
 DISTANCES = ("cosine", "rank-order")
-MOST_FACES = 200_000
+MOST_FACES = 100_000
 
 _SURELY_SAME = 0.45
-_MOST_RANK_ORDER = 20.0
 
 Sets = Sequence[Sequence[int]]
 
@@ -68,16 +67,15 @@ def people(
         shown = members(np.unique(np.asarray(pictures), return_inverse=True)[1])
         rivals = sparse.hstack([rivals, shown.T], "csr")
     tied = connected_components(sparse.block_array([[None, ties], [ties.T, None]]))[1][:total]
+    fewest = int(count or 1)
 
     # A cautious grouping shows how one person's faces vary, better than neighbours alone do.
-    draft = merged(space_of(features)(features), tied, rivals, _SURELY_SAME, int(count or 1))
+    draft = merged(space_of(features)(features), tied, rivals, _SURELY_SAME, fewest)
     vectors = space_of(features, draft)(features)
-    is_ranked = distance == "rank-order"
-    most = _MOST_RANK_ORDER if is_ranked else None
-    labels = merged(vectors, tied, rivals, SAME_PERSON, int(count or 1), most)
+    labels = merged(vectors, tied, rivals, SAME_PERSON, fewest, distance)
     if count:
-        for least in (*np.arange(SAME_PERSON, 0, -0.05), -np.inf):
-            labels = merged(vectors, labels, rivals, least, int(count), most and np.inf)
+        # What is left over is mostly stray faces, and Ward's rule takes small groups first.
+        labels = merged(vectors, labels, rivals, -np.inf, fewest, "ward")
     _, first, sizes = np.unique(labels, return_index=True, return_counts=True)
     return np.argsort(np.lexsort((first, -sizes)))[labels]
 

@@ -19,7 +19,8 @@ _PAIRS = 3  # for each face
 _NEAR, _FADE = 0.9, 0.1  # the squared distance up to which neighbours pass for one person
 _RIDGE = 1.5  # scatter below this is chance
 _ENOUGH = 400  # faces; more make the whitening surer, and no stronger
-_CROWD_VARIANCE, _KINSHIP = 0.95, 1.5
+_FEW_AND_MANY, _CROWD_VARIANCE = (20, 150), (0.95, 0.7)
+_KINSHIP = 1.5  # the weight of what the faces share
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +40,20 @@ class Space:
 
 def space_of(features: np.ndarray, labels: np.ndarray | None = None) -> Space:
     """Learn from faces with the same label (from 0), or else from those that are very near."""
-    mean = features.mean(axis=0)
+    mean, some = features.mean(axis=0), slice(None, None, len(features) // MOST_EXACT or 1)
     if labels is None:
         others = nearest(features - mean, _PAIRS)[:, 1:]
-        changes = np.vstack([features[:0], *(features - features[other] for other in others.T)])
+        changes = (features[some, None] - features[others[some]]).reshape(-1, len(mean))
         weights = expit((_NEAR - np.einsum("ij,ij->i", changes, changes)) / _FADE) / 2
     else:
-        changes, weights = features - means(features, labels)[labels], np.float32([_PAIRS])
-    changes *= np.sqrt(weights * min(_ENOUGH / len(features), 1))[:, None]
+        changes = features[some] - means(features, labels)[labels[some]]
+        weights = np.float32([_PAIRS])
+    changes *= np.sqrt(weights * min(_ENOUGH / len(features[some]), 1))[:, None]
     scatter, axes = _principal(changes)
     # A few people's mean face is not everybody's: the variance that they lack is what they share.
-    lacking = max(_CROWD_VARIANCE - float(features.var(axis=0).sum()), 1e-9)
+    # Among many faces, a little less variance more likely means softer pictures.
+    expected = float(np.interp(len(features), _FEW_AND_MANY, _CROWD_VARIANCE))
+    lacking = max(expected - float(features.var(axis=0).sum()), 1e-9)
     return Space(mean, axes, 1 - (1 + scatter / _RIDGE) ** -0.5, (_KINSHIP * lacking) ** 0.5)
 
 

@@ -9,6 +9,7 @@ from stereoview.analysis.faces.neighbours import nearest, rank_order
 from stereoview.kernels import kernel
 
 _NEIGHBOURS = 20
+_MOST_RANK_ORDER = 14
 
 
 def members(labels: np.ndarray) -> sparse.csr_array:
@@ -26,22 +27,22 @@ def merged(
     rivals: sparse.csr_array,
     least_likeness: float,
     fewest: int = 1,
-    most_rank_order: float | None = None,
+    order: str = "cosine",
 ) -> np.ndarray:
     """Merge groups while their faces' mean product is high enough, down to `fewest` groups.
 
-    The most alike pair goes first (average linkage), or with `most_rank_order` the pair nearest
-    by that distance. `rivals` has a column for each set of faces that are different people.
+    The most alike pair goes first ("cosine": average linkage), or the nearest by "rank-order",
+    or the one that adds least scatter ("ward"). `rivals` has a column for each set of faces that
+    are different people.
     """
     while (total := labels.max() + 1) > fewest:
         # Lists are made anew among the groups: twenty shots of one pose would fill them.
         centres, sets = means(vectors, labels), members(labels) @ rivals
         lists = nearest(centres, _NEIGHBOURS, by_product=True)
-        if most_rank_order is None:
-            weights = np.ones(lists[:, 1:].shape)
-        else:
+        weights = np.ones(lists[:, 1:].shape)
+        if order == "rank-order":
             distances = rank_order(lists)
-            weights = (distances <= most_rank_order) / distances
+            weights = (distances <= _MOST_RANK_ORDER) / distances
         ends = np.arange(total).repeat(lists.shape[1] - 1), lists[:, 1:].ravel()
         links = sparse.csr_array((weights.ravel(), ends), (total, total))
         links = links.maximum(links.T)
@@ -52,7 +53,8 @@ def merged(
             (sets.indptr.astype(np.int64), sets.indices.astype(np.int64), sets.shape[1]),
             float(least_likeness),
             int(total - fewest),
-            most_rank_order is not None,
+            order == "rank-order",
+            order == "ward",
         )
         labels = np.unique(roots, return_inverse=True)[1][labels]
         if labels.max() + 1 == total:
@@ -69,6 +71,7 @@ def _merge(
     least: float,
     merges: int,
     by_weight: bool,
+    by_ward: bool,
 ) -> np.ndarray:
     total = len(centres)
     (link_starts, linked, weights), (set_starts, in_sets, set_count) = links, sets
@@ -95,6 +98,9 @@ def _merge(
                 group_seen[other] = turn
                 likeness = np.dot(centres[a], centres[other])
                 score = weights[k] if by_weight else likeness
+                if by_ward:
+                    gap = centres[a] - centres[other]
+                    score = -np.dot(gap, gap) / (1 / sizes[a] + 1 / sizes[other])
                 if likeness < least or score <= best:
                     continue
                 is_rival, theirs = False, other

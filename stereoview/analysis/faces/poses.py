@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from stereoview.analysis.faces.cascade import WINDOW, passed, stages
+from stereoview.analysis.faces.cascade import WINDOW, hits
 from stereoview.errors import DataError
 
-_SLACK = 5  # pixels that the window moves each way in a poll
+_WORTH_REPEATING = 8  # votes
+_SLACK = 4  # pixels that the window moves each way in a poll
 _SIZES = 1.1 ** np.arange(-2, 3)
 _TILTS = np.radians([-24, -12, 0, 12, 24])
 
@@ -68,8 +69,20 @@ def cut(picture: Image.Image, pose: Pose, size: int) -> Image.Image:
     )
 
 
-def poll(grey: Image.Image, near: Pose) -> tuple[int, Pose]:
-    """How many windows around a pose, or their mirror images, hold a face; and their mean pose."""
+def polled(grey: Image.Image, near: Pose) -> tuple[int, Pose]:
+    """How many windows around a pose, or their mirror images, hold a face; and their mean pose.
+
+    The poll moves to that mean, and is taken again while it gains votes.
+    """
+    votes, pose = _poll(grey, near)
+    for _ in range(2 if votes >= _WORTH_REPEATING else 0):
+        before, (votes, pose) = votes, _poll(grey, pose)
+        if votes < 1.2 * before:
+            break
+    return votes, pose
+
+
+def _poll(grey: Image.Image, near: Pose) -> tuple[int, Pose]:
     size = WINDOW + 2 * _SLACK
     wide = size / WINDOW * _SIZES[-1]
     votes = []
@@ -79,8 +92,8 @@ def poll(grey: Image.Image, near: Pose) -> tuple[int, Pose]:
             inset = size * (1 - scale / _SIZES[-1])
             box = inset, inset, 2 * size - inset, 2 * size - inset
             patch = np.asarray(around.resize((size, size), Image.Resampling.BILINEAR, box))
-            for depth in passed(patch), passed(patch[:, ::-1])[:, ::-1]:
-                down, right = (np.argwhere(depth == stages()).T - _SLACK) * scale / WINDOW
-                shifts = (right + 1j * down) * np.exp(1j * tilt)
+            for way in (1, -1):
+                shifts = (hits(patch[:, ::way]) - size / 2) @ [way, 1j]
+                shifts *= np.exp(1j * tilt) * scale / WINDOW
                 votes += [(shift.real, shift.imag, scale, tilt) for shift in shifts]
     return len(votes), near.moved(*np.mean(votes, axis=0)) if votes else near
