@@ -59,6 +59,11 @@ def test_undated_photos_join_by_what_they_have_and_tie_no_events_together():
     assert (set(events[7:27]), events[27]) == ({0}, 4)
 
 
+def test_a_copy_stripped_of_its_metadata_joins_by_colour():
+    found = grouped([0, 9 * DAY, NAN], colour=[0, 1, 1], tags=[["sea"], ["hill"], []])
+    assert found.events().tolist() == [0, 1, 1]
+
+
 def test_with_only_time_weighed_undated_photos_go_by_the_rest():
     found = grouped([0, DAY, NAN], colour=[0, 1, 1], colour_weight=0)
     assert found.events().tolist() == [0, 1, 1]

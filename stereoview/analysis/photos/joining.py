@@ -49,10 +49,10 @@ def _distances(likeness: Likeness) -> np.ndarray:
     """
     every, traits = np.arange(len(likeness)), likeness.traits
     distances = likeness.between(every, every)
-    sources = np.column_stack([every, every])
+    judged, sources = _without_lost_tags(likeness, distances), np.column_stack([every, every])
     for source, known, weight in zip(sources.T, traits.known.T, likeness.weights, strict=False):
         if weight and known.any():
-            apart = distances[~known][:, known]
+            apart = judged[~known][:, known]
             near = apart.min(axis=1) < USUAL_CUT
             source[every[~known][near]] = every[known][apart.argmin(axis=1)[near]]
     changed = np.flatnonzero((every != sources.T).any(axis=0))
@@ -62,6 +62,17 @@ def _distances(likeness: Likeness) -> np.ndarray:
         distances[changed] = filled.between(changed, every)
         distances[:, changed] = distances[changed].T
     return distances
+
+
+def _without_lost_tags(likeness: Likeness, distances: np.ndarray) -> np.ndarray:
+    """What strips a photo of its time strips it of its tags, so their absence says nothing."""
+    traits, weights = likeness.traits, likeness.weights
+    if not (weights[4] and weights[2:4].any()):
+        return distances
+    bare = np.flatnonzero(np.isnan(traits.seconds) & traits.untagged)
+    blind, judged = replace(likeness, weights=weights * [1, 1, 1, 1, 0]), distances.copy()
+    judged[bare] = blind.between(bare, np.arange(len(traits)))
+    return judged
 
 
 def _blocks(likeness: Likeness, rows: np.ndarray) -> Iterator[np.ndarray]:

@@ -59,6 +59,11 @@ class Traits:
         """(photos, 2): whether each has a time, and a place."""
         return ~np.isnan(np.column_stack([self.seconds, self.points[:, 0]]))
 
+    @property
+    def untagged(self) -> np.ndarray:
+        tags = self.tags
+        return np.ones(len(self), bool) if tags is None else tags.indices[tags.indptr[:-1]] == 0
+
 
 def _sets(rows: Iterable[Iterable[Hashable]]) -> sparse.csr_array | None:
     """Having none is a member too, so that the photos with none are like each other."""
