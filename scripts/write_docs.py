@@ -7,13 +7,13 @@ from typing import Literal, get_args, get_origin
 import numpy as np
 import pandas as pd
 
-from stereoview import Explorer, Viewer, load
+from stereoview import Explorer, Viewer, load, regions, view_regions
 from stereoview.app.exhibits.explorer.exhibit import SeriesExhibit
 from stereoview.app.exhibits.talk import actions_of
 from stereoview.cli.flags import TITLES
 from stereoview.data.samples import COLUMNS
 from stereoview.data.synthetic import LEVEL, demo_observations, demo_samples
-from stereoview.input.actions import ACTIONS, DEVICES, Action, spelled
+from stereoview.input.actions import ACTIONS, ALL_DEVICES, DEVICES, Action, spelled
 from stereoview.options import options_of
 from stereoview.reading import Reading
 from stereoview.scene.exploring import Exploring
@@ -24,6 +24,7 @@ MARK = "<!-- Below here, `make docs` writes this page. -->\n"
 PICTURES = {
     "map": {"time": 38},
     "compare": {"scene": "cube", "mode": "sbs", "size": (1280, 800), "cut": "time=..80%"},
+    "vr": {"scene": "cube", "mode": "vr", "size": (1400, 800), "time": 38},
     "clusters": {"tool": "clusters", "clusters": 6, "clustering": "scale=none"},
 }
 
@@ -48,11 +49,13 @@ def settings(groups: tuple[type, ...] = (Reading, Settings, Movie), unnamed: str
 
 
 def controls(actions: tuple[Action, ...] = ACTIONS) -> str:
+    devices = ALL_DEVICES if actions is ACTIONS else DEVICES  # only the viewer has a headset
+    headings = ("keyboard", "mouse", "gamepad", "headset")[: len(devices)]
     rows = [
-        (a.label, f"`{a.name}`", *(spelled(getattr(a, device)) for device in DEVICES))
+        (a.label, f"`{a.name}`", *(spelled(getattr(a, device)) for device in devices))
         for a in actions
     ]
-    return "\n" + table(("action", "name", "keyboard", "mouse", "gamepad"), *rows)
+    return "\n" + table(("action", "name", *headings), *rows)
 
 
 def explorer_reference() -> str:
@@ -103,6 +106,18 @@ def outliers_picture() -> None:
         viewer.save(DOCS / "images/outliers.png")
 
 
+def regions_picture() -> None:
+    """Noise in a ball, in which one group has a ring and the other a spot."""
+    z, y, x = np.indices((64, 64, 64)) - 31.5
+    ring = np.exp(-((np.hypot(x + 4, y + 2) - 15) ** 2 + (z + 4 - 0.3 * x) ** 2) / 30)
+    spot = np.exp(-((x - 8) ** 2 + (y - 4) ** 2 + (z - 18) ** 2) / 60)
+    cases = np.random.default_rng(0).normal(size=(2, 30, 64, 64, 64))
+    cases += np.array([ring * (1.2 + x / 40), 1.6 * spot])[:, None]
+    found = regions(*np.where(x**2 + y**2 + z**2 < 31**2, cases, np.nan))
+    with view_regions(found, size=(1600, 900)) as viewer:
+        viewer.save(DOCS / "images/regions.png")
+
+
 if __name__ == "__main__":
     for path, text in pages().items():
         path.write_text(text, "utf-8")
@@ -110,4 +125,5 @@ if __name__ == "__main__":
         with Viewer(demo_observations(), level=LEVEL, **{"size": (1600, 900)} | chosen) as viewer:
             viewer.save(DOCS / "images" / f"{name}.png")
     outliers_picture()
+    regions_picture()
     explorer_pictures()

@@ -1,7 +1,6 @@
 """The headset's part in the window's loop. Whatever befalls the headset, the loop goes on."""
 
 import logging
-import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -37,12 +36,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_UNPLACED = np.eye(4)
 _RETRY_SECONDS = 2.0
 _ARMS_LENGTH = 0.12  # metres from the scene within which a simple controller grips it
 _WALL_PERIOD = 1 / 32  # seconds between the wall's frames
 _WALL_SHARE = 0.25  # the most of the time that it takes, where it makes the headset late
-# Each OpenGL call gives up Python's lock, and would wait the usual 5 ms to get it back from a job.
-_SWITCH_SECONDS = 5e-5
 
 
 class Wearer:
@@ -57,15 +55,13 @@ class Wearer:
         self._outlook = Outlook()
         self._hands, self._reaching = Hands(controls), Reaching(session)
         self.comfort, self._presence = Comfort(), Presence(actions=controls.actions)
-        self._to_room, self._eye_height = np.eye(4), STANDING
+        self._to_room, self._eye_height = _UNPLACED, STANDING
         self._head = looking((0, 0, STANDING))
         self.audience = Audience(Table(session.comparison.space, session.settings, STANDING))
         self._finder = LatestJob[Runtime](lambda: None)
         self._gone: HeadsetGone | None = None
         self._retry_at = self._woke_at = self._wall_at = self._followed_at = time.monotonic()
         self._cost = self._wall_cost = 0.0
-        self._switching = sys.getswitchinterval()
-        sys.setswitchinterval(_SWITCH_SECONDS)
 
     def _connect(self, runtime: Runtime) -> None:
         from stereoview.render.headset.session import Headset  # needs the vr extra
@@ -166,7 +162,8 @@ class Wearer:
     ) -> Frame | None:
         if not (sights := headset.sights(self.comfort.rung.scale)):
             return None
-        if not self._is_placed:  # it follows a headset that lies on a desk, until that is put on
+        # A room that is placed round a headset on a desk is placed again once that is put on.
+        if not self._is_placed and (headset.life.watched or self._to_room is _UNPLACED):
             self._to_room, self._eye_height = stance_of(head_of(sights))
             self._is_placed = headset.life.watched
             self._hands.let_go()
@@ -217,7 +214,6 @@ class Wearer:
         self.headset = None
 
     def close(self) -> None:
-        sys.setswitchinterval(self._switching)
         self._hands.report([Controller(), Controller()], time.monotonic(), False, lambda _: False)
         self._disconnect()
         self._reaching.close()
