@@ -9,14 +9,14 @@ from stereoview.analysis.faces.cropping import CROP_SIZE
 from stereoview.analysis.faces.poses import greys
 from stereoview.errors import DataError
 
-VERSION = 3  # of boxes, crops and features: what was stored under another is stale
+VERSION = 4  # of boxes, crops and features: what was stored under another is stale
 
 _CELLS = 8  # each way
 _DIRECTIONS, _ORIENTATIONS, _WAVELENGTHS = 12, 8, (4, 8)
 _MARGIN = 8  # pixels, against the Fourier transform's wrapping
 _BATCH = 32
 # These give both kinds an equal say, and a crowd's faces a variance of about 1.
-_EDGE_WEIGHT, _TEXTURE_WEIGHT = 2.7, 5.0
+_EDGE_WEIGHT, _TEXTURE_WEIGHT = 2.9, 5.4
 
 FEATURES = (_DIRECTIONS + _ORIENTATIONS * len(_WAVELENGTHS)) * _CELLS * _CELLS // 2
 
@@ -58,7 +58,7 @@ def _texture(faces: np.ndarray) -> np.ndarray:
 
 
 def _edges(faces: np.ndarray) -> np.ndarray:
-    """Histograms of the gradient's direction in square grey faces, as rows of unit length."""
+    """Histograms of the gradient's direction."""
     down, right = (
         ndimage.gaussian_filter(faces, 0.7, order, mode="nearest", axes=(1, 2))
         for order in ((1, 0), (0, 1))
@@ -81,8 +81,10 @@ def _folded(maps: np.ndarray, mirrored: np.ndarray) -> np.ndarray:
     rows, columns = (np.exp(-0.5 * (offsets / s) ** 2).astype(np.float32) for s in (0.5, 0.625))
     cells = rows @ maps @ columns.T
     cells = (cells + cells[:, mirrored, :, ::-1])[..., : _CELLS // 2] + 1e-6
-    cells = np.sqrt(cells / np.sqrt(cells.sum(axis=1, keepdims=True))).reshape(len(maps), -1)
-    return cells / np.linalg.norm(cells, axis=1, keepdims=True)
+    cells = np.sqrt(cells / np.sqrt(cells.sum(axis=1, keepdims=True)))
+    cells /= np.sqrt((cells**2).sum(axis=(1, 2, 3), keepdims=True))
+    # What is the same all over the face tells of the camera as much as of the person.
+    return (cells - cells.mean(axis=(2, 3), keepdims=True) / 2).reshape(len(maps), -1)
 
 
 @cache
