@@ -27,7 +27,8 @@ from stereoview.analysis import faces
 SHARED = Path(os.environ.get("STEREOVIEW_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
 PEOPLE = {"tuning": range(20), "held-out": range(20, 40), "all": range(40)}
 LEAST_RAND, LEAST_NAMED = 0.72, 0.97
-SUBSETS = [(1, 10), (3, 10), (3, 3), (5, None), (10, 10), (10, 3), (20, 2), (20, 4), (20, None)]
+SUBSETS = [(1, 10), (3, 10), (3, 3), (5, None), (10, 10), (10, 3), (20, 2), (20, None)]
+SUBSETS += [(4, (10, 2, 2, 1))]
 DRAWS = 10
 NO_FACES = "brick", "cell", "coffee", "coins", "grass", "gravel", "moon", "retina", "rocket", "text"
 
@@ -72,8 +73,9 @@ def recognition(part: str) -> list[str]:
         scores = []
         for _ in range(DRAWS):
             chosen = random.permutation(count)[:people]
+            counts = np.broadcast_to(each or random.integers(1, 11, people), people)
             shots = [
-                10 * p + random.permutation(10)[: each or random.integers(1, 11)] for p in chosen
+                10 * p + random.permutation(10)[:n] for p, n in zip(chosen, counts, strict=True)
             ]
             rows = random.permutation(np.concatenate(shots))
             labels = faces.people(features[rows])
@@ -88,7 +90,7 @@ def streets() -> list[Image.Image]:
 
 
 def faceless() -> Iterator[np.ndarray]:
-    """Streets, things, textures, and maps of rain and chlorophyll, each also mirrored and smaller."""
+    """Streets, things, textures, and maps of rain and chlorophyll; also mirrored and smaller."""
     pictures = [*streets(), *map(Image.fromarray, load_sample_images().images)]
     pictures += [Image.fromarray(getattr(data, name)()) for name in NO_FACES]
     for pattern, step in ("radar_bom_brisbane", 4), ("gulf_modis_*", 24):

@@ -88,7 +88,7 @@ def _stages_passed(
 
 @kernel
 def _pattern(sums: np.ndarray, origin: np.uint64, corners: np.ndarray, k: int) -> int:
-    """A bit for each of eight blocks, clockwise from the top left: is it as bright as the middle?"""
+    """A bit for each of eight blocks, clockwise from the top left: as bright as the middle?"""
     middle, code = _block(sums, origin, corners, k, 5), 0
     for corner in (0, 1, 2, 6, 10, 9, 8, 4):
         code = 2 * code + int(_block(sums, origin, corners, k, corner) >= middle)

@@ -50,7 +50,8 @@ def _in_box(grey: Image.Image, box: np.ndarray) -> Pose:
             f"The box {box.tolist()} does not lie on a picture of {grey.width} by {grey.height}. "
             "Give a row of left, top, width and height for each face, in pixels."
         )
-    drawn = Pose(*(box[:2] + box[2:] / 2), box[2:].mean())
+    left, top, width, height = box
+    drawn = Pose(left + width / 2, top + height / 2, (width + height) / 2)
     votes, pose = polled(grey, drawn)
     return (pose if votes >= _FEWEST_VOTES else drawn).moved(0, _DOWN, _SCALE)
 

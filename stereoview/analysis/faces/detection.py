@@ -7,7 +7,8 @@ from scipy import ndimage
 from stereoview.analysis.faces.cascade import WINDOW, hits
 from stereoview.analysis.faces.poses import Pose, as_picture, cut, polled
 
-DETECT_SIZE = 800  # the longer side to reduce a picture to; faces from 24 pixels are found
+DETECT_SIZE = 800  # the longer side to reduce a picture to
+_SMALLEST = 27  # pixels; below that, pebbles and craters pass for faces
 _GROWTH = 1.15  # from one size of window to the next
 _TILT = np.radians(20)  # each way, searched at half the size
 _FEWEST_HITS = 2
@@ -43,7 +44,7 @@ def found(grey: Image.Image, largest: float = np.inf) -> list[Pose]:
 
 
 def _is_face(grey: Image.Image, pose: Pose, votes: int) -> bool:
-    if votes < _LEAST_EVIDENCE:
+    if votes < _LEAST_EVIDENCE or pose.side < _SMALLEST:
         return False
     inner = np.asarray(cut(grey, pose.moved(0, 0.075, 0.7), 32), float)
     if inner.std() < _LEAST_CONTRAST:
@@ -72,7 +73,7 @@ def _scan(grey: Image.Image, reduced: int, tilt: float) -> list[Pose]:
     """The hits at every size, among faces with one tilt."""
     middle = complex(*grey.size) / 2
     level = grey.rotate(np.degrees(tilt), Image.Resampling.BILINEAR, expand=True)
-    poses, scale = [], 1.0
+    poses, scale = [], _SMALLEST / WINDOW
     while min(level.size) / scale >= WINDOW - _OVERHANG:
         size = round(level.width / scale), round(level.height / scale)
         pixels = np.asarray(level.resize(size, Image.Resampling.BILINEAR))

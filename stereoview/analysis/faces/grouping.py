@@ -62,9 +62,9 @@ def people(
         return np.zeros(0, int)
     ties, rivals = _columns(together, total, "together"), _columns(apart, total, "apart")
     if pictures is not None:
-        if np.shape(pictures) != (total,):
+        if (pictures := np.asarray(pictures)).shape != (total,):
             raise DataError(f"pictures must name one picture for each of the {total} faces.")
-        shown = members(np.unique(np.asarray(pictures), return_inverse=True)[1])
+        shown = members(np.unique(pictures, return_inverse=True)[1])
         rivals = sparse.hstack([rivals, shown.T], "csr")
     tied = connected_components(sparse.block_array([[None, ties], [ties.T, None]]))[1][:total]
     fewest = int(count or 1)

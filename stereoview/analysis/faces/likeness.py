@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
+from sklearn.metrics import euclidean_distances
 
 from stereoview.analysis.faces.merging import means
 from stereoview.analysis.faces.neighbours import MOST_EXACT, nearest
@@ -17,9 +18,11 @@ SAME_PERSON = 0.35  # the least mean likeness
 
 _PAIRS = 3  # for each face
 _NEAR, _FADE = 0.9, 0.1  # the squared distance up to which neighbours pass for one person
+_ALIKE = 1.3  # and up to which faces share one vote on the mean
+_LARGE_SHARE, _LARGE_COUNT = 0.15, 20  # if there are more of them than either
 _RIDGE = 1.5  # scatter below this is chance
 _ENOUGH = 400  # faces; more make the whitening surer, and no stronger
-_FEW_AND_MANY, _CROWD_VARIANCE = (20, 150), (0.95, 0.7)
+_FEW_AND_MANY, _CROWD_VARIANCE = (20, 150), (1.0, 0.7)
 _KINSHIP = 1.5  # the weight of what the faces share
 
 
@@ -40,20 +43,21 @@ class Space:
 
 def space_of(features: np.ndarray, labels: np.ndarray | None = None) -> Space:
     """Learn from faces with the same label (from 0), or else from those that are very near."""
-    mean, some = features.mean(axis=0), slice(None, None, len(features) // MOST_EXACT or 1)
+    some = slice(None, None, -(-len(features) // MOST_EXACT))
+    mean, variance = _balanced(features[some])
     if labels is None:
         others = nearest(features - mean, _PAIRS)[:, 1:]
         changes = (features[some, None] - features[others[some]]).reshape(-1, len(mean))
         weights = expit((_NEAR - np.einsum("ij,ij->i", changes, changes)) / _FADE) / 2
     else:
         changes = features[some] - means(features, labels)[labels[some]]
-        weights = np.float32([_PAIRS])
+        weights = np.full(len(changes), _PAIRS, np.float32)
     changes *= np.sqrt(weights * min(_ENOUGH / len(features[some]), 1))[:, None]
     scatter, axes = _principal(changes)
     # A few people's mean face is not everybody's: the variance that they lack is what they share.
     # Among many faces, a little less variance more likely means softer pictures.
     expected = float(np.interp(len(features), _FEW_AND_MANY, _CROWD_VARIANCE))
-    lacking = max(expected - float(features.var(axis=0).sum()), 1e-9)
+    lacking = max(expected - variance, 1e-9)
     return Space(mean, axes, 1 - (1 + scatter / _RIDGE) ** -0.5, (_KINSHIP * lacking) ** 0.5)
 
 
@@ -95,6 +99,15 @@ def checked(features: np.ndarray) -> np.ndarray:
             "Features must be finite numbers, a row for each face. Give what `describe` returns."
         )
     return features
+
+
+def _balanced(features: np.ndarray) -> tuple[np.ndarray, float]:
+    """The mean and variance, with somebody who is in most pictures counted for less."""
+    squares = euclidean_distances(features, squared=True)
+    alike = expit((_ALIKE - squares) / _FADE).sum(axis=1)
+    weights = 1 / np.maximum(alike, min(_LARGE_SHARE * len(features), _LARGE_COUNT))
+    weights /= weights.sum()
+    return weights @ features, float(weights @ squares @ weights / 2)
 
 
 def _principal(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

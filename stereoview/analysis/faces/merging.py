@@ -10,6 +10,7 @@ from stereoview.kernels import kernel
 
 _NEIGHBOURS = 20
 _MOST_RANK_ORDER = 14
+_LARGE, _PATIENCE = 64, 0.01  # faces in a group, and the score by which its turn is put back
 
 
 def members(labels: np.ndarray) -> sparse.csr_array:
@@ -113,13 +114,20 @@ def _merge(
             member = following[member]
         if b < 0:
             continue
-        if not queue or -best <= queue[0][0]:
-            share = sizes[b] / (sizes[a] + sizes[b])
-            for k in range(centres.shape[1]):
-                centres[a, k] += share * (centres[b, k] - centres[a, k])
-            sizes[a] += sizes[b]
-            following[last[a]], last[a], merges = b, last[b], merges - 1
-            while b >= 0:
-                root[b], b = a, following[b]
-        heapq.heappush(queue, (-best, a))
+        if queue and -best > queue[0][0]:
+            heapq.heappush(queue, (-best, a))
+            continue
+        if sizes[b] >= _LARGE and sizes[b] > sizes[a]:
+            a, b = b, a
+        else:
+            # A large group is slow to search from, so it waits for the small to come to it.
+            is_large = sizes[a] + sizes[b] >= _LARGE
+            heapq.heappush(queue, (_PATIENCE * is_large - best, a))
+        share = sizes[b] / (sizes[a] + sizes[b])
+        for k in range(centres.shape[1]):
+            centres[a, k] += share * (centres[b, k] - centres[a, k])
+        sizes[a] += sizes[b]
+        following[last[a]], last[a], merges = b, last[b], merges - 1
+        while b >= 0:
+            root[b], b = a, following[b]
     return root

@@ -44,7 +44,7 @@ def as_picture(image: np.ndarray) -> Image.Image:
 def greys(faces: np.ndarray) -> np.ndarray:
     """A stack of RGB or grey faces, as grey float32."""
     faces = np.asarray(faces, np.float32)
-    return faces @ np.float32([0.299, 0.587, 0.114]) if faces.ndim == 4 else faces
+    return faces @ np.array([0.299, 0.587, 0.114], np.float32) if faces.ndim == 4 else faces
 
 
 def cut(picture: Image.Image, pose: Pose, size: int) -> Image.Image:
