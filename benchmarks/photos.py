@@ -6,7 +6,6 @@ python benchmarks/photos.py [--keep FOLDER] [indexing] [opening]
 import argparse
 import io
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,6 +22,7 @@ from sklearn.metrics import adjusted_rand_score
 import stereoview
 from stereoview.albums import Weights
 from stereoview.analysis.arranging import branches_of, layout_of
+from stereoview.data.photos.index import Index
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from snapshots import exif_of, packet, snap
@@ -30,15 +30,15 @@ from snapshots import exif_of, packet, snap
 LARGE, SMALL, EVENTS = 40, 10_000, 400
 
 
-def least_seconds(*jobs: Callable[[], object]) -> np.ndarray:
-    """Each job's best time on the clock and on the processor, over three rounds turn about."""
+def least_seconds(*jobs: Callable[[], object], rounds: int = 3) -> np.ndarray:
+    """Each job's best time on the clock and on the processor, over some rounds turn about."""
 
     def timed(job: Callable[[], object]) -> tuple[float, float]:
         clock, processor = time.perf_counter(), sum(os.times()[:4])
         job()
         return time.perf_counter() - clock, sum(os.times()[:4]) - processor
 
-    return np.min([[*map(timed, jobs)] for _ in range(3)], axis=0)
+    return np.min([[*map(timed, jobs)] for _ in range(rounds)], axis=0)
 
 
 def report(names: list[str], seconds: np.ndarray) -> None:
@@ -75,22 +75,15 @@ def indexing(home: Path) -> None:
     if not (folder := home / "large").exists():
         make_large(folder)
 
-    def first_reading(faces: bool) -> None:
-        shutil.rmtree(home / "cache/stereoview/photos", ignore_errors=True)
-        stereoview.load_photos(folder, faces=faces)
+    def first_reading() -> None:
+        Index(folder).path.unlink(missing_ok=True)
+        stereoview.load_photos(folder, faces=False)
 
     print(f"{LARGE} JPEGs of 12 megapixels and {(folder / '0.jpg').stat().st_size / 1e6:.1f} MB")
-    seconds = least_seconds(
-        *(
-            partial(job, each)
-            for job in (partial(pillow_loop, folder), first_reading)
-            for each in (True, False)
-        )
-    )
-    report(["Pillow, whole", "Pillow's thumbnail", "stereoview", "stereoview --no-faces"], seconds)
-    print(
-        "  without faces, {:.1f} and {:.1f} times as fast".format(*seconds[:2, 0] / seconds[3, 0])
-    )
+    loops = partial(pillow_loop, folder, True), partial(pillow_loop, folder, False)
+    seconds = least_seconds(*loops, first_reading, rounds=5)
+    report(["Pillow, decoding whole", "Pillow's thumbnail", "stereoview, without faces"], seconds)
+    print("  {:.1f} and {:.1f} times as fast".format(*seconds[:2, 0] / seconds[2, 0]))
 
 
 def make_small(folder: Path) -> None:

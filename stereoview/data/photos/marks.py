@@ -19,7 +19,7 @@ from stereoview.errors import SettingError
 from stereoview.stored import write_text
 
 VERSION = 1
-_SAME_LOOK = 3  # levels of 255
+_SAME_LOOK = 2  # levels of 255
 
 
 class Mark(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):

@@ -34,7 +34,7 @@ class Record(msgspec.Struct, array_like=True, gc=False):
     digest: str = ""  # of the file's bytes
     size: tuple[int, int] = (0, 0)
     histogram: bytes = b""  # float32
-    look: bytes = b""  # 4 × 4 colours, by which it is known again when its bytes have changed
+    look: bytes = b""  # 8 × 8 greys, by which it is known again when its bytes have changed
     seconds: float | None = None  # on the camera's clock, since 1970
     offset: float | None = None
     place: tuple[float, float] | None = None
@@ -83,7 +83,7 @@ def read_photo(folder: Path, finder: Finder | None, known: Container[str], entry
         # With no stamp it is tried again, once the extra is installed or the disk is back.
         return Reading(Record(entry.stamp * isinstance(error, UnusableError), str(error)))
     small = reduced(decoded.image, THUMBNAIL)
-    look = small.resize((4, 4), Image.Resampling.BOX).tobytes()
+    look = small.convert("L").resize((8, 8), Image.Resampling.BOX).tobytes()
     record = Record(entry.stamp, "", digest, decoded.size, histogram(small).tobytes(), look)
     _describe(record, decoded, [folder / name for name in entry.sidecars])
     small.save(thumbnail := io.BytesIO(), "JPEG", quality=85, comment=b"", xmp=b"")
