@@ -69,6 +69,7 @@ def _define_comparison(function: Any, sign: str) -> None:
 _define(operator.add, ir.IRBuilder.fadd, ir.IRBuilder.add)
 _define(operator.sub, ir.IRBuilder.fsub, ir.IRBuilder.sub)
 _define(operator.mul, ir.IRBuilder.fmul, ir.IRBuilder.mul)
+_define(operator.truediv, ir.IRBuilder.fdiv, None)
 _define(operator.and_, None, ir.IRBuilder.and_)
 _define_comparison(operator.lt, "<")
 _define_comparison(operator.gt, ">")

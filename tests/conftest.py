@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -8,6 +6,7 @@ import pytest
 from rigs.desk import Desk, need, running, until, x_server
 
 import stereoview
+from stereoview.app.warming import Warming
 
 SHARED = Path(os.environ.get("STEREOVIEW_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
 
@@ -49,9 +48,9 @@ def private_folders(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def compiled():
     """So that no window under test stands at "Preparing"."""
-    subprocess.run(
-        [sys.executable, "-m", "stereoview.app.warming", "automaton", "cube"], check=True
-    )
+    warming = Warming(set())
+    until(lambda: not warming.is_busy_with({"automaton", "cube"}), 600)
+    warming.close()
 
 
 @pytest.fixture

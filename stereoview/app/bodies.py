@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from stereoview.app.detail import draft_stride
+from stereoview.app.detail import draft_stride, thinned
 from stereoview.app.memo import Memo
 from stereoview.app.sides import Side
 from stereoview.scene import colours
@@ -56,7 +56,7 @@ class Bodies:
             self._space.axes_with_gaps,
         )
         self._picks: list[np.ndarray] = []  # the samples that a draft keeps along x, y and z
-        stride = draft_stride(self._space) if draft else 1
+        self._stride = stride = draft_stride(self._space) if draft else 1
         if stride > 1:
             self._picks = [np.unique(np.r_[0 : len(a) : stride, len(a) - 1]) for a in self._axes]
             self._axes = tuple(a[picks] for a, picks in zip(self._axes, self._picks, strict=True))
@@ -105,7 +105,7 @@ class Bodies:
         return np.insert(values, gaps.repeat(2), np.nan, axis=0) if gaps.size else values
 
     def _thinned(self, values: np.ndarray) -> np.ndarray:
-        return values[np.ix_(*self._picks[::-1])] if self._picks else values
+        return thinned(values, self._picks, self._stride) if self._picks else values
 
     def _solid(self, side: Side, paired: bool) -> Solid | None:
         body, region = self._body(side), self._region

@@ -149,11 +149,12 @@ class ContentMaker:
 
         bodies = Bodies(content, self._memo, draft, progress)
         made = {role: bodies.solids(role) for role in set(content.plan.roles)}
+        empty = frozenset(side for own in made.values() for side in own if not own[side])
         return replace(
             content,
             solids={role: tuple(filter(None, own.values())) for role, own in made.items()},
             cubes={side: bodies.whole(side) for own in made.values() for side in own},
-            empty=frozenset(side for own in made.values() for side in own if not own[side]),
+            empty=frozenset() if self._thins(draft) else empty,  # a draft cannot tell
         )
 
 

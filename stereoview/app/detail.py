@@ -39,6 +39,31 @@ def draft_stride(space: Space) -> int:
     return int(np.ceil(np.cbrt(len(space.x) * len(space.y) * len(space.times) / _MOST_DRAFT_CELLS)))
 
 
+def thinned(values: np.ndarray, picks: list[np.ndarray], stride: int) -> np.ndarray:
+    """The samples at some x, y and z, `stride` apart.
+
+    Peaks would swell every surface, so one stands in only where it would otherwise be lost: where
+    the sample is missing, or the peak is further above those around than they are apart.
+    """
+    picked = values[np.ix_(*picks[::-1])]
+    slabs = (np.fmax.reduce(values[first : first + stride]) for first in picks[2])
+    peaks = np.stack([pooled(slab, stride) for slab in slabs])
+    peaks = peaks[:, picks[1] // stride][:, :, picks[0] // stride]
+    high, low = _around(picked, np.fmax), _around(picked, np.fmin)
+    with np.errstate(invalid="ignore"):
+        return np.where(np.isnan(picked) | (peaks - high > high - low), peaks, picked)
+
+
+def _around(values: np.ndarray, choose: np.ufunc) -> np.ndarray:
+    for axis in range(3):
+        along = np.moveaxis(values, axis, 0)
+        chosen = along.copy("K")
+        choose(chosen[1:], along[:-1], out=chosen[1:])
+        choose(chosen[:-1], along[1:], out=chosen[:-1])
+        values = np.moveaxis(chosen, 0, axis)
+    return values
+
+
 def detail_for(space: Space, settings: Settings) -> Detail:
     counts = np.array([len(space.x), len(space.y)])
     whole = Detail((0, 0), tuple(counts.tolist()))

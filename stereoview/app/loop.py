@@ -57,7 +57,7 @@ class Loop:
         self._controls = Controls(load_actions(session.settings.window.bindings))
         self._requested = self._drawn = self._saved = object()
         self._quitting, self._saving, self._pace = False, False, Pace()
-        self._trouble = ""
+        self._trouble, self._compiling = "", False
         self._letters_until = self._quit_until = self._saved_at = 0.0
         self.wearer: Wearer | None = None
 
@@ -129,9 +129,10 @@ class Loop:
 
         settings = self._settings()
         draft = self._pace.wants_draft(settings, session.moved_at, now)
-        wanted = settings
+        self._compiling = self._warming.is_busy_with(stages_of(session.comparison, settings))
+        wanted = session.in_range(settings.but(**_PLAIN)) if self._compiling else settings
         if wearer:
-            wanted, draft = content_settings(settings), wearer.comfort.rung.thinned
+            wanted, draft = content_settings(wanted), wearer.comfort.rung.thinned
         if (inputs := self._maker.inputs(wanted, draft)) != self._requested:
             self._requested = inputs
             finish = wearer.prepared if wearer else lambda content: content
@@ -162,7 +163,6 @@ class Loop:
 
     def _make(self, settings: Settings, progress: Progress, draft: bool) -> Content:
         """In the background."""
-        self._warming.wait_for(stages_of(self._session.comparison, settings))
         if settings["scene"] == "cube" and settings["surfaces"] == "cpu":
             from stereoview.render.cpu import load_kernels  # loads numba
 
@@ -255,6 +255,8 @@ class Loop:
                 log.warning("--resume will not return here. %s", error)
 
     def _status(self, now: float) -> str:
+        if self._compiling and not self._session.message(now):
+            return "Preparing, which takes longer the first time"
         if self._job.busy_for > 0.3 and self._session.typing is None:
             share = self._job.progress
             if share is not None and share < 1:

@@ -8,9 +8,11 @@ import os
 import subprocess
 import sys
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+from threading import Thread
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -37,27 +39,36 @@ def stages_of(comparison: Comparison, settings: Settings) -> set[str]:
 
 class Warming:
     def __init__(self, first: set[str]) -> None:
-        self._done, self._child = {name for name, at in _stamps().items() if at.exists()}, None
-        if stages := sorted({*_STAGES} - self._done, key=lambda stage: stage not in first):
+        self._due, self._child = {name for name, at in _stamps().items() if not at.exists()}, None
+        if self._due:
+            stages = sorted(self._due, key=lambda stage: stage not in first)
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, *stages],
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 text=True,
             )
+            Thread(target=self._follow, args=[self._child.stdout], daemon=True).start()
 
-    def wait_for(self, stages: set[str]) -> None:
-        """If the other process has failed, the kernels are compiled here when they are used."""
-        while self._child and self._child.stdout and not stages <= self._done:
-            if not (line := self._child.stdout.readline()):
-                break
-            self._done.add(line.strip())
+    def _follow(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self._due = self._due - {line.strip()}
+        self._due = set()  # if it failed, the kernels are compiled here when they are used
+
+    def is_busy_with(self, stages: set[str]) -> bool:
+        return bool(stages & self._due)
 
     def close(self) -> None:
         if self._child:
             self._child.kill()
             self._child.wait()
+
+
+def _end_with_the_window() -> None:
+    """Standard input ends when the window's process does, however that goes."""
+    os.read(0, 1)
+    os._exit(0)
 
 
 def _compile(stage: str) -> None:
@@ -74,6 +85,7 @@ def _compile(stage: str) -> None:
 
 
 if __name__ == "__main__":
+    Thread(target=_end_with_the_window, daemon=True).start()
     for name in sys.argv[1:]:
         _compile(name)
         with suppress(OSError):

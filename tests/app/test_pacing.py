@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -53,8 +54,7 @@ def test_on_the_first_start_the_map_answers_while_another_process_compiles(desk)
     desk.env |= {"NUMBA_CACHE_DIR": str(cache), "XDG_CACHE_HOME": str(cache)}
     with desk.started(sys.executable, "-m", "stereoview", "demo", "--size", "640x360"):
         before = desk.screen()
-        desk.xdotool("key equal equal equal")
-        until(lambda: (desk.screen() != before).any(axis=2).mean() > 0.03)
+        until(lambda: (desk.screen() != before).any(axis=2).mean() > 0.01)  # it plays
         assert not any(cache.rglob("compiled/*-cube"))
         until(lambda: any(cache.rglob("compiled/*-cube")), 240)
         compiled = sorted(cache.rglob("*.nbc"))
@@ -64,3 +64,17 @@ def test_on_the_first_start_the_map_answers_while_another_process_compiles(desk)
         until(lambda: np.abs(desk.screen().astype(int) - before).mean() > 2, 90)
         desk.xdotool("sleep 2 key j j sleep 2")
         assert sorted(cache.rglob("*.nbc")) == compiled  # the window compiled nothing itself
+
+
+@pytest.mark.rig
+@pytest.mark.parametrize("killed", [False, True])
+def test_no_compiler_outlives_its_window(desk, killed):
+    cache = desk.folder / "cache"
+    desk.env |= {"NUMBA_CACHE_DIR": str(cache), "XDG_CACHE_HOME": str(cache)}
+    with desk.started(sys.executable, "-m", "stereoview", "demo", "--scene", "cube"):
+        children = Path(f"/proc/{desk.process.pid}/task/{desk.process.pid}/children")
+        (child,) = until(lambda: children.read_text().split())
+        desk.process.kill() if killed else desk.xdotool("key q")
+        desk.process.wait(30)
+        until(lambda: desk.run("ps", "-o", "stat=", "-p", child).strip()[:1] in ("", "Z"))
+    assert not any(cache.rglob("*draw_bricks*"))

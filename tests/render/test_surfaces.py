@@ -142,3 +142,21 @@ def test_a_large_cubes_draft_follows_a_new_level(viewer):
     shown.set(level=1.15)
     draft = lit(shown.snapshot(draft=True))
     assert draft.sum() == pytest.approx(lit(shown.snapshot()).sum(), rel=0.2)
+
+
+@pytest.mark.parametrize("every_other_is_missing", [False, True])
+def test_a_draft_keeps_an_event_of_one_frame(viewer, every_other_is_missing):
+    values = np.zeros((130, 150, 170), "f4")
+    values[41, 40:100, 40:100] = 2
+    if every_other_is_missing:
+        values[::2] = np.nan
+    shown = viewer(values, **CUBE)
+    assert lit(shown.snapshot(draft=True)).sum() == pytest.approx(lit(shown.snapshot()).sum(), 0.3)
+
+
+def test_both_put_stripes_in_the_same_place_on_tall_triangles(viewer):
+    values = np.zeros((2, 30, 30))
+    values[:, 5:25, 5:25], values[:, :5] = 2, np.nan
+    assert_alike(
+        *(viewer(values, overlay=True, surfaces=s, **CUBE).snapshot() for s in ("cpu", "gl"))
+    )

@@ -99,6 +99,7 @@ def project(vertices: np.ndarray, to_pixels: np.ndarray, corner: tuple[int, int]
         vertices[index, X] = (x * m[0, 0] + y * m[1, 0] + z * m[2, 0] + m[3, 0]) * nearness - left
         vertices[index, Y] = (x * m[0, 1] + y * m[1, 1] + z * m[2, 1] + m[3, 1]) * nearness - top
         vertices[index, Z] = nearness
+        vertices[index, STRIPE] *= nearness  # stripes show perspective, even on one triangle
 
 
 @kernel
@@ -168,7 +169,7 @@ def fill(
                     base = truncated(_ramp(ramps, SHARE)) * MISSING_STEPS + truncated(
                         _ramp(ramps, GAP)
                     )
-                    stripe = truncated(_ramp(ramps, STRIPE)) & STRIPE_STEPS - 1
+                    stripe = truncated(_ramp(ramps, STRIPE) / _ramp(ramps, Z)) & STRIPE_STEPS - 1
                     code = code + (base * STRIPE_STEPS + stripe) * LIGHTS
                 before, other = load(nearness, at), load(codes, at)
                 gain = where(inside >= 0, _ramp(ramps, Z), 0) - before
