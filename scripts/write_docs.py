@@ -7,13 +7,16 @@ from typing import Literal, get_args, get_origin
 import numpy as np
 import pandas as pd
 
-from stereoview import Viewer, load
+from stereoview import Explorer, Viewer, load, regions, view_regions
+from stereoview.app.exhibits.explorer.exhibit import SeriesExhibit
+from stereoview.app.exhibits.talk import actions_of
 from stereoview.cli.flags import TITLES
 from stereoview.data.samples import COLUMNS
 from stereoview.data.synthetic import LEVEL, demo_observations, demo_samples
-from stereoview.input.actions import ACTIONS, DEVICES, spelled
+from stereoview.input.actions import ACTIONS, ALL_DEVICES, DEVICES, Action, spelled
 from stereoview.options import options_of
 from stereoview.reading import Reading
+from stereoview.scene.exploring import Exploring
 from stereoview.scene.settings import Movie, Settings
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -21,6 +24,7 @@ MARK = "<!-- Below here, `make docs` writes this page. -->\n"
 PICTURES = {
     "map": {"time": 38},
     "compare": {"scene": "cube", "mode": "sbs", "size": (1280, 800), "cut": "time=..80%"},
+    "vr": {"scene": "cube", "mode": "vr", "size": (1400, 800), "time": 38},
     "clusters": {"tool": "clusters", "clusters": 6, "clustering": "scale=none"},
 }
 
@@ -30,12 +34,10 @@ def table(*rows: tuple[str, ...]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def settings() -> str:
-    options = [
-        option for group in (Reading, Settings, Movie) for option in options_of(group).values()
-    ]
+def settings(groups: tuple[type, ...] = (Reading, Settings, Movie), unnamed: str = "movie") -> str:
+    options = [option for group in groups for option in options_of(group).values()]
     sections = []
-    for group, members in groupby(options, lambda option: ("movie", *option.path)[-1]):
+    for group, members in groupby(options, lambda option: (unnamed, *option.path)[-1]):
         rows = [("name", "default", "meaning")]
         for option in members:
             choices = get_args(option.type) if get_origin(option.type) is Literal else ()
@@ -46,16 +48,45 @@ def settings() -> str:
     return "".join(sections)
 
 
-def controls() -> str:
+def controls(actions: tuple[Action, ...] = ACTIONS) -> str:
+    devices = ALL_DEVICES if actions is ACTIONS else DEVICES  # only the viewer has a headset
+    headings = ("keyboard", "mouse", "gamepad", "headset")[: len(devices)]
     rows = [
-        (a.label, f"`{a.name}`", *(spelled(getattr(a, device)) for device in DEVICES))
-        for a in ACTIONS
+        (a.label, f"`{a.name}`", *(spelled(getattr(a, device)) for device in devices))
+        for a in actions
     ]
-    return "\n" + table(("action", "name", "keyboard", "mouse", "gamepad"), *rows)
+    return "\n" + table(("action", "name", *headings), *rows)
+
+
+def explorer_reference() -> str:
+    flat = actions_of(SeriesExhibit, flat=True)
+    turning = tuple(a for a in actions_of(SeriesExhibit) if a.label not in {b.label for b in flat})
+    return (
+        f"{settings((Exploring,), 'explorer').replace('## Explorer', '## Settings')}"
+        f"\n## Controls\n{controls(flat)}"
+        f"\nIn the layout, these move the camera:\n{controls(turning)}"
+    )
+
+
+def explorer_pictures() -> None:
+    bloom = {
+        "clusters": 6,
+        "timeboxes": "2024-09-18,2024-09-26,3,40",
+        "title": "Synthetic chlorophyll",
+    }
+    with Explorer(demo_observations(), size=(1600, 900), **bloom) as explorer:
+        explorer.save(DOCS / "images/explorer.png")
+    random, x = np.random.default_rng(0), np.linspace(0, 1, 60)
+    shapes = np.array([x, -x, x > 0.5, x < 0.4, np.sin(20 * x) / 2, 4 * x * (1 - x)]).repeat(80, 0)
+    noisy = shapes + random.uniform(0.05, 0.3, (480, 1)) * random.normal(size=shapes.shape)
+    chosen = {"view": "layout", "method": "euclidean", "clusters": 6, "title": "Made-up series"}
+    with Explorer(noisy, size=(1600, 900), **chosen) as explorer:
+        explorer.save(DOCS / "images/layout.png")
 
 
 def pages() -> dict[Path, str]:
     generated = {DOCS / "settings.md": settings(), DOCS / "controls.md": controls()}
+    generated[DOCS / "explorer.md"] = explorer_reference()
     return {
         path: path.read_text("utf-8").partition(MARK)[0] + MARK + text
         for path, text in generated.items()
@@ -75,6 +106,18 @@ def outliers_picture() -> None:
         viewer.save(DOCS / "images/outliers.png")
 
 
+def regions_picture() -> None:
+    """Noise in a ball, in which one group has a ring and the other a spot."""
+    z, y, x = np.indices((64, 64, 64)) - 31.5
+    ring = np.exp(-((np.hypot(x + 4, y + 2) - 15) ** 2 + (z + 4 - 0.3 * x) ** 2) / 30)
+    spot = np.exp(-((x - 8) ** 2 + (y - 4) ** 2 + (z - 18) ** 2) / 60)
+    cases = np.random.default_rng(0).normal(size=(2, 30, 64, 64, 64))
+    cases += np.array([ring * (1.2 + x / 40), 1.6 * spot])[:, None]
+    found = regions(*np.where(x**2 + y**2 + z**2 < 31**2, cases, np.nan))
+    with view_regions(found, size=(1600, 900)) as viewer:
+        viewer.save(DOCS / "images/regions.png")
+
+
 if __name__ == "__main__":
     for path, text in pages().items():
         path.write_text(text, "utf-8")
@@ -82,3 +125,5 @@ if __name__ == "__main__":
         with Viewer(demo_observations(), level=LEVEL, **{"size": (1600, 900)} | chosen) as viewer:
             viewer.save(DOCS / "images" / f"{name}.png")
     outliers_picture()
+    regions_picture()
+    explorer_pictures()

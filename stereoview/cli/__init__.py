@@ -17,6 +17,7 @@ from stereoview.cli.info import info
 from stereoview.cli.outliers import outliers
 from stereoview.cli.periods import periods
 from stereoview.cli.predict import predict
+from stereoview.cli.regions import regions
 from stereoview.cli.render import render
 from stereoview.cli.score import score
 from stereoview.cli.similar import similar
@@ -42,6 +43,7 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     track,
     periods,
     predict,
+    regions,
     outliers,
     similar,
     cluster,

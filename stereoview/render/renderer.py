@@ -12,6 +12,7 @@ from stereoview.render.copying import as_on_screen, copy, enlarge, fill, from_bo
 from stereoview.render.gl import Store, Target, Texture, switch, unit_colour
 from stereoview.render.lettering import Lettering
 from stereoview.render.signs import SignPainter
+from stereoview.render.sprites import draw_sprites
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import (
     Colour,
@@ -26,6 +27,7 @@ from stereoview.scene.drawables import (
     Sheet,
     Signs,
     Solids,
+    Sprites,
     Text,
     Widgets,
 )
@@ -189,6 +191,8 @@ class Renderer:
                 flat.draw_lines(self._store, drawable, layer.view)
             case Dots():
                 flat.draw_dots(self._store, drawable, layer.view)
+            case Sprites():
+                draw_sprites(self._store, drawable, layer.view)
             case Sheet():
                 flat.draw_sheet(self._store, drawable, layer.view)
             case Signs():

@@ -55,6 +55,16 @@ class Dots:
 
 
 @dataclass(frozen=True, eq=False)
+class Sprites:
+    """Many small pictures out of one image, painted in order. Boxes are (N, 2, 2), in pixels."""
+
+    atlas: np.ndarray  # (H, W, 4), top row first
+    cells: np.ndarray  # where each lies in the atlas
+    boxes: np.ndarray  # where each goes, to a fraction of a pixel
+    tints: np.ndarray  # (N, 4): the colour that multiplies each
+
+
+@dataclass(frozen=True, eq=False)
 class Paint:
     """How two fields on one grid are coloured.
 
@@ -176,7 +186,9 @@ class Signs:
     frames: np.ndarray  # (N, 3, 3): the top left corner, the way across, and the way down
 
 
-Drawable = Text | Patch | Lines | Dots | Sheet | Solids | Resampled | Preview | Widgets | Signs
+Drawable = (
+    Text | Patch | Lines | Dots | Sprites | Sheet | Solids | Resampled | Preview | Widgets | Signs
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import json
 import sys
 import threading
 import time
+from importlib import import_module
 
 import glfw
 import numpy as np
@@ -22,9 +23,13 @@ def answer():
         print(json.dumps(eval(line, NAMES), default=str), flush=True)
 
 
-settings = {"level": 1, "size": (640, 360), "time": 20} | json.loads(sys.argv[1])
-files = settings.pop("files", None)
-viewer = stereoview.Viewer(*map(np.load, files) if files else (ball(0.3), ball(0.15)), **settings)
+settings = {"size": (640, 360)} | json.loads(sys.argv[1])
+if exhibit := settings.pop("exhibit", None):
+    viewer = import_module(f"rigs.{exhibit}").hosted(**settings)
+else:
+    files = settings.pop("files", None)
+    fields = map(np.load, files) if files else (ball(0.3), ball(0.15))
+    viewer = stereoview.Viewer(*fields, **{"level": 1, "time": 20} | settings)
 viewer.snapshot()  # a window must open after a headless picture
 
 
