@@ -89,11 +89,11 @@ class Likeness:
 
     @classmethod
     def of(cls, traits: Traits, weights: Weights) -> "Likeness":
-        known = traits.known
-        held = [*known.any(axis=0), True, traits.people is not None, traits.tags is not None]
+        some, every = map(np.ravel, (traits.known.any(axis=0), traits.known.all(axis=0)))
+        held = [*some, True, traits.people is not None, traits.tags is not None]
         given = np.array(astuple(weights), float) * held
         given /= given.max() or 1
-        if not given[[*known.all(axis=0), True, True, True]].any():
+        if not given[[*every, True, True, True]].any():
             # Some photos have nothing that is weighed. They go by whatever they have.
             given = np.where(given, given, _FAINT * np.array(astuple(Weights())) * held)
         return cls(traits, given)
