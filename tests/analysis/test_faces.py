@@ -49,6 +49,11 @@ def test_textures_and_things_hold_no_face(name):
     assert faces.detect(getattr(data, name)()).shape == (0, 4)
 
 
+@pytest.mark.parametrize("size", [460, 512, 768])
+def test_the_sheen_on_a_helmet_is_no_face(size):
+    assert len(faces.detect(np.array(Image.fromarray(data.astronaut()).resize((size, size))))) == 1
+
+
 def test_a_face_too_faint_to_see_is_none():
     assert not len(faces.detect(head() // 20 + 100))
 

@@ -14,7 +14,7 @@ _TILT = np.radians(20)  # each way, searched at half the size
 _FEWEST_HITS = 2
 _LEAST_EVIDENCE = 18  # votes, times symmetry
 _LEAST_SYMMETRY = 0.25  # is granted to all, for faces that are turned or lit from one side
-_LEAST_CONTRAST = 5  # grey levels; the cascade ignores contrast, and sees faces in a clear sky
+_LEAST_CONTRAST = 3  # grey levels
 _OVERHANG = 5  # pixels of a window that may lie past the edge
 
 
@@ -47,9 +47,11 @@ def _is_face(grey: Image.Image, pose: Pose, votes: int) -> bool:
     if votes < _LEAST_EVIDENCE or pose.side < _SMALLEST:
         return False
     inner = np.asarray(cut(grey, pose.moved(0, 0.075, 0.7), 32), float)
-    if inner.std() < _LEAST_CONTRAST:
+    smooth = ndimage.gaussian_filter(inner, 1.2)
+    # Eyes and a mouth are dark bars. The cascade ignores contrast, and sees them in a sheen.
+    if (smooth - ndimage.gaussian_filter1d(smooth, 2.5, axis=0)).std() < _LEAST_CONTRAST:
         return False
-    relief = ndimage.gaussian_filter(inner, 1.2) - ndimage.gaussian_filter(inner, 5)
+    relief = smooth - ndimage.gaussian_filter(inner, 5)
     symmetry = np.corrcoef(relief.ravel(), relief[:, ::-1].ravel())[0, 1]
     return votes * max(symmetry, _LEAST_SYMMETRY) >= _LEAST_EVIDENCE
 
