@@ -3,6 +3,7 @@
 from stereoview.app.jobs import LatestJob, Result, Work
 
 _SLOW, _LONG = 0.3, 2.0  # seconds
+FIRST_TIME = "Preparing, which takes longer the first time"
 
 
 class Asking(LatestJob[Result]):
@@ -24,4 +25,4 @@ class Asking(LatestJob[Result]):
             return ""
         if (share := self.progress) is not None and share < 1:
             return f"Working: {share:.0%}"
-        return "Preparing" + ", which takes longer the first time" * (self.busy_for > _LONG)
+        return FIRST_TIME if self.busy_for > _LONG else "Preparing"

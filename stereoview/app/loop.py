@@ -7,6 +7,7 @@ from functools import partial
 
 import glfw
 
+from stereoview.app.asking import FIRST_TIME
 from stereoview.app.content import ContentMaker
 from stereoview.app.furniture import Furniture
 from stereoview.app.headset.wearer import Wearer
@@ -82,7 +83,8 @@ class Loop(TalkLoop):
             supply.follow(settings, self._venue, now)
         except StereoviewError as error:
             self._complain(error)
-        self._save_when_made(now)
+        if not supply.is_compiling:
+            self._save_when_made(now)
         session.pause_at = supply.content.tool.pause_at
         self._venue.draw(supply.content, settings, self._status(now), now)
         is_restless = self._venue.wall_is_due(now) and self._draw(settings, now)
@@ -129,6 +131,11 @@ class Loop(TalkLoop):
         elif action.effect == "recentre":
             session.change(object(), now, lambda old: reset_view(old, 1, session.bounds()))
             self._venue.recentre()
+
+    def _status(self, now: float) -> str:
+        if self._supply.is_compiling:
+            return self._session.message(now) or FIRST_TIME
+        return super()._status(now)
 
     def _finished_frame(self, now: float) -> Frame:
         return self._venue.wall_frame(self._supply.content, self._settings(), Moment(seconds=now))

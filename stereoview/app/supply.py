@@ -19,28 +19,29 @@ class Supply:
         self, session: Session, maker: ContentMaker, job: Asking[Content], venue: Venue
     ) -> None:
         self._session, self._maker, self._job = session, maker, job
-        plain = session.in_range(session.settings.but(**_PLAIN))
-        self.content = maker.make(venue.wanted(plain, time.monotonic())[0])
+        self.content = maker.make(venue.wanted(self._plain(session.settings), time.monotonic())[0])
         self._warming = Warming(stages_of(session.comparison, session.settings))
+        self.is_compiling = False
 
     def follow(self, settings: Settings, venue: Venue, now: float) -> None:
         """`content` stays as it is until the new is made. The making's error is raised, once."""
-        wanted, draft = venue.wanted(settings, now)
+        stages = stages_of(self._session.comparison, settings)
+        self.is_compiling = self._warming.is_busy_with(stages)
+        wanted, draft = venue.wanted(self._plain(settings) if self.is_compiling else settings, now)
 
         def make(progress: Progress) -> Content:
-            self._compile_for(wanted)
+            if wanted["scene"] == "cube" and wanted["surfaces"] == "cpu":
+                from stereoview.render.cpu import load_kernels  # loads numba
+
+                load_kernels()
             began, content = time.monotonic(), self._maker.make(wanted, progress, draft)
             return venue.prepared(content, time.monotonic() - began, draft)
 
         inputs = self._maker.inputs(wanted, draft)
         self.content = self._job.answer(inputs, make, venue.patience) or self.content
 
-    def _compile_for(self, settings: Settings) -> None:
-        self._warming.wait_for(stages_of(self._session.comparison, settings))
-        if settings["scene"] == "cube" and settings["surfaces"] == "cpu":
-            from stereoview.render.cpu import load_kernels  # loads numba
-
-            load_kernels()
+    def _plain(self, settings: Settings) -> Settings:
+        return self._session.in_range(settings.but(**_PLAIN))
 
     def close(self) -> None:
         self._warming.close()

@@ -16,6 +16,7 @@ from stereoview.cli.forecast import forecast
 from stereoview.cli.info import info
 from stereoview.cli.outliers import outliers
 from stereoview.cli.periods import periods
+from stereoview.cli.photos import photos
 from stereoview.cli.predict import predict
 from stereoview.cli.regions import regions
 from stereoview.cli.render import render
@@ -47,6 +48,7 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     outliers,
     similar,
     cluster,
+    photos,
     calibrate,
     doctor,
 )
