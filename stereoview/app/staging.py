@@ -145,10 +145,12 @@ def words_of(content: Content, asked: Settings, role: Role, page: Page) -> list[
     settings = content.with_view_of(asked)
     if not settings.subject.overlay:
         return footnote(page)
+    # Values follow the hand at once, but a new tool's column waits for the room made for it.
+    shown = asked if asked.tools.tool == settings.tools.tool else settings
     return [
         *([] if is_series(content) else _legend(content, page)),
         *captions(content, settings, speaker_of(content, role), page),
-        *column(content.tool, asked, content.comparison.space, page),
+        *column(content.tool, shown, content.comparison.space, page),
         *footnote(page),
     ]
 

@@ -85,7 +85,7 @@ def time_ticks(times: np.ndarray, most: int) -> list[tuple[object, str]]:
             return [
                 (stamp.to_datetime64(), _label(stamp, form)) for stamp in stamps if stamp >= first
             ]
-    years = round_numbers(first.year + (first.dayofyear > 1), last.year, most, whole=True)
+    years = round_numbers(first.year + (first.day_of_year > 1), last.year, most, whole=True)
     return [(np.datetime64(f"{year:04.0f}", "s"), f"{year:.0f}") for year in years]
 
 
