@@ -1,12 +1,14 @@
 """Large archives, with the limit on memory lowered so that a small folder counts as one."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import distributed
 import numpy as np
 import pytest
 import xarray as xr
 from shapes import lit, placed, words
+from xarray.backends.netCDF4_ import NETCDF4_PYTHON_LOCK
 
 import stereoview
 from stereoview.cli import app
@@ -97,6 +99,18 @@ def test_a_users_own_lazy_array_stays_lazy(archive, viewer):
         assert is_lazy(dataset.chlor_a)
 
 
+def test_an_archive_is_never_read_while_xarray_reads_or_writes(archive, tmp_path):
+    field = stereoview.load(archive)
+    with ThreadPoolExecutor(1) as pool:
+        with NETCDF4_PYTHON_LOCK:
+            reading = pool.submit(field[0].load)
+            assert not wait([reading], 0.3).done
+        np.testing.assert_array_equal(reading.result(), VALUES[0])
+    with xr.open_mfdataset(str(archive / "*.nc")) as theirs:
+        (field - theirs.chlor_a.data[:, ::-1]).to_netcdf(tmp_path / "gap.nc")
+    assert not xr.load_dataarray(tmp_path / "gap.nc").any()
+
+
 @pytest.mark.parametrize(
     ("other", "cause"),
     [
@@ -111,8 +125,10 @@ def test_a_file_that_is_not_what_its_name_says_is_named_when_read(archive, tmp_p
     odd = tmp_path / "chl_20200110.nc"
     odd.write_bytes(odd.read_bytes()[:500]) if other is None else other.to_netcdf(odd)
     field = stereoview.load(tmp_path)
-    with pytest.raises(stereoview.DataError, match=rf"chl_20200110\.nc.*{cause}"):
-        field.load()
+    # dask leaves its other reads running, and the next test makes a file outside any lock.
+    with ThreadPoolExecutor() as pool, pytest.raises(stereoview.DataError) as caught:
+        field.load(scheduler=pool)
+    assert caught.match(rf"chl_20200110\.nc.*{cause}")
 
 
 def test_the_cube_keeps_a_lone_peak_in_its_place_and_says_that_it_is_coarse(archive, viewer):

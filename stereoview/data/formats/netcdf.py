@@ -9,6 +9,7 @@ from typing import Any
 
 import netCDF4
 import numpy as np
+from xarray.backends.netCDF4_ import NETCDF4_PYTHON_LOCK
 
 from stereoview.data.cf import describe_file
 from stereoview.data.formats.packing import unpacked
@@ -17,7 +18,9 @@ from stereoview.data.sources import damaged
 from stereoview.data.variables import Variable
 from stereoview.reading import Selection
 
-LOCK = threading.RLock()  # the C library is not thread-safe
+# The C library is not thread-safe. xarray holds its own lock only while values are read or
+# written, so this one covers the whole of a write. A read takes both, this one first.
+LOCK = threading.RLock()
 
 
 def describe(path: Path, selection: Selection) -> Part:
@@ -41,7 +44,7 @@ class File:
                 yield self._root
                 return
             try:
-                with netCDF4.Dataset(self._path) as self._root:  # type: ignore[assignment]
+                with NETCDF4_PYTHON_LOCK, netCDF4.Dataset(self._path) as self._root:  # type: ignore[assignment]
                     yield self._root  # type: ignore[misc]
             except (OSError, RuntimeError, UnicodeError) as error:
                 raise damaged(self._path, error) from error
