@@ -52,6 +52,34 @@ def test_hilbert_bins_and_a_static_grid_find_the_same_octant():
     assert np.array_equal(regions(a, b, method="static", correction="none").mask, mask)
 
 
+def offset_cases(seed, spread, cases=20):
+    random = np.random.default_rng(seed)
+    shape = 2, cases, 48, 48
+    return random.normal(size=shape) + random.normal(0, spread, (2, cases, 1, 1))
+
+
+@pytest.mark.parametrize("radius", [5, 9])
+def test_each_cases_offset_neither_hides_a_region_nor_surrounds_it_with_another(radius):
+    mask = np.hypot(*np.indices((48, 48)) - 20.5) < radius
+    for seed in range(3):
+        a, b = offset_cases(seed, 2)
+        found = regions(a + mask, b)
+        assert dice(found.mask, mask) > 0.85
+        assert found.signs.min() == 0
+
+
+def test_a_difference_over_most_of_a_case_is_not_taken_for_an_offset():
+    a, b = offset_cases(0, 0.4)
+    mask = np.indices((48, 48))[0] < 36
+    found = regions(a + 1.5 * mask, b)
+    assert dice(found.signs > 0, mask) > 0.9
+    assert found.signs.min() == 0
+
+
+def test_offsets_alone_are_seldom_a_finding():
+    assert sum(regions(*offset_cases(seed, 1, 8)).mask.any() for seed in range(60)) <= 3
+
+
 def test_a_significant_root_is_split_only_from_the_least_depth(caplog):
     a, b, mask = planted(effect=4)
     assert regions(a, b, method="drp").mask.all()

@@ -9,9 +9,10 @@ from scipy import ndimage
 
 from stereoview.analysis.regions.cells import Cells
 from stereoview.analysis.regions.criteria import COUNTING
-from stereoview.analysis.regions.judging import attainable, judge
+from stereoview.analysis.regions.judging import Verdict, attainable, is_series, judge
 from stereoview.analysis.regions.memory import is_clumped, months_to_remove, remove_means
 from stereoview.analysis.regions.methods import Atlas, chosen, contrast_of, measured, parts_for
+from stereoview.analysis.regions.offsets import without_offsets
 from stereoview.analysis.regions.outline import traced
 from stereoview.analysis.regions.parts import Parts
 from stereoview.analysis.regions.result import Regions
@@ -81,6 +82,26 @@ class Study:
             return None
         return months_to_remove(times, in_a)
 
+    def _judged(
+        self,
+        table: np.ndarray,
+        parts: Parts,
+        contrast: Contrast,
+        months: np.ndarray | None,
+        progress: Progress,
+    ) -> tuple[Verdict, np.ndarray | None]:
+        """The verdict, and the cases' offsets if it was reached without them."""
+        in_a, dated = self.groups.in_a, self.groups.cases.times is not None
+        spent = 0 if months is None else int(months.max())
+
+        def judged(values: np.ndarray) -> Verdict:
+            return judge(values, in_a, contrast, dated, progress, spent)
+
+        is_default = contrast.method == "pyramid" and contrast.correction == "permutation"
+        if not is_default or self.cells.is_binary or is_series(table, in_a, contrast, dated):
+            return judged(table), None
+        return without_offsets(table, parts, in_a, judged) or (judged(table), None)
+
     def found(self, contrast: Contrast, progress: Progress = None) -> Regions:
         groups, cells, cases = self.groups, self.cells, self.groups.cases
         contrast = attainable(contrast, groups.sizes)
@@ -88,17 +109,16 @@ class Study:
         parts = parts_for(contrast, cells, len(cases), self.atlas)
         table = measured(contrast, parts, cases, cells, scaled=is_pyramid)
         _check_seen(table, groups)
-        months, spent = self._months(contrast), 0
+        months = self._months(contrast)
         if months is not None:
             remove_means(table, months)
-            spent = int(months.max())
-        verdict = judge(table, groups.in_a, contrast, cases.times is not None, progress, spent)
+        verdict, offsets = self._judged(table, parts, contrast, months, progress)
         del table
         kept, tested = chosen(contrast, parts, verdict)
         if contrast.method == "drp" and not contrast.least_depth and kept[:1].tolist() == [0]:
             log.warning("The whole volume differs, so it was not split. Set least_depth to 1.")
         if is_pyramid and contrast.outline and len(kept):
-            owners = traced(groups, cells, months, parts, verdict, kept)
+            owners = traced(groups, cells, months, offsets, parts, verdict, kept)
             # A cell whose own box is not significant counts as only just so.
             tellers = np.where(verdict.significant[parts.leaves], parts.leaves, np.int32(kept[-1]))
         else:

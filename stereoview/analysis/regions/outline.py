@@ -13,6 +13,7 @@ from scipy import ndimage
 
 from stereoview.analysis.regions.cells import Cells
 from stereoview.analysis.regions.judging import Verdict
+from stereoview.analysis.regions.offsets import levelled_cells
 from stereoview.analysis.regions.parts import Parts
 from stereoview.data.cases import Groups
 from stereoview.kernels import kernel
@@ -29,13 +30,13 @@ _LOWEST = 1.5  # no contour is drawn nearer to the noise than this
 class _Difference:
     """The first group's mean less the second's, in the box that holds every varying cell."""
 
-    def __init__(self, groups: Groups, cells: Cells, months: np.ndarray | None) -> None:
+    def __init__(self, groups: Groups, cells: Cells, rows: Iterator[np.ndarray]) -> None:
         # Each group's halves differ by noise alone.
         in_a, quarters = groups.in_a, np.where(groups.in_a, 0, 2)
-        for rows in (in_a, ~in_a):
-            quarters[np.flatnonzero(rows)[rows.sum() // 2 :]] += 1
+        for own in (in_a, ~in_a):
+            quarters[np.flatnonzero(own)[own.sum() // 2 :]] += 1
         sums, counts = np.zeros((2, 4, len(cells.varying)), np.float32)
-        for quarter, values in zip(quarters, _anomalies(groups, cells, months), strict=True):
+        for quarter, values in zip(quarters, rows, strict=True):
             seen = values == values
             sums[quarter] += np.where(seen, values, 0)
             counts[quarter] += seen
@@ -107,12 +108,16 @@ def traced(
     groups: Groups,
     cells: Cells,
     months: np.ndarray | None,
+    offsets: np.ndarray | None,
     parts: Parts,
     verdict: Verdict,
     kept: np.ndarray,
 ) -> np.ndarray:
     """For each cell, the place in `kept` of the window that its region grew from, or -1."""
-    difference = _Difference(groups, cells, months)
+    if offsets is None:
+        difference = _Difference(groups, cells, _anomalies(groups, cells, months))
+    else:
+        difference = _Difference(groups, cells, levelled_cells(groups.cases, cells, offsets))
     shape = difference.height.shape
     leaves = parts.leaves.reshape(cells.shape)[difference.box].ravel()
     in_order = np.flatnonzero(difference.comparable)
