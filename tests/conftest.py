@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -8,6 +6,7 @@ import pytest
 from rigs.desk import Desk, need, running, until, x_server
 
 import stereoview
+from stereoview.app.warming import Warming
 
 SHARED = Path(os.environ.get("STEREOVIEW_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
 
@@ -42,16 +41,16 @@ def each_way_of_drawing(request, monkeypatch):
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch):
     """No test reads or writes the user's own rooms, bindings or last view."""
-    for kind in ("config", "state"):
+    for kind in ("config", "state", "data"):
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(tmp_path / kind))
 
 
 @pytest.fixture(scope="session")
 def compiled():
     """So that no window under test stands at "Preparing"."""
-    subprocess.run(
-        [sys.executable, "-m", "stereoview.app.warming", "automaton", "cube"], check=True
-    )
+    warming = Warming(set())
+    until(lambda: not warming.is_busy_with({"automaton", "cube"}), 600)
+    warming.close()
 
 
 @pytest.fixture
