@@ -270,3 +270,30 @@ def test_the_control_charts(shared):
 def test_the_heart_records(shared):
     series = load_series(shared / "series/rr")
     assert cluster_similarity(cluster(series, n=2), series.details.folder) >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("level", "height", "noise"), [(5, 0, 1), (0, 1, 0.1), (3, 1, 0.3), (1, 0, 0), (0, 1, 0)]
+)
+def test_series_of_one_shape_are_told_apart_by_level_and_height(level, height, noise):
+    kinds, random = np.arange(48) % 4, np.random.default_rng(0)
+    series = (1 + kinds[:, None]) * (level + height * np.sin(np.arange(80) / 9))
+    series += noise * random.normal(size=series.shape)
+    for each in (series, np.where(random.random(series.shape) < 0.1, np.nan, series)):
+        assert cluster_similarity(cluster(each, n=4), kinds) == 1
+        assert (kinds[similar(each, k=3)] == kinds[:, None]).all()
+    assert Comparison(series).description.startswith("shape and size")
+
+
+@pytest.mark.parametrize("shapes", ["waves", "quick", "mirrored", "spikes"])
+def test_faint_shapes_still_count_for_more_than_levels(shapes):
+    kinds, random, steps = np.arange(48) % 2, np.random.default_rng(0), np.arange(80)
+    signs = 2 * kinds[:, None] - 1
+    series = {
+        "waves": np.sin(steps / (9 + 3 * signs)),
+        "quick": np.sin(steps * np.pi / 2 + kinds[:, None] * np.pi / 2),
+        "mirrored": np.where(np.arange(48)[:, None] < 40, 1, -1) * np.sin(steps / 9),
+        "spikes": 12 * signs * (steps == random.integers(80, size=(48, 1))),
+    }[shapes]
+    series = series + random.normal(size=(48, 80)) + random.normal(0, 20, (48, 1))
+    assert "size" not in Comparison(series).description

@@ -12,6 +12,7 @@ from stereoview.analysis.series.context import in_context
 from stereoview.analysis.series.measures import Points
 from stereoview.analysis.series.methods import chosen, measure_of
 from stereoview.analysis.series.preparing import check, is_skewed, logarithms
+from stereoview.analysis.series.sizes import only_sizes_differ
 from stereoview.analysis.series.sketches import representatives, sketch
 from stereoview.analysis.series.spectra import normalised
 from stereoview.analysis.series.trees import Tree, joined, joined_by_means
@@ -46,6 +47,8 @@ class Comparison:
         )
         series = replace(series, values=logarithms(series)) if self.logarithmic else series
         self.method = chosen(series, self.options)
+        if self.method == "shape" and self.options.scale == "auto" and only_sizes_differ(series):
+            self.options = replace(self.options, scale="none")
         self.measure, self._meanable = measure_of(series, self.method, self.options)
         self._every = np.arange(len(series))
         self._afford(min(len(series), MOST_PAIRWISE) * 64)
@@ -107,7 +110,9 @@ class Comparison:
         rows, others = self._every[rows], self._every[among]
         most = len(others) - bool(np.isin(rows, others).any())
         if not 1 <= k <= most:
-            raise SettingError(f"k cannot be {k}: there are {most:,} other series. Give 1 to that.")
+            raise SettingError(
+                f"k cannot be {k}: there are {most:,} other series. Give k from 1 to {most:,}."
+            )
         if len(rows) * k > MOST_NEIGHBOURS:
             raise SettingError(
                 f"{k:,} neighbours each for {len(rows):,} series is past the limit of "

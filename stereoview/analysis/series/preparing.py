@@ -9,7 +9,7 @@ from stereoview.data.tabular.names import listed
 from stereoview.errors import DataError, SettingError
 
 _SKEWED = 1.0
-_LARGEST_UNSCALED = 1e15  # whose square single precision still holds
+LARGEST_UNSCALED = 1e15  # whose square single precision still holds
 
 
 def check(series: Collection) -> None:
@@ -80,8 +80,8 @@ def scaled(values: np.ndarray, scale: str) -> np.ndarray:
     """Each row on its own. A constant one becomes zeros."""
     low, high = (end.reduce(values, axis=1, keepdims=True) for end in (np.fmin, np.fmax))
     if scale == "none":
-        if max(-low.min(), high.max()) > _LARGEST_UNSCALED:
-            raise SettingError(f"Values past {_LARGEST_UNSCALED:g} need scale standard or range.")
+        if max(-low.min(), high.max()) > LARGEST_UNSCALED:
+            raise SettingError(f"Values past {LARGEST_UNSCALED:g} need scale standard or range.")
         return values.astype(np.float32, copy=False)
     values = ((values - low) / np.where(high > low, high - low, 1)).astype(np.float32, copy=False)
     if scale == "standard":
