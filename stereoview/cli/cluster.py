@@ -155,6 +155,8 @@ def _summary(comparison: "Comparison", labels: "np.ndarray") -> "pd.DataFrame":
     table = pd.DataFrame({"cluster": range(len(groups)), "size": map(len, groups)})
     names = comparison.series.names
     table["members"] = [listed(names[rows], _MOST_MEMBERS_SHOWN) for rows in groups]
+    if comparison.series.grid is not None:  # a cell's name has a comma of its own
+        table["members"] = table.members.str.replace(", ", "; ")
     if isinstance(mvq := comparison.measure, MVQ):
         commonest = (mvq.summary(rows, 1).itertuples() for rows in groups)
         table["patterns"] = [

@@ -86,6 +86,7 @@ def test_a_field_is_saved_as_a_map_or_opens_in_the_viewer(run, monkeypatch):
         np.testing.assert_array_equal(saved.cluster.fillna(-1), stereoview.cluster("seasons.nc", 4))
         assert np.isnan(saved.cluster[0, 0])
         assert saved["mean"].shape == (4, 48) and saved.lat[1] == 25.05
+    assert run("cluster seasons.nc -n 4 --no-show")[1].splitlines()[1].count("; ") == 3
     assert stereoview.load("map.nc").name == "cluster" and not opened
     run("cluster seasons.nc -n 4 --method paa --segments 24 --mode sbs")
     names = "tool", "clusters", "likeness", "clustering", "mode"
