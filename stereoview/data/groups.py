@@ -2,6 +2,7 @@
 
 import calendar
 import logging
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ def load_groups(
     paths : path or sequence of paths
         Files of one case each, one file that holds a stack, or the files of a field.
     against : path or sequence of paths, optional
-        The second group, if `paths` is the first.
+        The second group, if `paths` is the first. Two paths and nothing else are a group each.
     labels : path, optional
         A table with each case's group or score.
     **options
@@ -50,6 +51,9 @@ def load_groups(
     own = {name: options.pop(name) for name in options_of(Grouping) if name in options}
     grouping, tables = updated(Grouping(), own), updated(Reading(), options).selection.tables
     by_date = grouping.split and not labels
+    paths = [paths] if isinstance(paths, str | PathLike) else list(paths)
+    if len(paths) == 2 and not (against or labels or by_date or grouping.during):
+        paths, against = paths[:1], paths[1:]
     if sum(map(bool, (against, labels, by_date, grouping.during))) != 1:
         raise SettingError(
             "Say what the two groups are, in one way: --labels TABLE, --against FILES, or for the "

@@ -187,3 +187,12 @@ def test_files_of_frames_stay_in_their_order_of_time(field, scans):
         load_groups("field.nc", split="2010")
     with pytest.raises(DataError, match=r"No date in .* matches a frame"):
         scans("year,state\n1990,a\n1991,b\n", "field.nc")
+
+
+def test_two_paths_and_nothing_else_are_a_group_each(tmp_path):
+    for name, count in ("ill", 3), ("well", 4):
+        (tmp_path / name).mkdir()
+        for case in range(count):
+            np.save(tmp_path / name / f"{case}.npy", np.full((4, 5), case))
+    groups = load_groups([tmp_path / "ill", tmp_path / "well"])
+    assert (groups.names, groups.sizes) == (("ill", "well"), (3, 4))
