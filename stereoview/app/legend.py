@@ -9,6 +9,7 @@ from stereoview.app.content import Content
 from stereoview.app.page import Key, Page, outline_of
 from stereoview.app.sides import Side, is_share
 from stereoview.data.quantity import is_probability, number_text
+from stereoview.data.samples import DETECTIONS
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Colour, Dots, Drawable, Patch
@@ -20,6 +21,11 @@ def legend(content: Content, page: Page) -> list[Drawable]:
     room, unit, comparison = page.legend, page.unit, content.comparison
     drawables: list[Drawable] = []
     keys = [Key(*entry) for entry in _entries(comparison, content)] + content.tool.keys
+    is_plain = content.plan.roles != ("sim", "sim") and _has_no_values(comparison)
+    as_events = content.plan.as_events or content.plan.roles[0] != "truth"
+    if is_plain and not (content.tool.paint or as_events):
+        red, green, blue = content.paints["truth"].palette[1, 0, :3].tolist()
+        keys.insert(0, Key((red, green, blue, 255), "Detected"))
     if content.points and comparison.points:
         keys += comparison.points.keys(content.settings["level"])
     y = room.y
@@ -35,11 +41,18 @@ def legend(content: Content, page: Page) -> list[Drawable]:
     bar = Rect(room.x, top, 34 * unit, min(room.bottom - 26 * unit - top, 520 * unit))
     if (
         bar.height < 60 * unit
+        or is_plain
         or content.tool.paint
         or (content.is_ahead and content.plan.as_events)
     ):
         return drawables
     return drawables + _colour_bar(comparison, content, bar, page)
+
+
+def _has_no_values(comparison: Comparison) -> bool:
+    """Whether every sample is a bare detection, of which a colour bar could say nothing."""
+    points, is_named = comparison.points, comparison.truth.field.name == DETECTIONS
+    return bool(points and is_named and (points.table.value == 1).all())
 
 
 @cache

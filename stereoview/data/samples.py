@@ -29,6 +29,7 @@ from stereoview.reading import Selection
 
 COLUMNS = ("time", "lon", "lat", "value")
 NO_VALUES = "none"  # as `var`: each row is a detection, and counts as 1
+DETECTIONS = "detections"  # their name then
 
 
 def load_samples(
@@ -108,7 +109,7 @@ class _Part:
         table = layout.table
         self.layout, self._selection, self._chooser = layout, selection, chooser
         self._value = self._units = None
-        self.name, self.units = "detections", ""
+        self.name, self.units = DETECTIONS, ""
         if selection.var != NO_VALUES:
             self._value = value_column(table, selection.var, layout.columns)
             self._units, self.name = units_column(table, self._value), table.names[self._value]

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from rigs.user import PAGE, User, coloured, told
+from rigs.user import PAGE, User, coloured, told, words
 from shapes import centroid, discs, halves
 from surveys import day, survey
 
@@ -94,6 +94,13 @@ def test_a_sample_too_far_off_to_grid_is_still_the_strangest(opened, rows):
     result = opened(table, **PAGE).content.tool
     assert result.words[0] == "1. 2020-01-10, 85.00°E 26.00°N"
     assert any("1 (far off)" in mark.text for mark in result.marks if isinstance(mark, Label))
+
+
+def test_bare_detections_have_a_key_in_place_of_a_colour_bar(viewer, rows):
+    field, samples = read(rows, {"cell": 0.1, "every": 20, "var": "none"})
+    said = words(viewer(field, samples=samples, tool="outliers", **PAGE))
+    assert "Detected" in said
+    assert not {"1.2", "1.4", "1.6"} & set(said)
 
 
 def test_a_tour_glides_the_balance(opened):
