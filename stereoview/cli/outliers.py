@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
+from stereoview.cli.exploring import Show, can_show
 from stereoview.cli.flags import flags_of, given
 from stereoview.cli.results import AsJson, console, print_json, print_table, progress_bar
+from stereoview.cli.viewing import open_viewer, save_with_progress
 from stereoview.data.sources import find_sources, format_of
 from stereoview.errors import DataError, SettingError
 from stereoview.files import check_output
@@ -17,6 +19,8 @@ from stereoview.scene.tooling import OUTLYING
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from stereoview.app.viewer import Viewer
 
     SelectionFlags = Any
     OutlyingFlags = Any
@@ -42,7 +46,7 @@ def outliers(
     target: list[str] | None = None,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     as_json: AsJson = False,
-    window: bool = True,
+    show: Show = True,
     outlying: OutlyingFlags = None,
     selection: SelectionFlags = None,
 ) -> None:
@@ -56,24 +60,34 @@ def outliers(
         In place of outliers, approximate this set of rows by the columns in `--by`. It is spelt
         like `--where`, as in 'class=harmful'.
     output
-        The .csv file to write.
-    window
-        Show samples in a window too, if there is a display and neither `-o` nor `--json`.
+        A .csv file for the rows; or a picture or a movie of samples in the cube.
     """
+    from stereoview.app.export import SUFFIXES
+
     options, reading = given(outlying, Outlying), given(selection, Selection)
     inputs = find_sources(files)[1]
     if output:
-        check_output(output, (".csv",), inputs)
+        check_output(output, (".csv", *SUFFIXES), inputs)
     kind = _kind_of(inputs, reading, bool(target or "columns" in options))
     if unused := [name for name in reading if name not in _READ_WITH.get(kind, reading)]:
         raise SettingError(f"--{unused[0].replace('_', '-')} does not apply to {kind}. Drop it.")
+    has_scene = kind == "samples" and not {"by", "position"} & {*options, *reading}
+    is_picture = bool(output and output.suffix.lower() in SUFFIXES)
+    if is_picture and not has_scene:
+        raise SettingError(
+            "Only samples with places and dates are drawn, and not with --by or --position. Give "
+            f"a .csv file, not {output}."
+        )
     if target:
         found = _approximated(inputs, reading, target, options)
     else:
         found = _found(kind, inputs, reading, options)
     if kind in ("pictures", "attributes"):
         found = found.reset_index(drop=found.index.name in found)
-    if output:
+    if output and is_picture:
+        with _viewer(files, reading, options) as viewer:
+            save_with_progress(viewer, output)
+    elif output:
         from stereoview.data.writing import write_csv
 
         write_csv(found, output)
@@ -84,8 +98,9 @@ def outliers(
     else:
         degrees = {"lon", "lat"} if kind in ("samples", "places") else ()
         print_table(found.assign(**{name: found[name].map("{:.4f}".format) for name in degrees}))
-        if window and kind == "samples" and not {"by", "position"} & {*options, *reading}:
-            _show(files, reading, options)
+        if show and has_scene and can_show():
+            with _viewer(files, reading, options) as viewer:
+                viewer.show()
 
 
 def _kind_of(inputs: list[Path], reading: dict[str, Any], by_columns: bool) -> str:
@@ -175,14 +190,9 @@ def _approximated(
     return rows.rename(columns={name: f"{name} (given)" for name in found}).join(found)
 
 
-def _show(files: list[Path], reading: dict[str, Any], options: dict[str, Any]) -> None:
-    from stereoview.render.window import has_display
+def _viewer(files: list[Path], reading: dict[str, Any], options: dict[str, Any]) -> "Viewer":
+    from stereoview.scene.tour import Data
 
-    if has_display():
-        from stereoview.cli.viewing import open_viewer
-        from stereoview.scene.tour import Data
-
-        settings = {own: options[name] for name, own in OUTLYING.items() if name in options}
-        data = Data(files=tuple(map(str, files)), reading=reading)
-        with open_viewer(data, None, settings | {"tool": "outliers", "scene": "cube"}) as viewer:
-            viewer.show()
+    settings = {own: options[name] for name, own in OUTLYING.items() if name in options}
+    data = Data(files=tuple(map(str, files)), reading=reading)
+    return open_viewer(data, None, settings | {"tool": "outliers", "scene": "cube"})

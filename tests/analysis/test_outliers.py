@@ -258,3 +258,10 @@ def test_planted_points_are_found_in_real_samples(shared, name, least):
         both = pd.concat([rows, pd.DataFrame(planted)], ignore_index=True)
         counts.append(np.sum(outliers(both, n=100).index >= len(rows)))
     assert np.mean(counts) >= least
+
+
+def test_dates_in_the_index_count_as_the_times():
+    rows = survey(200)
+    found, expected = outliers(rows.set_index("time"), n=10), outliers(rows, n=10)
+    assert found.strangeness.tolist() == expected.strangeness.tolist()
+    assert found.index.tolist() == expected.time.tolist()

@@ -9,6 +9,7 @@ from surveys import survey
 import stereoview
 from stereoview import StereoviewError
 from stereoview.cli import app
+from stereoview.scene import colours
 
 OBJECTS = """Object,Illustration,Timeline,Movement
 O1,Yes,Yes,Dynamic
@@ -51,8 +52,19 @@ def test_json_and_files_hold_what_python_gives_and_open_no_window(run, shown):
     for found in (run(f"{line} --json"), pd.read_csv("a.csv")):
         np.testing.assert_allclose(found.lon, expected.lon)
         assert found.certain.tolist() == expected.certain.tolist()
-    assert len(run("counts.csv --no-window").splitlines()) == 21
+    assert len(run("counts.csv --no-show").splitlines()) == 21
     assert not shown
+
+
+def test_a_picture_shows_the_outliers_that_were_asked_for(run, shown):
+    assert run("counts.csv -n 3 -o few.png") == "few.png\n"
+    run("counts.csv -n 60 -o many.png")
+    few, many = (np.asarray(Image.open(name), int) for name in ("few.png", "many.png"))
+    pink = colours.OBJECTS[0][:3]
+    assert (many[..., :3] == pink).all(axis=2).sum() > (few[..., :3] == pink).all(axis=2).sum()
+    assert not shown
+    with pytest.raises(StereoviewError, match="Only samples with places and dates are drawn"):
+        run("objects.csv -o objects.png")
 
 
 @pytest.mark.parametrize("dropped", [[], ["value", "salinity"]])

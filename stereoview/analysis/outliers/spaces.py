@@ -25,6 +25,8 @@ _IDENTIFIER = re.compile(r"\b(id|index|unnamed)\b|^(object|f|u)id$")
 
 def coordinates(table: pd.DataFrame) -> np.ndarray:
     """(rows, 3): longitude, latitude and time, which is 0 throughout if the table has none."""
+    if "time" not in table and isinstance(table.index, pd.DatetimeIndex):
+        table = table.assign(time=table.index)
     names = list(table.columns)
     wrong = [name for name in ("lon", "lat") if name not in names]
     if "time" not in names and date_columns(tuple(map(str, names)), Tables()):
