@@ -10,7 +10,8 @@ from tempfile import TemporaryFile
 import numpy as np
 from PIL import Image
 
-from stereoview.app.session import Session, Talk
+from stereoview.app.session import Session
+from stereoview.app.talk import Talk
 from stereoview.errors import SettingError
 from stereoview.extras import optional
 from stereoview.files import written_whole

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from stereoview.app.page import Page, outline_of
-from stereoview.app.session import Talk
+from stereoview.app.talk import Talk
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect, pixel_view
 from stereoview.scene.drawables import Drawable, Layer, Picture, Preview

@@ -11,8 +11,8 @@ import numpy as np
 
 from stereoview.app import movie
 from stereoview.app.export import PICTURE_SUFFIXES, SUFFIXES, save_picture
-from stereoview.app.session import Talk
 from stereoview.app.staging import Moment
+from stereoview.app.talk import Talk
 from stereoview.errors import SettingError
 from stereoview.files import check_output
 from stereoview.options import updated

@@ -9,11 +9,12 @@ from typing import Any
 import glfw
 
 from stereoview.app.asking import Asking
-from stereoview.app.furniture import Furnishing, WindowListener
+from stereoview.app.furnishing import Furnishing
+from stereoview.app.furniture import WindowListener
 from stereoview.app.page import Page
 from stereoview.app.presenter import Lectern
 from stereoview.app.saving import Save, save_files, screenshot_of
-from stereoview.app.session import Talk
+from stereoview.app.talk import Talk
 from stereoview.input.actions import Action
 from stereoview.input.controls import Controls
 from stereoview.input.desktop import Desktop, Listener

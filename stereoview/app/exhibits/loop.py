@@ -8,7 +8,7 @@ import numpy as np
 
 from stereoview.app.exhibits.framing import eye_stages, framed
 from stereoview.app.exhibits.talk import ExhibitTalk, actions_of
-from stereoview.app.furniture import Furnishing
+from stereoview.app.furnishing import Furnishing
 from stereoview.app.pacing import Pace
 from stereoview.app.page import Page
 from stereoview.app.saving import Save

@@ -8,7 +8,7 @@ from typing import Any, Generic
 import numpy as np
 
 from stereoview.app.exhibits.base import Content, Drag, Exhibit, Own, Pixel, Stage
-from stereoview.app.session import Talk
+from stereoview.app.talk import Talk
 from stereoview.app.tools.column import knob_under, rows_of
 from stereoview.errors import SettingError
 from stereoview.input import changes
