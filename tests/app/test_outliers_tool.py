@@ -96,8 +96,9 @@ def test_a_sample_too_far_off_to_grid_is_still_the_strangest(opened, rows):
     assert any("1 (far off)" in mark.text for mark in result.marks if isinstance(mark, Label))
 
 
-def test_bare_detections_have_a_key_in_place_of_a_colour_bar(viewer, rows):
-    field, samples = read(rows, {"cell": 0.1, "every": 20, "var": "none"})
+def test_bare_detections_have_a_key_in_place_of_a_colour_bar(viewer, rows, tmp_path):
+    rows.to_csv(tmp_path / "fires.csv", index=False)
+    field, samples = read(tmp_path / "fires.csv", {"cell": 0.1, "every": 20, "var": "none"})
     said = words(viewer(field, samples=samples, tool="outliers", **PAGE))
     assert "Detected" in said
     assert not {"1.2", "1.4", "1.6"} & set(said)
