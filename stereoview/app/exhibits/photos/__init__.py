@@ -1,0 +1,1 @@
+"""The photo browser: a folder's pictures, regrouped on the fly."""

@@ -1,0 +1,134 @@
+"""An album as the views need it: small pictures, times and places as arrays, and words for them."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PIL import Image, ImageOps
+
+from stereoview.analysis.photos.album import Album
+from stereoview.data.photos.pixels import THUMBNAIL
+from stereoview.errors import SettingError, StereoviewError
+from stereoview.scene import colours
+from stereoview.scene.ticks import place_text
+
+_KEPT = 600  # small pictures
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
+def filling(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """The middle of an RGB picture, as RGBA of that size."""
+    return np.asarray(ImageOps.fit(Image.fromarray(pixels), size).convert("RGBA"))
+
+
+class Shelf:
+    def __init__(self, album: Album) -> None:
+        table = album.scan.table
+        self.album, self._scan = album, album.scan  # an edit of people replaces the album
+        self.files: list[str] = table.file.tolist()
+        self.times = table.time.to_numpy().astype("datetime64[s]")
+        self.places = table[["lon", "lat"]].to_numpy()
+        self.is_dated, self.is_placed = ~np.isnat(self.times), ~np.isnan(self.places[:, 0])
+        # Where not all fit, the same ones are preferred under any weights, so they are seen to move.
+        self.luck = np.random.default_rng(0).permutation(len(table))
+        self.in_time = np.argsort(self.times, kind="stable")
+        self.number = lru_cache(256)(album.photo)
+        self._thumbnail = lru_cache(_KEPT)(self._read)
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    @cached_property
+    def turn(self) -> np.ndarray:
+        """Each photo's place in time. Those with no time come last."""
+        return np.argsort(self.in_time)
+
+    def some(self, photos: np.ndarray, count: int) -> np.ndarray:
+        """Up to `count` of them, in the order of time."""
+        chosen = photos[np.argsort(self.luck[photos])[:count]]
+        return chosen[np.argsort(self.turn[chosen])]
+
+    def _read(self, photo: int) -> np.ndarray:
+        try:
+            return self._scan.thumbnail(photo)
+        except StereoviewError:  # the file and the index have both gone
+            return np.full((3, 4, 3), colours.HATCH[:3], np.uint8)
+
+    def picture(self, photo: int, side: int) -> np.ndarray:
+        """From the file itself where the thumbnail would be blurred, and the file is still there."""
+        if side > 1.5 * THUMBNAIL:
+            with suppress(StereoviewError):
+                return self._scan.picture(photo, side)
+        return self._thumbnail(photo)
+
+    def draw(self, photo: int, size: tuple[int, int]) -> np.ndarray:
+        return filling(self.picture(photo, round(1.5 * max(size))), size)
+
+    def face_drawer(self, faces: np.ndarray) -> Callable[[int, tuple[int, int]], np.ndarray]:
+        crops = dict(zip(faces.tolist(), self._scan.crops(faces), strict=True))
+        return lambda face, size: filling(crops[face], size)
+
+    def called(self, person: int) -> str:
+        return self.album.names[person] or f"Person {person}"
+
+    def reference(self, person: int) -> str:
+        """A name outlasts edits and new pictures, which a number may not."""
+        return self.album.names[person] or str(person)
+
+    def person(self, reference: str | None) -> int:
+        """The first, if there is no such person any longer."""
+        try:
+            return self.album.person(reference or 0)
+        except SettingError:
+            return 0
+
+    def about(self, photo: int) -> list[str]:
+        row: Any = self.album.table.iloc[photo]
+        return [
+            row.file,
+            f"{row.time.day} {row.time:%b %Y, %H:%M}" if self.is_dated[photo] else "No time",
+            place_text(row.lon, row.lat) if self.is_placed[photo] else "No place",
+            *filter(None, (", ".join(map(self.called, row.people)), ", ".join(row.tags))),
+        ]
+
+    def lacking(self, photos: np.ndarray) -> list[str]:
+        counts = {"time": (~self.is_dated[photos]).sum(), "place": (~self.is_placed[photos]).sum()}
+        return [f"{count:,} with no {what}" for what, count in counts.items() if count]
+
+    def when(self, photos: np.ndarray, by_clock: bool = False) -> str:
+        times = self.times[photos[self.is_dated[photos]]]
+        if not len(times):
+            return "No time"
+        first, last = pd.Timestamp(times.min()), pd.Timestamp(times.max())
+        if by_clock:
+            return f"{first:%H:%M}"
+        if last - first < pd.Timedelta(days=1):
+            return f"{first.day} {first:%b %Y}"
+        if first.year != last.year:
+            return f"{first.year} to {last.year}"
+        return f"{first:%b %Y}" if first.month == last.month else f"{first:%b} to {last:%b %Y}"
+
+    def where(self, photos: np.ndarray) -> str:
+        places = self.places[photos[self.is_placed[photos]]]
+        if not len(places):
+            return "No place"
+        return place_text(*places[0]) if np.ptp(places, axis=0).max() < 1 else "Several places"
+
+    def who(self, photos: np.ndarray) -> str:
+        person = _commonest(self.album.table.people, photos)
+        return "Nobody" if person is None else self.called(person)
+
+    def what(self, photos: np.ndarray) -> str:
+        return _commonest(self.album.table.tags, photos) or "No tag"
+
+
+def _commonest(lists: pd.Series, photos: np.ndarray) -> Any:
+    counts = Counter(each for row in lists.to_numpy()[photos] for each in row or [None])
+    return counts.most_common(1)[0][0]
