@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from stereoview.analysis.series.mining import cluster, similar
     from stereoview.analysis.tracking import track
     from stereoview.app.exhibits.explorer.explorer import Explorer
+    from stereoview.app.exhibits.photos.browser import PhotoBrowser
     from stereoview.app.exhibits.regions import view_regions
     from stereoview.app.viewer import Viewer
     from stereoview.data.forcing import load_forcing
@@ -31,6 +32,7 @@ __all__ = [
     "DataError",
     "DisplayError",
     "Explorer",
+    "PhotoBrowser",
     "RegionClassifier",
     "SettingError",
     "StereoviewError",
@@ -61,6 +63,7 @@ __all__ = [
 # Imported on first use, so that `import stereoview` loads neither OpenGL nor numba.
 _HOMES = {
     "Explorer": "app.exhibits.explorer.explorer",
+    "PhotoBrowser": "app.exhibits.photos.browser",
     "Viewer": "app.viewer",
     "fit": "sim.fitting",
     "forecast": "sim.automaton",

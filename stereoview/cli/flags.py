@@ -27,6 +27,7 @@ TITLES = {
     "tools": "Tools",
     "hand": "Pointing",
     "explorer": "Explorer",
+    "browser": "Browser",
     "movie": "Movies",
 }
 _GROUPS = {name: Group(title, sort_key=order) for order, (name, title) in enumerate(TITLES.items())}
