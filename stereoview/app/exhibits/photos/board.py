@@ -120,7 +120,7 @@ class Board:
         count, unit = len(photos), self.page.unit
         if not count:
             return
-        halves = np.full((count, 2), max(np.clip(34 * count**-0.25, 4.5, 10) * unit, 1.5))
+        halves = np.full((count, 2), max(np.clip(44 * count**-0.25, 5, 13) * unit, 1.5))
         dot = cards_of([], self.shelf.draw, (2, 2))
         self.drawables.append(dot.sprites(middles, halves, np.full(count, -1), inks, halves[:, 0]))
 

@@ -17,7 +17,7 @@ from stereoview.scene.drawables import Drawable, Text
 from stereoview.scene.fonts import fitted, text_width
 
 GLIDE_SECONDS = 1.0
-_DEPTH, _DOME = 0.9, 0.1  # between the nearest and the farthest group; and within one
+_DEPTH, _DOME = 0.9, 0.06  # between the nearest and the farthest group; and within one
 _FILLED = 0.88  # of the pitch
 
 
@@ -65,6 +65,18 @@ class Islands:
             for words, place, size, _ in self.labels
         ]
 
+    def _label_rects(self, view: View) -> list[Rect | None]:
+        """None for one behind a picture: drawn over it, it would contradict its own depth."""
+        order, middles, halves = self._seen(view, self.cards)
+        scales, rects = _magnified(view, self.places[self.cards.items[order]]), []
+        for label, text in zip(self.labels, self._texts(view), strict=True):
+            half = text_width(text.text, round(text.size)) / 2
+            beside = (np.abs(middles - (text.x + half, text.y)) - (half, 0)).max(axis=1)
+            is_hidden = ((beside < halves) & (scales > _magnified(view, label.place))).any()
+            rect = Rect(text.x, text.y - 0.7 * text.size, 2 * half, 1.4 * text.size)
+            rects.append(None if is_hidden else rect)
+        return rects
+
     def drawables(self, stage: Stage[Any, Any]) -> list[Drawable]:
         view, drawables = _view(stage), list[Drawable]()
         for cards in filter(None, (self.leaving, self.cards)):
@@ -75,14 +87,14 @@ class Islands:
             inks = self.inks[cards.items[order]]
             drawables.append(cards.sprites(middles, np.c_[halves, halves], order, inks, frames))
         # Far enough in, a label would be an image larger than the picture.
-        return [*drawables, *(t for t in self._texts(view) if t.size < stage.page.height / 8)]
+        texts = zip(self._texts(view), self._label_rects(_view(stage.between)), strict=True)
+        return [*drawables, *(t for t, seen in texts if seen and t.size < stage.page.height / 8)]
 
     def target_at(self, stage: Stage[Any, Any], at: Pixel) -> Target | None:
         """A picture, or the way into the group whose label is here."""
         view = _view(stage.between)
-        for label, text in zip(self.labels, self._texts(view), strict=True):
-            width = text_width(text.text, text.size)
-            if Rect(text.x, text.y - 0.7 * text.size, width, 1.4 * text.size).holds(*at):
+        for label, rect in zip(self.labels, self._label_rects(view), strict=True):
+            if rect and rect.holds(*at):
                 return f"enter {label.photo}"
         order, middles, halves = self._seen(view, self.cards)
         under = order[np.abs(middles - at).max(axis=1) <= halves / _FILLED]

@@ -15,7 +15,7 @@ from stereoview.scene.drawables import Patch
 from stereoview.scene.ticks import degree_ticks
 
 _LEAST_SPAN = 0.004  # degrees
-_MOST_PICTURES = 36
+_PICTURES = 10, 24  # the fewest and the most
 _LOCAL = 15  # a map of fewer degrees than this gets a wider one in its corner
 
 
@@ -111,8 +111,8 @@ def _tie_pictures(board: Board, photos: np.ndarray, dots: np.ndarray, frame: Rec
     luck = board.shelf.luck[photos]
     order = np.lexsort((luck, cells))
     turns = np.arange(len(order)) - np.searchsorted(cells[order], cells[order])
-    chosen = order[np.lexsort((luck[order], turns))[: np.count_nonzero(turns < 5)]]
-    chosen = chosen[: min(_MOST_PICTURES, max(shape.prod() // 3, 1))]
+    count = min(np.clip(2 * np.count_nonzero(turns == 0), *_PICTURES), max(shape.prod() // 3, 1))
+    chosen = order[np.lexsort((luck[order], turns))[:count]]
     slots = frame[:2] + (np.indices(shape).reshape(2, -1).T + 0.5) * pitch
     hides = np.bincount(cells, minlength=len(slots)) > 0
     cost = cdist(dots[chosen], slots) + 3 * pitch[0] * hides

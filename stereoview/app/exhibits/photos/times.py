@@ -106,11 +106,11 @@ def show_faces(board: Board) -> None:
     counts, seen = np.bincount(persons), len(np.unique(persons))
     people = np.argsort(-counts, kind="stable")[: min(seen, _MOST_PEOPLE)]
     bars = 0.17 * frame.height * is_dated.any()
-    pitch = min((frame.height - bars - 44 * unit) / len(people), 130 * unit)
+    pitch = min((frame.height - bars - 44 * unit) / len(people), 220 * unit)
     ys = frame.y + (np.arange(len(people)) + 0.5) * pitch
     # Faces of one moment would lie on each other.
-    scatter = shelf.luck[photos] / len(shelf) - 0.5
-    x = frame.right + 24 * unit + (apart - 24 * unit) * (0.5 + 0.8 * np.cos(999 * scatter) / 2)
+    along, scatter = np.random.default_rng(0).uniform(-0.5, 0.5, (2, len(photos)))
+    x = frame.right + 24 * unit + (apart - 24 * unit) * (0.5 + 0.8 * along)
     if is_dated.any():
         dated = selection.photos[shelf.is_dated[selection.photos]]
         axis = _Axis.of(shelf.times[dated], frame)
@@ -129,7 +129,7 @@ def show_faces(board: Board) -> None:
     own = rows[persons] >= 0
     y = ys[rows[persons]] + 0.6 * pitch * scatter
     board.dots(photos[own], np.c_[x, y][own], selection.inks[photos[own]])
-    side = min(0.86 * pitch, 84 * unit)
+    side = min(0.86 * pitch, 96 * unit)
     middles = np.c_[np.full(len(ys), room.x + side / 2 + 4 * unit), ys]
     portraits(board, people, middles, side)
     for person, middle in zip(people.tolist(), middles, strict=True):
