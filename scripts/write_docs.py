@@ -13,7 +13,7 @@ from stereoview.app.exhibits.talk import actions_of
 from stereoview.cli.flags import TITLES
 from stereoview.data.samples import COLUMNS
 from stereoview.data.synthetic import LEVEL, demo_observations, demo_samples
-from stereoview.input.actions import ACTIONS, DEVICES, Action, spelled
+from stereoview.input.actions import ACTIONS, ALL_DEVICES, DEVICES, Action, spelled
 from stereoview.options import options_of
 from stereoview.reading import Reading
 from stereoview.scene.exploring import Exploring
@@ -24,6 +24,7 @@ MARK = "<!-- Below here, `make docs` writes this page. -->\n"
 PICTURES = {
     "map": {"time": 38},
     "compare": {"scene": "cube", "mode": "sbs", "size": (1280, 800), "cut": "time=..80%"},
+    "vr": {"scene": "cube", "mode": "vr", "size": (1400, 800), "time": 38},
     "clusters": {"tool": "clusters", "clusters": 6, "clustering": "scale=none"},
 }
 
@@ -48,11 +49,13 @@ def settings(groups: tuple[type, ...] = (Reading, Settings, Movie), unnamed: str
 
 
 def controls(actions: tuple[Action, ...] = ACTIONS) -> str:
+    devices = ALL_DEVICES if actions is ACTIONS else DEVICES  # only the viewer has a headset
+    headings = ("keyboard", "mouse", "gamepad", "headset")[: len(devices)]
     rows = [
-        (a.label, f"`{a.name}`", *(spelled(getattr(a, device)) for device in DEVICES))
+        (a.label, f"`{a.name}`", *(spelled(getattr(a, device)) for device in devices))
         for a in actions
     ]
-    return "\n" + table(("action", "name", "keyboard", "mouse", "gamepad"), *rows)
+    return "\n" + table(("action", "name", *headings), *rows)
 
 
 def explorer_reference() -> str:
