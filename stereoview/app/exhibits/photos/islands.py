@@ -11,6 +11,7 @@ from stereoview.app.exhibits.cloud import EXTENT
 from stereoview.app.exhibits.photos.board import Board, Target, square
 from stereoview.app.exhibits.photos.packing import packed, wanted_places
 from stereoview.app.exhibits.photos.selection import Selection
+from stereoview.app.exhibits.photos.shelf import counted
 from stereoview.scene import colours
 from stereoview.scene.camera import DISTANCE, Rect, View
 from stereoview.scene.drawables import Drawable, Text
@@ -115,7 +116,8 @@ def _magnified(view: View, places: np.ndarray) -> Any:
 
 def _called(selection: Selection, photos: np.ndarray) -> str:
     """By what weighs most. Colours speak for themselves."""
-    shelf, heaviest = selection.shelf, int(selection.grouping.likeness.weights.argmax())
+    shelf, weights = selection.shelf, selection.grouping.likeness.weights
+    heaviest = max((0, 1, 3, 4, 2), key=weights.__getitem__)
     if heaviest == 0:
         times = shelf.times[selection.photos[shelf.is_dated[selection.photos]]]
         is_one_day = len(times) and np.ptp(times) < np.timedelta64(1, "D")
@@ -151,7 +153,7 @@ def show_groups(board: Board) -> None:
         count, name = f"{len(photos):,}", _called(selection, photos)
         name = fitted(name, size, box[0] + 0.4 * size - text_width(f" · {count}", size))
         place, pixel = lifted(corner + np.array([0.04 * pitch, packing.label / 2]), _DEPTH * away)
-        words = f"{name} · {count}" if name else count
+        words = f"{name} · {count}" if name else counted(len(photos), "picture")
         labels.append(Label(words, place, size * pixel, int(shown[0])))
     side = max(round(_FILLED * pitch * (1.5 if pitch < 120 else 1)), 2)  # with some to zoom into
     cards = cards_of(np.flatnonzero(halves), shelf.draw, (side, side))

@@ -10,7 +10,7 @@ from stereoview.app.exhibits.photos.selection import MOST_PICTURES, Selection
 _GRID = np.array([140, 90])  # the places that a group's corner may take
 _SAMPLE = 12  # pictures that stand for a group
 _LARGEST, _SMALLEST_NAMED = 300, 60  # pitches, in the page's units
-_LABEL = np.array([172, 30])
+_LABEL = np.array([200, 30])
 _GAP = 18
 
 
@@ -63,6 +63,7 @@ def packed(sizes: np.ndarray, wanted: np.ndarray, room: np.ndarray, unit: float)
     columns = np.ceil(np.sqrt(counts * max(room[0] / room[1], 1) ** 0.5)).astype(int)
     columns = np.ceil(counts / np.ceil(counts / columns)).astype(int)
     # A group that is shown only in part fills its last row.
+    columns = np.where(counts < sizes, np.minimum(np.maximum(columns, 3), sizes), columns)
     counts = np.where(counts < sizes, np.maximum(counts // columns, 1) * columns, counts)
     shapes = np.column_stack([columns, np.ceil(counts / columns)])
     pitch = min(float(np.sqrt(0.62 * room.prod() / shapes.prod(axis=1).sum())), _LARGEST * unit)

@@ -115,7 +115,7 @@ def _tie_pictures(board: Board, photos: np.ndarray, dots: np.ndarray, frame: Rec
     chosen = order[np.lexsort((luck[order], turns))[:count]]
     slots = frame[:2] + (np.indices(shape).reshape(2, -1).T + 0.5) * pitch
     hides = np.bincount(cells, minlength=len(slots)) > 0
-    cost = cdist(dots[chosen], slots) + 3 * pitch[0] * hides
+    cost = cdist(dots[chosen], slots) + 8 * pitch[0] * hides
     middles = slots[linear_sum_assignment(cost)[1]]
     board.lines(np.stack([dots[chosen], middles], axis=1), (*colours.INK[:3], 150))
     board.pictures(photos[chosen], middles, 0.86 * pitch.min())

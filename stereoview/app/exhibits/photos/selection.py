@@ -11,7 +11,7 @@ from stereoview.analysis.photos.events import Grouping
 from stereoview.app.exhibits.cards import cluster_inks
 from stereoview.app.exhibits.photos.shelf import Shelf
 
-MOST_GROUPS, MOST_PICTURES = 30, 130
+MOST_GROUPS, MOST_PICTURES = 24, 130
 _PARTS = 6  # of a sub-event that has too many pictures to show
 
 

@@ -112,8 +112,8 @@ class Shelf:
         if last - first < pd.Timedelta(days=1):
             return f"{first.day} {first:%b %Y}"
         if first.year != last.year:
-            return f"{first.year} to {last.year}"
-        return f"{first:%b %Y}" if first.month == last.month else f"{first:%b} to {last:%b %Y}"
+            return f"{first.year}–{last.year}"  # noqa: RUF001
+        return f"{first:%b %Y}" if first.month == last.month else f"{first:%b}–{last:%b %Y}"  # noqa: RUF001
 
     def where(self, photos: np.ndarray) -> str:
         places = self.places[photos[self.is_placed[photos]]]
@@ -122,13 +122,15 @@ class Shelf:
         return place_text(*places[0]) if np.ptp(places, axis=0).max() < 1 else "Several places"
 
     def who(self, photos: np.ndarray) -> str:
-        person = _commonest(self.album.table.people, photos)
-        return "Nobody" if person is None else self.called(person)
+        return _commonest(self.album.table.people, photos, self.called, "Nobody")
 
     def what(self, photos: np.ndarray) -> str:
-        return _commonest(self.album.table.tags, photos) or "No tag"
+        return _commonest(self.album.table.tags, photos, str, "No tag")
 
 
-def _commonest(lists: pd.Series, photos: np.ndarray) -> Any:
+def _commonest(lists: pd.Series, photos: np.ndarray, name: Callable[[Any], str], none: str) -> str:
+    """And how many others there are, unless it is in every picture."""
     counts = Counter(each for row in lists.to_numpy()[photos] for each in row or [None])
-    return counts.most_common(1)[0][0]
+    first, count = counts.most_common(1)[0]
+    others = f" +{len(counts) - 1}" * (count < len(photos))
+    return (none if first is None else name(first)) + others

@@ -109,8 +109,11 @@ def show_faces(board: Board) -> None:
     pitch = min((frame.height - bars - 44 * unit) / len(people), 220 * unit)
     ys = frame.y + (np.arange(len(people)) + 0.5) * pitch
     # Faces of one moment would lie on each other.
-    along, scatter = np.random.default_rng(0).uniform(-0.5, 0.5, (2, len(photos)))
-    x = frame.right + 24 * unit + (apart - 24 * unit) * (0.5 + 0.8 * along)
+    scatter = np.random.default_rng(0).uniform(-0.5, 0.5, len(photos)) * is_dated
+    # Those with no time queue up evenly, so that they are not read as times.
+    turns = faces.groupby([persons, is_dated]).cumcount().to_numpy()
+    step = min(30 * unit, (apart - 64 * unit) / max(turns[~is_dated].max(initial=0), 1))
+    x = frame.right + 44 * unit + step * turns
     if is_dated.any():
         dated = selection.photos[shelf.is_dated[selection.photos]]
         axis = _Axis.of(shelf.times[dated], frame)
