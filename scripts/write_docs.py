@@ -1,5 +1,8 @@
 """Write the references that come from the code, and the pictures that the product draws."""
 
+import os
+import sys
+import tempfile
 from itertools import groupby
 from pathlib import Path
 from typing import Literal, get_args, get_origin
@@ -7,8 +10,9 @@ from typing import Literal, get_args, get_origin
 import numpy as np
 import pandas as pd
 
-from stereoview import Explorer, Viewer, load, regions, view_regions
+from stereoview import Explorer, PhotoBrowser, Viewer, load, regions, view_regions
 from stereoview.app.exhibits.explorer.exhibit import SeriesExhibit
+from stereoview.app.exhibits.photos.exhibit import PhotoExhibit
 from stereoview.app.exhibits.talk import actions_of
 from stereoview.cli.flags import TITLES
 from stereoview.data.samples import COLUMNS
@@ -16,6 +20,7 @@ from stereoview.data.synthetic import LEVEL, demo_observations, demo_samples
 from stereoview.input.actions import ACTIONS, ALL_DEVICES, DEVICES, Action, spelled
 from stereoview.options import options_of
 from stereoview.reading import Reading
+from stereoview.scene.browsing import Browsing
 from stereoview.scene.exploring import Exploring
 from stereoview.scene.settings import Movie, Settings
 
@@ -84,9 +89,29 @@ def explorer_pictures() -> None:
         explorer.save(DOCS / "images/layout.png")
 
 
+def browser_reference() -> str:
+    return (
+        f"{settings((Browsing,), 'browser').replace('## Browser', '## Settings')}"
+        f"\n## Controls\n{controls(actions_of(PhotoExhibit))}"
+    )
+
+
+def browser_pictures() -> None:
+    """Of the painted pictures that the tests use, with an index and edits of their own."""
+    sys.path.insert(0, str(DOCS.parent / "tests"))
+    from rigs.holidays import write_holidays
+
+    with tempfile.TemporaryDirectory() as home:
+        os.environ |= {f"XDG_{kind}_HOME": home for kind in ("CACHE", "DATA")}
+        folder = write_holidays(Path(home, "Painted holidays"))
+        with PhotoBrowser(folder, size=(1600, 900)) as browser:
+            browser.save(DOCS / "images/browser.jpg")
+
+
 def pages() -> dict[Path, str]:
     generated = {DOCS / "settings.md": settings(), DOCS / "controls.md": controls()}
     generated[DOCS / "explorer.md"] = explorer_reference()
+    generated[DOCS / "browser.md"] = browser_reference()
     return {
         path: path.read_text("utf-8").partition(MARK)[0] + MARK + text
         for path, text in generated.items()
@@ -127,3 +152,4 @@ if __name__ == "__main__":
     outliers_picture()
     regions_picture()
     explorer_pictures()
+    browser_pictures()

@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Group, Parameter
 
 from stereoview.albums import Cutting, Scanning, Weights
-from stereoview.cli.flags import flags_of, given
+from stereoview.cli.browsing import Browse, BrowserFlags
+from stereoview.cli.exploring import Show
+from stereoview.cli.flags import MovieFlags, flags_of, given
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.errors import SettingError
 from stereoview.files import check_output
@@ -26,11 +28,14 @@ _MOST_ROWS = 40
 
 
 def photos(
-    folder: Annotated[Path, Parameter(help="A folder of JPEG, PNG, TIFF or HEIC pictures.")],
+    folder: Annotated[
+        Path, Parameter(help="A folder of JPEG, PNG, TIFF or HEIC files; or a tour.")
+    ],
     /,
     *,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     as_json: AsJson = False,
+    show: Show = True,
     name: Edits = None,
     merge: Edits = None,
     split: Edits = None,
@@ -38,15 +43,17 @@ def photos(
     scanning: ScanningFlags = None,
     weights: WeightsFlags = None,
     cutting: CuttingFlags = None,
+    browser: BrowserFlags = None,
+    movie: MovieFlags = None,
 ) -> None:
-    """Group pictures by time, place, colour, faces and tags.
+    """Browse and group pictures by time, place, colour, faces and tags.
 
     Example: `stereoview photos ~/Pictures --name 0=Ada -o photos.xml`
 
     Parameters
     ----------
     output
-        The .xml, .csv or .json file to write.
+        The .xml, .csv or .json file to write; or a picture or a movie of the browser.
     name
         Name a person, as in 3=Ada. Like the other edits, it is kept, and may be repeated.
     merge
@@ -63,13 +70,19 @@ def photos(
     cut = updated(Cutting(), given(cutting, Cutting))
     if cut.events and cut.event_cut is not None:
         raise SettingError("--events and --event-cut both set the cut. Drop one.")
+    may_open = show and not any((as_json, name, merge, split, forget))
+    browse = Browse(folder, given(scanning, Scanning), output, may_open, browser, movie)
     if output:
-        check_output(output, SUFFIXES)
+        check_output(output, (*SUFFIXES, *browse.suffixes))
     with progress_bar("Reading") as progress:
-        album = load_photos(folder, progress, **given(scanning, Scanning))
+        album = load_photos(browse.folder, progress, **browse.scanning)
     album = _edited(album, forget or [], merge or [], name or [], split or [])
+    if browse.picture or browse.in_window:
+        browse.show(album, **given(weights, Weights), **given(cutting, Cutting))
+    if browse.in_window:
+        return
     table = album.report(album.grouped(weighing), cut)
-    if output:
+    if output and not browse.picture:
         write_photos(table, output)
     if as_json:
         print_json({"photos": rows_of(table)})

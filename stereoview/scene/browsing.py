@@ -17,7 +17,7 @@ View = Literal["groups", "events", "matrix", "timeline", "map", "faces", "people
 
 
 def _files(value: Any) -> tuple[str, ...] | None:
-    return tuple(map(os.fspath, [value] if isinstance(value, str | os.PathLike) else value)) or None
+    return tuple(map(str, [value] if isinstance(value, str | os.PathLike) else value)) or None
 
 
 @dataclass(frozen=True)

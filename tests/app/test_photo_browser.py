@@ -83,7 +83,7 @@ class Hand:
 
 
 def middle_of(pixels, colour):
-    rows, columns = np.nonzero((pixels == colour).all(axis=-1))
+    rows, columns = np.nonzero(np.abs(pixels - np.array(colour)).max(axis=-1) < 8)
     return np.array([columns.mean(), rows.mean()])
 
 

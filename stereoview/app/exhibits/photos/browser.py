@@ -34,7 +34,7 @@ class PhotoBrowser(Host[BrowserSettings, Board]):
     tour : path, optional
         A tour to open at its first stop. New stops are added to it, and it is made if need be.
     **settings
-        Those in docs/photos.md, those of the camera, the output and the window, and the options of
+        Those in docs/browser.md, those of the camera, the output and the window, and the options of
         `stereoview.photos`.
     """
 

@@ -85,7 +85,7 @@ def step_item(settings: Settings, steps: float, stage: Seen) -> Settings:
         )
     selection = stage.content.selection
     photos = shelf.in_time[selection.labels[shelf.in_time] >= 0] if selection else shelf.in_time
-    found = np.flatnonzero(photos == shelf.number(own.photo)) if own.photo else []
+    found = np.flatnonzero(photos == (shelf.number(own.photo) if own.photo else -1))
     at = found[0] + step if len(found) else min(step, 0)
     return settings.but(photo=shelf.files[photos[at % len(photos)]])
 
@@ -104,7 +104,12 @@ def _level(settings: Settings, steps: float, stage: Seen) -> Settings:
 def _is_held(name: str, stage: Seen) -> bool:
     """Whether any picture has what a weight weighs."""
     traits = stage.content.shelf.album.traits
-    held = *traits.known.any(axis=0), True, traits.people is not None, traits.tags is not None
+    held = (
+        *np.any(traits.known, 0).tolist(),
+        True,
+        traits.people is not None,
+        traits.tags is not None,
+    )
     return bool(held[WEIGHTS.index(name)])
 
 

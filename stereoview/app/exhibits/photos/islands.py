@@ -62,8 +62,9 @@ class Islands:
 
     def _texts(self, view: View) -> list[Text]:
         return [
-            Text(words, *view.pixels(place), size * _magnified(view, place), colours.INK)
+            Text(words, x, y, size * _magnified(view, place), colours.INK)
             for words, place, size, _ in self.labels
+            for x, y in [view.pixels(place).tolist()]
         ]
 
     def _label_rects(self, view: View) -> list[Rect | None]:
@@ -147,7 +148,7 @@ def show_groups(board: Board) -> None:
         shown = shelf.some(photos, packing.counts[group])
         cells = np.column_stack(np.divmod(np.arange(len(shown)), packing.columns[group])[::-1])
         out = np.square(cells - cells.max(axis=0) / 2).sum(axis=1)
-        middles = corner + (0, packing.label) + (cells + 0.5) * pitch  # noqa: RUF005
+        middles = corner + (0, packing.label) + (cells + 0.5) * pitch
         places[shown], pixels = lifted(middles, _DEPTH * away + _DOME * (out / (out.max() + 1) - 1))
         halves[shown] = _FILLED * pitch / 2 * pixels
         count, name = f"{len(photos):,}", _called(selection, photos)

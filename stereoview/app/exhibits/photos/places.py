@@ -46,7 +46,7 @@ def _fitted(places: np.ndarray, room: Rect, least: float) -> tuple[Box, Rect]:
 
 def _pixels(places: np.ndarray, box: Box, frame: Rect) -> np.ndarray:
     shares = (places - box[:2]) / np.subtract(box[2:], box[:2])
-    return (frame.x, frame.bottom) + shares * (frame.width, -frame.height)  # noqa: RUF005
+    return (frame.x, frame.bottom) + shares * (frame.width, -frame.height)
 
 
 @lru_cache(4)

@@ -37,7 +37,7 @@ class Selection:
 
     @cached_property
     def _parts(self) -> tuple[list[int], str]:
-        """Events; or within one, its sub-events. Where there are too many, the largest part first."""
+        """Events; or within one, its sub-events. The largest branch is always split next."""
         is_all = len(self.photos) == len(self.shelf)
         labels, noun, most = self.events, "event", MOST_GROUPS
         if self.count(labels) == 1 and (not is_all or len(self.photos) > MOST_PICTURES):

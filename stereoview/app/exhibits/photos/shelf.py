@@ -36,7 +36,7 @@ class Shelf:
         self.times = table.time.to_numpy().astype("datetime64[s]")
         self.places = table[["lon", "lat"]].to_numpy()
         self.is_dated, self.is_placed = ~np.isnat(self.times), ~np.isnan(self.places[:, 0])
-        # Where not all fit, the same ones are preferred under any weights, so they are seen to move.
+        # Where not all fit, any weights prefer the same ones, so those are seen to move.
         self.luck = np.random.default_rng(0).permutation(len(table))
         self.in_time = np.argsort(self.times, kind="stable")
         self.number = lru_cache(256)(album.photo)
@@ -62,7 +62,7 @@ class Shelf:
             return np.full((3, 4, 3), colours.HATCH[:3], np.uint8)
 
     def picture(self, photo: int, side: int) -> np.ndarray:
-        """From the file itself where the thumbnail would be blurred, and the file is still there."""
+        """From the file, if the thumbnail would be blurred and the file is still there."""
         if side > 1.5 * THUMBNAIL:
             with suppress(StereoviewError):
                 return self._scan.picture(photo, side)
@@ -112,8 +112,8 @@ class Shelf:
         if last - first < pd.Timedelta(days=1):
             return f"{first.day} {first:%b %Y}"
         if first.year != last.year:
-            return f"{first.year}–{last.year}"  # noqa: RUF001
-        return f"{first:%b %Y}" if first.month == last.month else f"{first:%b}–{last:%b %Y}"  # noqa: RUF001
+            return f"{first.year}–{last.year}"
+        return f"{first:%b %Y}" if first.month == last.month else f"{first:%b}–{last:%b %Y}"
 
     def where(self, photos: np.ndarray) -> str:
         places = self.places[photos[self.is_placed[photos]]]

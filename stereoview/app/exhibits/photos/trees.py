@@ -89,8 +89,8 @@ def show_matrix(board: Board) -> None:
         Patch(Rect(frame.x - 1.4 * strip, frame.y, strip, side), inks[:, None].copy()),
         Patch(Rect(frame.x, frame.y - 1.4 * strip, side, strip), inks[None].copy()),
     ]
-    starts = np.flatnonzero(np.diff(selection.events[rows], prepend=-1, append=-1))
-    starts = starts * side / len(rows)
+    changes = np.diff(selection.events[rows], prepend=-1, append=-1)
+    starts = np.flatnonzero(changes) * side / len(rows)
     blocks = [
         outline_of(Rect(frame.x + start, frame.y + start, length, length))
         for start, length in zip(starts, np.diff(starts), strict=False)
