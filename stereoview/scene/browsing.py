@@ -35,7 +35,7 @@ class Browsing:
         None, "The number of the face that `eigenfaces` rebuilds."
     )
     components: Annotated[int, Meta(ge=0, le=MOST_EIGENFACES)] = option(
-        20, "How many eigenfaces it is rebuilt from."
+        15, "How many eigenfaces it is rebuilt from."
     )
     eigenfaces: Literal["grey", "tinted", "colour"] = option(
         "grey", "tinted: the grey ones in blue and red. colour: those of the coloured faces."

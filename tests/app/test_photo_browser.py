@@ -108,7 +108,7 @@ def test_weights_regroup_and_the_pictures_glide_there(days):
 
 
 def test_parallax_follows_a_pictures_depth_and_a_click_opens_it(days):
-    hand = Hand(days, mode="sbs", events=5, depth=3, **SMALL)
+    hand = Hand(days, mode="sbs", events=5, size=(1280, 720), depth=4)
     left, right = (middle_of(eye, GREEN) for eye in np.hsplit(hand.browser.snapshot(), 2))
     behind = hand.look().islands.places[4, 1] - hand.talk.bounds().extent[1] / 2
     assert abs(right[0] - left[0]) > 1
@@ -313,9 +313,37 @@ def test_a_gamepad_weighs_and_picks(desk, holidays):
 
     prefix = gamepad.command_prefix(desk.folder)
     with desk.showing(prefix, exhibit="holidays", folder=str(holidays), events=1):
+        until(lambda: desk.ask("viewer._talk.shown is not None"))
+        desk.xdotool(f"mousemove --window {desk.windows()[0]} 380 180")
+        until(lambda: desk.ask("viewer._talk.pointer") == [380, 180])
         push("a", 1, lambda: desk["photo"])
         push("b", 1, lambda: not desk["photo"])
         desk.ask("pad.send('rb', 1)")
         push("left-x", -1, lambda: desk["time_weight"] == 0)
         desk.ask("pad.send('rb', 0)")
         push("y", 1, lambda: desk["view"] == "events")
+
+
+def test_random_use_raises_nothing(holidays, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    random, hand = np.random.default_rng(0), Hand(holidays, **SMALL)
+    names = [*(action.name for action in controls.ACTIONS), "undo", "knob", "adjust", "overlay"]
+    views = set()
+    for _ in range(300):
+        at, sense, way = (
+            tuple(random.random(2) * (640, 360)),
+            random.choice([-1, 1]),
+            random.random(),
+        )
+        views.add(hand.look().settings["view"])
+        hand.talk.move(at, 0)
+        if way < 0.1:
+            hand.do("scene")
+        elif way < 0.5:
+            hand.do(random.choice(names), sense)
+        elif way < 0.6:
+            hand.talk.adjust(at, sense, 0)
+        else:
+            hand.talk.use(at, 0)
+        hand.browser.frame()
+    assert len(views) > 4

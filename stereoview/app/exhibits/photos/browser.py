@@ -80,7 +80,8 @@ class PhotoBrowser(Host[BrowserSettings, Board]):
         """Open the window, and return when it is closed. What was changed there is kept."""
         from stereoview.app.exhibits.photos.window import PhotoLoop
 
-        PhotoLoop(self._talk).run()
+        PhotoLoop(talk := self._talk).run()
+        talk.exhibit.is_naming, talk.typing = False, None
 
     def save(self, path: str | PathLike[str], progress: Progress = None, **options: Any) -> None:
         """Write a picture or a movie, by the name's ending, but never over one of the photos."""

@@ -184,26 +184,26 @@ def slider_drawables(stage: Seen) -> list[Drawable]:
     return drawables
 
 
-def _weighing(index: int, keys: str, pad: str) -> Action:
+def _weighing(index: int, keys: str, pad: str, hint: str = "") -> Action:
     knob = _WEIGHING[index]
     name = WEIGHTS[index].replace("_", "-")
-    return Action(name, f"Weight of {knob.label.lower()}", knob.step, keys, "", pad, 3, whole=True)
+    return Action(name, f"Weight of {knob.label.lower()}", knob.step, keys, "", pad, 3, True, hint)
 
 
 # fmt: off
 ACTIONS = (
     Action("scene", "Previous, next view", cycle("view"), "shift+tab tab", "", "x y", hint="view"),
-    _weighing(0, "shift+t t", "rb+left-stick-x"),
+    _weighing(0, "shift+t t", "rb+left-stick-x", "weigh time"),
     _weighing(1, "shift+g g", "rb+left-stick-y"),
     _weighing(2, "shift+c c", "rb+right-stick-x"),
     _weighing(3, "shift+v v", "rb+right-stick-y"),
     _weighing(4, "shift+e e", "rb+lt rb+rt"),
     Action("clear", "Usual weights and cut", restore(*WEIGHTS, "events", "event_cut"),
            "backspace", "", "lb+left-stick-click"),
-    Action("level", "Fewer, more events or eigenfaces", _level,
+    Action("level", "Fewer, more events", _level,
            "[ ]", "ctrl+wheel", "rb+dpad-down rb+dpad-up", 8, whole=True, hint="events"),
     Action("time", "Step: picture, person, face", step_item,
-           ", .", "shift+wheel", "lb+dpad-up lb+dpad-down", 5, whole=True, hint="step"),
+           ", .", "shift+wheel", "lb+dpad-up lb+dpad-down", 5, whole=True),
     Action("plane", "Into the picture's group", enter,
            "x", "middle-click", "lb+a", hint="into a group"),
     Action("uncut", "Back", back, "z", "", "b", hint="back"),

@@ -46,11 +46,15 @@ def show_eigenfaces(board: Board, found: "Eigenfaces | None") -> None:
     steps = [*(step for step in _STEPS if step < count), count]
     *rebuilt, now = found.reconstruction(crop, [*steps, used])
 
-    board.heading("The mean face and the strongest eigenfaces", room.x, room.y + 14 * unit)
+    first = max(used - 1, 0) // _SHOWN * _SHOWN  # the page turns as more are used
+    shown = range(first, min(first + _SHOWN, count))
+    board.heading(
+        f"The mean face, and eigenfaces {first + 1} to {shown.stop}", room.x, room.y + 14 * unit
+    )
     upper = Rect(room.x, room.y + 38 * unit, room.width, 0.43 * room.height - 38 * unit)
-    pictures = [rebuilt[0], *found.pictures(own.eigenfaces == "tinted")[:_SHOWN]]
-    shares = (f"{n}: {share:.1%}" for n, share in enumerate(found.explained[:_SHOWN], 1))
-    _row(board, upper, pictures, ["Mean", *shares], [*range(len(pictures))], used)
+    pictures = [rebuilt[0], *found.pictures(own.eigenfaces == "tinted")[shown]]
+    shares = (f"{at + 1}: {found.explained[at]:.1%}" for at in shown)
+    _row(board, upper, pictures, ["Mean", *shares], [0, *(at + 1 for at in shown)], used)
 
     top, person = upper.bottom + 22 * unit, int(shelf.album.faces.person[face])
     board.heading(f"A face of {shelf.called(person)}, rebuilt", room.x, top)

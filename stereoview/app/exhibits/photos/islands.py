@@ -44,12 +44,14 @@ class Islands:
         eased = share * share * (3 - 2 * share)
         first = np.where(np.isnan(start.places), self.places, start.places)
         last = np.where(np.isnan(self.places), first, self.places)
+        stays = np.abs(last - first).max(axis=1) < 0.02
+        staying = {each.words for each in start.labels if stays[each.photo]}
         return replace(
             self,
             places=first + eased * (last - first),
             halves=start.halves + eased * (self.halves - start.halves),
             inks=start.inks + eased * (self.inks.astype(float) - start.inks),
-            labels=self.labels * (share > 0.85),
+            labels=[each for each in self.labels if share > 0.85 or each.words in staying],
             leaving=start.cards,
         )
 

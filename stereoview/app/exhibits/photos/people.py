@@ -132,7 +132,8 @@ def keyboard_over(board: Board) -> Board:
     """Letters to pick, so that a gamepad can give a name."""
     keys, unit = Board(board.shelf, board.settings, board.page, board.room), board.page.unit
     room = board.room._replace(height=0.48 * board.room.height)
-    keys.drawables.append(Patch(room, colours.BACKGROUND))
+    cover = room._replace(x=room.x - 12 * unit, width=room.width + 24 * unit)
+    keys.drawables.append(Patch(cover, colours.BACKGROUND))
     width, height = room.width / 11, room.height / 3
     for at, (words, letter) in enumerate(_KEYS.items()):
         x, y = room.x + at % 11 * width, room.y + at // 11 * height
