@@ -1,7 +1,7 @@
 """Faces in pictures: finding, cropping, describing, and telling whose they are."""
 
 from stereoview.analysis.faces.cropping import CROP_SIZE, crops
-from stereoview.analysis.faces.descriptors import FEATURES, VERSION, describe
+from stereoview.analysis.faces.descriptors import FEATURES, describe
 from stereoview.analysis.faces.detection import DETECT_SIZE, detect
 from stereoview.analysis.faces.eigen import Eigenfaces, eigenfaces
 from stereoview.analysis.faces.grouping import DISTANCES, people
@@ -12,7 +12,6 @@ __all__ = [
     "DETECT_SIZE",
     "DISTANCES",
     "FEATURES",
-    "VERSION",
     "Eigenfaces",
     "crops",
     "describe",

@@ -9,8 +9,6 @@ from stereoview.analysis.faces.cropping import CROP_SIZE
 from stereoview.analysis.faces.poses import greys
 from stereoview.errors import DataError
 
-VERSION = 6  # of boxes, crops and features: what was stored under another is stale
-
 _CELLS = 8  # each way
 _DIRECTIONS, _ORIENTATIONS, _WAVELENGTHS = 12, 8, (4, 8)
 _MARGIN = 8  # pixels, against the Fourier transform's wrapping
