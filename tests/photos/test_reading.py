@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pillow_heif
 import pytest
+import tifffile
 from PIL import Image, PngImagePlugin
 from PIL.TiffImagePlugin import IFDRational
 from snapshots import bag, exif_of, packet, region, snap
@@ -197,6 +198,21 @@ def test_heic_waits_for_its_extra(folder, monkeypatch):
 def test_other_kinds_of_pixel(folder, name, image, ends):
     image.save(folder / name)
     assert tuple(np.asarray(decode(folder / name).image)[0, [0, -1], 1]) == ends
+
+
+@pytest.mark.parametrize(
+    ("kind", "count", "layout"),
+    [("u2", 3, "rgb"), ("f4", 3, "rgb"), ("i2", 4, "minisblack"), ("u2", 13, "minisblack")],
+)
+def test_a_satellites_bands_are_stretched_upright_and_dated(folder, kind, count, layout):
+    bands = np.zeros((96, 64, count), kind)
+    bands[..., :3] = 200 + 9.0 * STORED[6]
+    tags = {"datetime": NOON, "extratags": [(274, "H", 1, 6)], "planarconfig": "contig"}
+    tifffile.imwrite(folder / "scene.tif", bands, photometric=layout, **tags)
+    found = scan(folder)
+    np.testing.assert_array_equal(found.picture(0), UPRIGHT)
+    assert found.picture(0, 48).shape == (32, 48, 3)
+    assert (found.table.time[0], found.table.width[0]) == (NOON, 96)
 
 
 def test_the_histogram_holds_each_colours_share():

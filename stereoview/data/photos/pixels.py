@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin
 
 from stereoview.data.formats.picture import MOST_PIXELS
+from stereoview.data.photos.bands import Tiff, in_eight_bits, read_bands
 from stereoview.errors import DataError, StereoviewError
 from stereoview.extras import optional
 
@@ -55,11 +56,15 @@ def decode(path: Path, side: int | None = None) -> Decoded:
         if side and side < max(size):
             image.draft(None, _within(size, side))
         with _ONE_LARGE if image.width * image.height > _LARGE else nullcontext():
-            # The readers of TIFF and HEIC turn a picture themselves, and then drop the code.
             exif = _directories(image)
-            image.load()
-            turn = 1 if image.format in ("TIFF", "HEIF") else _orientation(exif)
-            small = _in_colour(image, _within(image.size, side))
+            if isinstance(image, Tiff) and image.needs_gdal:
+                turn = _orientation(exif)
+                small = read_bands(path, _within(size, side)).convert("RGB")
+            else:
+                image.load()
+                # The readers of TIFF and HEIC turn a picture themselves, and then drop the code.
+                turn = 1 if image.format in ("TIFF", "HEIF") else _orientation(exif)
+                small = _in_colour(image, _within(image.size, side))
         xmp = image.info.get("xmp") or b""
         return Decoded(
             small.transpose(_TURNS[turn]) if turn > 1 else small,
@@ -114,7 +119,7 @@ def _reader(file: BufferedReader) -> Image.Image:
     if start.startswith(b"\x89PNG"):
         return PngImagePlugin.PngImageFile(file)
     if start.startswith((b"II", b"MM")):
-        return TiffImagePlugin.TiffImageFile(file)
+        return Tiff(file)
     if start[4:8] == b"ftyp":
         return optional("pillow_heif", "formats", "Reading HEIC").HeifImageFile(file)
     raise UnusableError("not a JPEG, PNG, TIFF or HEIC picture" if start else "empty")
@@ -150,22 +155,10 @@ def _resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
 
 def _in_colour(image: Image.Image, size: tuple[int, int]) -> Image.Image:
     if image.mode.startswith(("I", "F")):
-        image = _in_eight_bits(image)
+        image = in_eight_bits(np.array(image, np.float32), image.mode.startswith("I;16"))
     if image.has_transparency_data:
         clear = _resized(image.convert("RGBA"), size)
         return Image.alpha_composite(Image.new("RGBA", size, "white"), clear).convert("RGB")
     return _resized(image if image.mode in ("RGB", "L") else image.convert("RGB"), size).convert(
         "RGB"
     )
-
-
-def _in_eight_bits(image: Image.Image) -> Image.Image:
-    """A photo's 16 bits are scaled. Measurements, which fill no set range, are stretched."""
-    levels = np.array(image, np.float32)
-    some = levels.ravel()[:: levels.size // 100_000 + 1]
-    some = some[np.abs(some) < 1e30]  # neither NaN nor a fill value
-    low, high = np.quantile(some, (0.01, 0.99)).tolist() if some.size else (0, 1)
-    if image.mode.startswith("I;16") and (high >= 2**14 or high == low):
-        low, high = 0, 2**16 - 1
-    above = np.clip(np.nan_to_num(levels, nan=low), low, high) - low
-    return Image.fromarray((above * (255 / (high - low or 1))).round().astype(np.uint8))
