@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from snapshots import packet, snap
 
+import stereoview
 from stereoview import StereoviewError
 from stereoview.cli import app
 
@@ -117,3 +118,12 @@ def test_mistakes_are_named(run, line, told):
     Path("empty").mkdir()
     with pytest.raises(StereoviewError, match=told):
         run(line)
+
+
+def test_cameras_set_to_different_zones_share_an_event(folder):
+    snap(folder / "a.jpg", time="2020:05:01 23:00:00", OffsetTimeOriginal="+09:00")
+    snap(folder / "b.jpg", time="2020:05:01 07:05:00", OffsetTimeOriginal="-07:00")
+    snap(folder / "c.jpg", time="2020:05:01 23:10:00")
+    snap(folder / "d.jpg", time="2020:05:09 23:10:00")
+    table = stereoview.photos(folder, faces=False)
+    assert (table.event.tolist(), table.time[1].hour) == ([0, 0, 0, 1], 7)

@@ -15,7 +15,7 @@ from scipy.cluster import vq
 from stereoview.albums import Cutting, Photos, Scanning, Weights
 from stereoview.analysis.photos.events import Grouping
 from stereoview.analysis.photos.faces import finder_for, groups_of
-from stereoview.analysis.photos.likeness import Likeness, Traits
+from stereoview.analysis.photos.likeness import Likeness, Traits, on_one_clock
 from stereoview.analysis.photos.people import Sightings, Who, identify
 from stereoview.data.photos.marks import Mark, change_marks, read_marks
 from stereoview.data.photos.scan import Scan, scan
@@ -91,7 +91,8 @@ class Album:
     @cached_property
     def traits(self) -> Traits:
         table = self.table
-        seconds = (table.time - pd.Timestamp(0)).dt.total_seconds().to_numpy()
+        clocks = (table.time - pd.Timestamp(0)).dt.total_seconds().to_numpy()
+        seconds = on_one_clock(clocks, table.utc_offset.to_numpy())
         # Strangers count as one, or each would make an event.
         is_known = ((self.people.photos > 1) | (self.people.name != "")).tolist()
         people = ([person if is_known[person] else -1 for person in row] for row in table.people)

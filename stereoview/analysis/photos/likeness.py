@@ -65,6 +65,16 @@ class Traits:
         return np.ones(len(self), bool) if tags is None else tags.indices[tags.indptr[:-1]] == 0
 
 
+def on_one_clock(seconds: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Cameras' times less their hours from UTC. One with none takes the nearest in time's."""
+    zoned = np.flatnonzero(~np.isnan(seconds + offsets))
+    if not len(zoned):
+        return seconds
+    zoned = zoned[np.argsort(seconds[zoned], kind="stable")]
+    nearest = zoned[np.searchsorted((seconds[zoned[1:]] + seconds[zoned[:-1]]) / 2, seconds)]
+    return seconds - 3600 * np.where(np.isnan(offsets), offsets[nearest], offsets)
+
+
 def _sets(rows: Iterable[Iterable[Hashable]]) -> sparse.csr_array | None:
     """Having none is a member too, so that the photos with none are like each other."""
     numbers: dict[Hashable, int] = {None: 0}
