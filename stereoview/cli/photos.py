@@ -93,7 +93,7 @@ def _edited(
         edits.append(Edit("name", [person], name))
     for text in splits:
         person, _, files = text.partition("=")
-        edits.append(Edit("split", [person], files=files.split(",") if files else []))
+        edits.append(Edit("split", [person], files=[files] if files else []))
     return applied(album, edits)
 
 

@@ -83,6 +83,16 @@ def test_one_of_two_copies_can_be_split_off(load, folder):
     assert ("", [210]) in cast(album.split(2, [album.photo(folder / "copy.png")]))
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "levels"),
+    [("Rome, 2019/a,b.png", "Rome, 2019/a,b.png,80.png", [30, 80]), ("a.png,b.png",) * 2 + ([30],)],
+)
+def test_a_file_with_a_comma_can_be_split_off(load, folder, name, text, levels):
+    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / "30.png").rename(folder / name)
+    assert ("", levels) in cast(applied(load(), [Edit("split", [0], files=[text])]))
+
+
 def test_edits_at_once_keep_their_numbers_and_are_saved_together(load):
     with pytest.raises(SettingError, match=r"110\.png shows no face of person 0"):
         applied(load(), [Edit("name", [0], "Ada"), Edit("split", [0], files=["110.png"])])

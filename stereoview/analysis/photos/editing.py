@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from stereoview.analysis.photos.album import Album, Person
+from stereoview.data.photos.folder import SUFFIXES
 from stereoview.data.photos.marks import Mark, change_marks
 from stereoview.errors import SettingError
 
@@ -13,7 +14,7 @@ class Edit(NamedTuple):
     kind: Literal["forget", "merge", "name", "split"]
     people: Sequence[Person]
     name: str = ""
-    files: Sequence[str] = ()  # whose faces are split off
+    files: Sequence[str] = ()  # whose faces are split off; each may list several, with commas
 
 
 def applied(album: Album, edits: Sequence[Edit]) -> Album:
@@ -40,8 +41,23 @@ def _applied(album: Album, edit: Edit, people: list[int]) -> Album:
         case "name":
             return album.name(people[0], edit.name)
     own = album.faces.photo[album.faces.person == people[0]]
-    photos = [album.photo(file) for file in edit.files]
-    for file, photo in zip(edit.files, photos, strict=True):
+    files = [file for text in edit.files for file in _files_in(album, text)]
+    photos = [album.photo(file) for file in files]
+    for file, photo in zip(files, photos, strict=True):
         if not (own == photo).any():
             raise SettingError(f"{file} shows no face of person {edit.people[0]}. Leave it out.")
     return album.split(people[0], own.index[own.isin(photos)] if photos else None)
+
+
+def _files_in(album: Album, text: str) -> list[str]:
+    """A comma parts two names only after a picture's suffix, and not within a name that exists."""
+    if any(f"/{file}".endswith(f"/{text}") for file in album.table.file):
+        return [text]
+    files = [""]
+    for piece in text.split(","):
+        files[-1] += piece
+        if piece.lower().endswith(SUFFIXES):
+            files.append("")
+        else:
+            files[-1] += ","
+    return [file.removesuffix(",") for file in files if file]
