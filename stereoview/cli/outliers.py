@@ -1,4 +1,5 @@
 import logging
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,7 +8,7 @@ from cyclopts import Parameter
 
 from stereoview.cli.flags import flags_of, given
 from stereoview.cli.results import AsJson, console, print_json, print_table, progress_bar
-from stereoview.data.sources import find_sources, format_of
+from stereoview.data.sources import find_files, find_sources, format_of
 from stereoview.errors import DataError, SettingError
 from stereoview.files import check_output
 from stereoview.options import updated
@@ -61,7 +62,7 @@ def outliers(
         Show samples in a window too, if there is a display and neither `-o` nor `--json`.
     """
     options, reading = given(outlying, Outlying), given(selection, Selection)
-    inputs = find_sources(files)[1]
+    inputs = _inputs(files)
     if output:
         check_output(output, (".csv",), inputs)
     kind = _kind_of(inputs, reading, bool(target or "columns" in options))
@@ -88,14 +89,31 @@ def outliers(
             _show(files, reading, options)
 
 
+def _inputs(files: list[Path]) -> list[Path]:
+    """A folder gives its tables if it has any, and else its pictures of every format."""
+    from stereoview.data.photos.folder import pictures_in
+
+    with suppress(DataError):  # which is raised below if there are no pictures either
+        if (found := find_sources(files))[0] == "table":
+            return found[1]
+    pictures = find_files(files, pictures_in)
+    return pictures if all(map(_is_picture, pictures)) else find_sources(files)[1]
+
+
+def _is_picture(path: Path) -> bool:
+    from stereoview.data.photos.folder import SUFFIXES
+
+    return path.suffix.lower() in SUFFIXES
+
+
 def _kind_of(inputs: list[Path], reading: dict[str, Any], by_columns: bool) -> str:
     """Samples have places and dates, and places no dates. Any other table holds attributes."""
-    if (held := format_of(inputs[0])) != "table":
-        if held == "picture" and not by_columns:
-            return "pictures"
+    if _is_picture(inputs[0]) and not by_columns:
+        return "pictures"
+    if _is_picture(inputs[0]) or format_of(inputs[0]) != "table":
         raise DataError(
             f"{inputs[0]} is not a table. Outliers are found among the rows of tables, or, without "
-            "--columns and --target, among PNG and JPEG pictures."
+            "--columns and --target, among JPEG, PNG, TIFF and HEIC pictures."
         )
     if by_columns:
         return "attributes"

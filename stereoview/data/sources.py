@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -32,8 +32,11 @@ _NOTES = re.compile(r"(?i)(read_?me|licen[cs]e|notes?|metadata|checksums?|md5sum
 _KINDS_READ = "NetCDF, Zarr, GeoTIFF, ESRI ASCII, PNG, JPEG or .npy grids, or CSV or xlsx tables"
 
 
-def find_files(paths: Paths) -> list[Path]:
-    """Expand folders and patterns, which a Windows shell leaves as typed."""
+def find_files(paths: Paths, in_folder: Callable[[Path], list[Path]] | None = None) -> list[Path]:
+    """Expand folders and patterns, which a Windows shell leaves as typed.
+
+    `in_folder` lists a folder, which gives its data files if that finds none.
+    """
     files: list[Path] = []
     for given in [paths] if isinstance(paths, str | PathLike) else paths:
         if not isinstance(given, str | PathLike):
@@ -46,7 +49,9 @@ def find_files(paths: Paths) -> list[Path]:
             raise DataError(f"There is no file {path}. Check its name and folder.")
         for entry in found:
             is_folder = entry.is_dir() and not _is_zarr(entry)
-            files += _in_folder(entry) if is_folder else [entry]
+            files += (
+                ((in_folder and in_folder(entry)) or _in_folder(entry)) if is_folder else [entry]
+            )
             if is_folder and not files:
                 raise DataError(f"The folder {entry} holds no {_KINDS_READ}.")
     if not files:

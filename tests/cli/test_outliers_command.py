@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pillow_heif
 import pytest
 from PIL import Image
 from surveys import survey
@@ -86,12 +87,17 @@ def test_a_rough_set_of_the_papers_table(run):
     assert found.Object[found.region == "boundary"].tolist() == ["O1", "O5"]
 
 
-def test_a_folder_of_pictures(run, tmp_path):
+@pytest.mark.parametrize("kinds", ["png png png png", "jpg tif heic png", "heic heic heic heic"])
+def test_a_folder_of_pictures(run, tmp_path, kinds):
+    pillow_heif.register_heif_opener()
+    kinds = kinds.split()
     (tmp_path / "a").mkdir()
     for name, colour in enumerate([(0, 0, 200), (0, 5, 210), (200, 0, 0), (5, 0, 190)]):
-        Image.new("RGB", (30, 20), colour).save(f"a/{name}.png")
+        Image.new("RGB", (30, 20), colour).save(f"a/{name}.{kinds[name]}")
     found = run("a --n 1 --json")
-    assert (list(found), found.file[0][-5:]) == (["file", "strangeness", "certain"], "2.png")
+    assert list(found) == ["file", "strangeness", "certain"]
+    assert found.file[0].endswith(f"2.{kinds[2]}")
+    assert len(stereoview.analysis.outliers.picture_features("a")) == 4
 
 
 @pytest.mark.parametrize(

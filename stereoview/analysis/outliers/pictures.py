@@ -9,10 +9,11 @@ from PIL import Image
 
 from stereoview.analysis.outliers.neighbours import MOST_WIDE_ROWS
 from stereoview.data.formats.picture import lightness
+from stereoview.data.photos.folder import pictures_in
 from stereoview.data.photos.pixels import THUMBNAIL, decode, histogram
 from stereoview.data.sources import Paths, find_files
 from stereoview.data.tabular.names import listed
-from stereoview.errors import DataError
+from stereoview.errors import DataError, StereoviewError
 from stereoview.workers import Progress, spread
 
 log = logging.getLogger(__name__)
@@ -25,7 +26,7 @@ def picture_features(paths: Paths, progress: Progress = None) -> pd.DataFrame:
 
     A picture that cannot be read is left out, with a warning.
     """
-    files = find_files(paths)
+    files = find_files(paths, pictures_in)
     if len(files) > MOST_WIDE_ROWS:
         raise DataError(
             f"{len(files):,} pictures is past the limit of {MOST_WIDE_ROWS:,}. Name fewer."
@@ -34,7 +35,9 @@ def picture_features(paths: Paths, progress: Progress = None) -> pd.DataFrame:
     read = {name: vector for name, vector in vectors.items() if vector is not None}
     unread = listed((name for name in vectors if name not in read), 5)
     if not read:
-        raise DataError(f"No picture can be read from {unread}. Give PNG or JPEG files.")
+        raise DataError(
+            f"No picture can be read from {unread}. Give JPEG, PNG, TIFF or HEIC files."
+        )
     if unread:
         log.warning("Left out, as damaged, too large or no picture: %s.", unread)
     return pd.DataFrame(np.array(list(read.values())), pd.Index(list(read), name="file"))
@@ -43,7 +46,7 @@ def picture_features(paths: Paths, progress: Progress = None) -> pd.DataFrame:
 def _vector(path: Path) -> np.ndarray | None:
     try:
         image = decode(path, THUMBNAIL).image
-    except DataError:
+    except StereoviewError:  # also where an extra is missing
         return None
     pixels = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BOX)) / 255
     return np.concatenate([_rooted(histogram(image)), _layout(pixels), _edges(lightness(pixels))])

@@ -51,6 +51,10 @@ def entries_in(folder: Path) -> tuple[list[Entry], dict[str, str]]:
     return sorted(found, key=lambda entry: (counting_order(entry.name), entry.name)), skipped
 
 
+def pictures_in(folder: Path) -> list[Path]:
+    return [folder / entry.name for entry in entries_in(folder)[0]]
+
+
 def _stamp(file: os.DirEntry[str]) -> str:
     # Programs that write tags often keep the size and put the time of modification back.
     status = file.stat()
