@@ -3,17 +3,21 @@
 import os
 import sys
 import tempfile
+from collections import defaultdict
+from inspect import cleandoc
 from itertools import groupby
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 import numpy as np
 import pandas as pd
+from cyclopts import App
 
 from stereoview import Explorer, PhotoBrowser, Viewer, load, regions, view_regions
 from stereoview.app.exhibits.explorer.exhibit import SeriesExhibit
 from stereoview.app.exhibits.photos.exhibit import PhotoExhibit
 from stereoview.app.exhibits.talk import actions_of
+from stereoview.cli import COMMANDS, app
 from stereoview.cli.flags import TITLES
 from stereoview.data.samples import COLUMNS
 from stereoview.data.synthetic import LEVEL, demo_observations, demo_samples
@@ -26,6 +30,13 @@ from stereoview.scene.settings import Movie, Settings
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARK = "<!-- Below here, `make docs` writes this page. -->\n"
+Row = tuple[str, str]
+OWN_PAGES = {"Explorer": "explorer.md#settings", "Browser": "browser.md#settings"}
+SETTINGS = {
+    name.replace("_", "-")
+    for group in (Reading, Settings, Movie, Exploring, Browsing)
+    for name in options_of(group)
+}
 PICTURES = {
     "map": {"time": 38},
     "compare": {"scene": "cube", "mode": "sbs", "size": (1280, 800), "cut": "time=..80%"},
@@ -51,6 +62,39 @@ def settings(groups: tuple[type, ...] = (Reading, Settings, Movie), unnamed: str
             rows.append((f"`{option.name}`", default, option.help + values))
         sections.append(f"\n## {TITLES[group]}\n\n{table(*rows)}")
     return "".join(sections)
+
+
+def command_section(command: App, name: str, told: dict[tuple[Row, ...], str]) -> str:
+    """`told` links to the groups of flags that are listed already, so that each stands once."""
+    text = f"\n### {name}\n\n{cleandoc(command.help).partition('Parameters')[0].strip()}\n"
+    if command.default_command is None:
+        parts = (part for part in command if not part.startswith("-"))
+        return text + "".join(command_section(command[p], f"{name} {p}", told) for p in parts)
+    groups, rows, links = defaultdict(list), [("flag", "meaning")], {}
+    for argument in command.assemble_argument_collection(parse_docstring=True):
+        flag = argument.parameter
+        if flag.help and not argument.children:
+            title, names = flag.group[0].name, ", ".join(f"`{name}`" for name in flag.name)
+            if title in TITLES.values() and argument.name[2:] in SETTINGS:
+                page = OWN_PAGES.get(title, f"settings.md#{title.lower().replace(' ', '-')}")
+                links[title] = f"[{title}]({page})"
+            else:
+                groups[title].append((names, " ".join(flag.help.split())))
+    for title, members in groups.items():
+        if len(members) > 2 and (*members,) in told:
+            links[title] = told[*members]
+        else:
+            told[*members] = f"[{title} (under {name})](#{name.replace(' ', '-')})"
+            rows += members
+    return f"{text}\n{table(*rows)}" + f"\nAlso: {', '.join(links.values())}.\n" * bool(links)
+
+
+def commands() -> str:
+    text, told = "", {}
+    for title, members in COMMANDS.items():
+        names = [getattr(member, "__name__", "fetch") for member in members]
+        text += f"\n## {title}\n" + "".join(command_section(app[n], n, told) for n in names)
+    return text
 
 
 def controls(actions: tuple[Action, ...] = ACTIONS) -> str:
@@ -110,6 +154,7 @@ def browser_pictures() -> None:
 
 def pages() -> dict[Path, str]:
     generated = {DOCS / "settings.md": settings(), DOCS / "controls.md": controls()}
+    generated[DOCS / "commands.md"] = commands()
     generated[DOCS / "explorer.md"] = explorer_reference()
     generated[DOCS / "browser.md"] = browser_reference()
     return {

@@ -1,26 +1,21 @@
 """The options of `regions` and its classifiers, which Python, the command and the viewer share."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from stereoview.options import option
+from stereoview.options import listed, option
 
 # Under the 5% that is promised: the rest covers what shuffles cannot copy, such as memory in time.
 CORRECTED, UNCORRECTED = 0.02, 0.05
-
-
-def _listed(value: Any) -> tuple[str, ...]:
-    items = value if isinstance(value, list | tuple) else [value]
-    return tuple(filter(None, (part.strip() for item in items for part in str(item).split(","))))
 
 
 @dataclass(frozen=True)
 class Grouping:
     label_column: str | None = option(None, "The column of labels, where there are several.", str)
     groups: tuple[str, ...] | None = option(
-        None, "The two labels to compare, as in patient,control.", _listed
+        None, "The two labels to compare, as in patient,control.", listed
     )
     split: str | None = option(
         None,
@@ -31,7 +26,7 @@ class Grouping:
     during: tuple[str, ...] | None = option(
         None,
         "A field's frames to compare with its others: 2005,2018 or 2018-06..2018-10 or jun..sep.",
-        _listed,
+        listed,
     )
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import difflib
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, reduce
 from typing import Any, Literal, TypeVar, get_origin, get_type_hints
 
@@ -105,6 +105,13 @@ def updated(group: Group, changes: Mapping[str, Any]) -> Group:
 def _replaced(group: Any, path: tuple[str, ...], value: Any) -> Any:
     inner = _replaced(getattr(group, path[0]), path[1:], value) if path[1:] else value
     return dataclasses.replace(group, **{path[0]: inner})
+
+
+def listed(value: Any) -> tuple[str, ...]:
+    """The distinct items of one text or several, each of which may join some with commas."""
+    texts = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    items = (item.strip() for text in texts for item in str(text).split(","))
+    return tuple(dict.fromkeys(filter(None, items)))
 
 
 def numbers(example: str) -> Callable[[Any], Any]:

@@ -5,15 +5,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from stereoview.options import option
+from stereoview.options import listed, option
 
 MOST_NEIGHBOURS = 200
 
 
 def column_names(value: Any) -> tuple[str, ...]:
-    parts = [value] if isinstance(value, str) else value
-    names = tuple(dict.fromkeys(name.strip() for part in parts for name in str(part).split(",")))
-    if not names or not all(names):
+    if not (names := listed(value)):
         raise ValueError("expected the names of columns, as in depth,salinity")
     return names
 
@@ -21,10 +19,10 @@ def column_names(value: Any) -> tuple[str, ...]:
 @dataclass(frozen=True)
 class Outlying:
     n: Annotated[int, Meta(ge=1)] = option(20, "How many outliers to find.")
-    alpha: Annotated[float, Meta(ge=0, le=1)] = option(
+    space_share: Annotated[float, Meta(ge=0, le=1)] = option(
         0.5, "The balance of space and time: 1 judges by place alone, and 0 by time alone."
     )
-    k: Annotated[int, Meta(ge=1, le=MOST_NEIGHBOURS)] | None = option(
+    neighbours: Annotated[int, Meta(ge=1, le=MOST_NEIGHBOURS)] | None = option(
         None,
         "The neighbours that each row is measured against: 5, or 10 with the paper's weights. "
         "Raise it to find strange groups.",

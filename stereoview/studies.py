@@ -15,7 +15,7 @@ class Threshold:
         None, "The event is a value at or above this. By default, from the data."
     )
     probability: Annotated[float, Meta(ge=0.001, le=1)] = option(
-        0.5, "Where a probability field is cut."
+        0.5, "The threshold on a probability field."
     )
 
 

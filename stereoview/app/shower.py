@@ -47,6 +47,10 @@ class Shower(ABC, Generic[Shown]):
         """Raises once it is closed."""
 
     @abstractmethod
+    def show(self) -> None:
+        """Open the window, and return when it is closed."""
+
+    @abstractmethod
     def _frame(self, settings: Shown, moment: Moment) -> Frame: ...
 
     @abstractmethod

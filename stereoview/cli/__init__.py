@@ -1,10 +1,15 @@
 """The command line: one thin module per command. Heavy imports wait until a command runs."""
 
 import os
+import re
 import sys
-from collections.abc import Callable
+from inspect import isfunction
+from typing import Any
 
-from cyclopts import App, Parameter
+from cyclopts import App, Group, Parameter
+from cyclopts.help import ColumnSpec, DefaultFormatter, HelpEntry
+from rich.containers import Renderables
+from rich.text import Text
 
 from stereoview.cli.calibrate import calibrate
 from stereoview.cli.cluster import cluster
@@ -27,34 +32,37 @@ from stereoview.cli.track import track
 from stereoview.cli.view import view
 from stereoview.errors import StereoviewError
 
+COMMANDS: dict[str, tuple[Any, ...]] = {
+    "See": (demo, view, render, info),
+    "Simulate and score": (simulate, forecast, fit, score),
+    "Follow and predict": (track, periods, predict),
+    "Mine": (regions, outliers, similar, cluster, photos),
+    "Set up": (calibrate, doctor, fetch),
+}
+
+
+def example_of(command: App) -> str:
+    """The first command line in its help."""
+    return re.findall(r"`(stereoview [^`]+)`", command.help)[0]
+
+
+def _summary(entry: HelpEntry) -> Renderables:
+    return Renderables([entry.description, Text(example_of(app[entry.names[0]]), "dim")])
+
+
 app = App(
     name="stereoview",
     help="See a simulation against reality. Start with `stereoview demo`.",
     default_parameter=Parameter(negative_iterable=(), negative_none=(), show_default=False),
+    group_commands="Help",
 )
-_COMMANDS: tuple[Callable[..., object], ...] = (
-    demo,
-    view,
-    render,
-    info,
-    simulate,
-    forecast,
-    fit,
-    score,
-    track,
-    periods,
-    predict,
-    regions,
-    outliers,
-    similar,
-    cluster,
-    photos,
-    calibrate,
-    doctor,
-)
-for order, command in enumerate(_COMMANDS):
-    app.command(command, sort_key=order)
-app.command(fetch)
+_NAME = ColumnSpec(lambda entry: entry.names[0], style="cyan", width=9)
+_LISTING = DefaultFormatter(column_specs=(_NAME, ColumnSpec(_summary, overflow="fold")))
+for place, (title, commands) in enumerate(COMMANDS.items()):
+    group = Group(title, sort_key=place, help_formatter=_LISTING)
+    for order, command in enumerate(commands):
+        listed = app[app.command(command).__name__] if isfunction(command) else app.command(command)
+        listed.group, listed.sort_key = group, order
 
 
 def main() -> None:

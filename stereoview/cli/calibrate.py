@@ -4,6 +4,7 @@ from typing import Annotated
 from cyclopts import Parameter
 from msgspec.structs import replace
 
+from stereoview.cli.flags import Switch
 from stereoview.errors import SettingError
 from stereoview.scene.room import Room, load_room, room_path
 from stereoview.scene.settings import Settings
@@ -12,7 +13,7 @@ from stereoview.scene.settings import Settings
 def calibrate(
     room: str = "wall",
     *,
-    check: Annotated[bool, Parameter(negative=())] = False,
+    check: Switch = False,
     mode: str | None = None,
     monitors: Annotated[str | None, Parameter(metavar="LEFT,RIGHT")] = None,
     span: bool | None = None,

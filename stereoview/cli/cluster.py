@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from stereoview.cli.exploring import ExplorerFlags, ScreenFlags, Show, Visit
-from stereoview.cli.flags import MovieFlags, ReadingFlags, flags_of, given
+from stereoview.cli.exploring import Exploration, ExplorerFlags
+from stereoview.cli.flags import MovieFlags, Output, ReadingFlags, ScreenFlags, flags_of, given
 from stereoview.cli.opening import data_of
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.cli.series import (
@@ -18,6 +18,7 @@ from stereoview.cli.series import (
     read_series,
     with_classes,
 )
+from stereoview.cli.showing import Show
 from stereoview.comparing import Likeness, Merging, Series, checked_count
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
@@ -32,9 +33,7 @@ if TYPE_CHECKING:
     from stereoview.analysis.series.comparison import Comparison
     from stereoview.app.viewer import Viewer
 
-    MergingFlags = Any
-else:
-    MergingFlags = flags_of(Merging)
+MergingFlags: Any = flags_of(Merging)
 
 _MAPS = ".nc", ".png"
 _MOST_MEMBERS_SHOWN = 4
@@ -46,9 +45,9 @@ def cluster(
     files: SeriesFiles,
     /,
     *,
-    n: Annotated[int | None, Parameter(name=("--n", "-n", "--clusters"))] = None,
+    n: Annotated[int | None, Parameter(name=("--clusters", "--n", "-n"))] = None,
     classes: Classes = None,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     as_json: AsJson = False,
     show: Show = True,
     merging: MergingFlags = None,
@@ -75,13 +74,16 @@ def cluster(
     options, merge, mvq = given(likeness, Likeness), given(merging, Merging), mvq or MvqFiles()
     n, settings = checked_count("n", n), given(screen, Settings)
     printing = bool(as_json or classes or mvq != MvqFiles())
-    visit, layout = Visit(files, output, show, printing, explorer, movie), given(series, Series)
+    visit, layout = (
+        Exploration(files, output, show, printing, explorer, movie),
+        given(series, Series),
+    )
     from stereoview.data.series.files import is_field
     from stereoview.data.series.writing import check_folder
 
     is_mapped = visit.in_window or (output and output.suffix.lower() in _MAPS)
     on_map = is_mapped and not visit.insists and is_field(files, layout, given(reading, Reading))
-    if (visit.in_window or visit.picture) and not on_map:
+    if visit.is_shown and not on_map:
         visit.explore(series, reading, {}, clusters=n, **options, **merge, **settings)
         if not printing:
             return print(output) if output else None
@@ -138,7 +140,7 @@ def _map_viewer(
 ) -> "Viewer":
     from stereoview.cli.viewing import open_viewer
 
-    tool = {"tool": "clusters", "clusters": n, "likeness": options.pop("method", "auto")}
+    tool = {"tool": "clusters", "clusters": n, "method": options.pop("method", "auto")}
     options.pop("series_in", None)
     data = data_of(files, None, None, reading)
     return open_viewer(data, None, settings | tool | {"clustering": options})

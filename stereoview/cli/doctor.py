@@ -1,25 +1,18 @@
-import json
-from dataclasses import asdict
-from typing import Annotated
-
-from cyclopts import Parameter
+from stereoview.cli.results import AsJson, print_json
 
 
-def doctor(*, as_json: Annotated[bool, Parameter(name="--json", negative=())] = False) -> int:
-    """Check the OpenGL driver, monitors, gamepads, headset and extras. Exits 0 if it can render.
+def doctor(*, as_json: AsJson = False) -> int:
+    """Check the OpenGL driver, monitors, gamepads, headset and extras.
 
-    Parameters
-    ----------
-    as_json
-        Print JSON.
+    It exits with 0 if it can render at all.
+
+    Example: `stereoview doctor`
     """
     from stereoview.app.checkup import checkup
 
     can_render, findings = checkup()
     if as_json:
-        print(
-            json.dumps({"can_render": can_render, "findings": [*map(asdict, findings)]}, indent=2)
-        )
+        print_json({"can_render": can_render, "findings": findings})
     else:
         for finding in findings:
             print(

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
@@ -7,16 +7,19 @@ from stereoview.cli.flags import flags_of, given
 from stereoview.cli.results import AsJson, console, print_json, progress_bar
 from stereoview.fetching import Erddap, Habsos, Ndbc
 
-if TYPE_CHECKING:
-    ErddapFlags = Any
-    HabsosFlags = Any
-    NdbcFlags = Any
-else:
-    ErddapFlags, HabsosFlags, NdbcFlags = flags_of(Erddap), flags_of(Habsos), flags_of(Ndbc)
+ErddapFlags: Any = flags_of(Erddap)
+HabsosFlags: Any = flags_of(Habsos)
+NdbcFlags: Any = flags_of(Ndbc)
 
 CsvOutput = Annotated[Path, Parameter(alias="-o", help="The CSV file to write.")]
 
-fetch = App(name="fetch", help="Download public data for a box and dates.", sort_key=100)
+fetch = App(
+    name="fetch",
+    help="""Download public data for a box and dates.
+
+Example: `stereoview fetch counts --start 2018 --end 2018 -o counts.csv`
+""",
+)
 
 
 @fetch.command

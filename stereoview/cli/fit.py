@@ -1,12 +1,9 @@
 import sys
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from cyclopts import Parameter
-
-from stereoview.cli.flags import AutomatonFlags, Files, ReadingFlags
+from stereoview.cli.flags import AutomatonFlags, Date, Files, Level, Output, ReadingFlags, Switch
 from stereoview.cli.results import AsJson, console, print_json, print_table, progress_bar
-from stereoview.cli.surroundings import Level, SurroundingsFlags, open_run
+from stereoview.cli.surroundings import SurroundingsFlags, open_run
 from stereoview.errors import SettingError
 from stereoview.files import unused_name
 
@@ -17,11 +14,11 @@ def fit(
     files: Files,
     /,
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     level: Level = None,
-    until: Annotated[str | None, Parameter(allow_leading_hyphen=True, metavar="DATE")] = None,
-    overlap: Annotated[bool, Parameter(negative=())] = False,
-    json: AsJson = False,
+    test_from: Date = None,
+    overlap: Switch = False,
+    as_json: AsJson = False,
     reading: ReadingFlags = None,
     automaton: AutomatonFlags = None,
     surroundings: SurroundingsFlags | None = None,
@@ -37,8 +34,8 @@ def fit(
     output
         The TOML file to write, which `--parameters` takes. By default, fitted.toml or the next
         free name.
-    until
-        The last date or frame to fit on. By default, two thirds of the frames.
+    test_from
+        The first date or frame to test on. By default, the latest third of the frames.
     overlap
         Also count the leads at which gridded samples still hold the start's own samples.
     """
@@ -50,9 +47,14 @@ def fit(
 
     with progress_bar("Fitting") as progress:
         result = fitting.fit(
-            truth, until=until, output=output, overlap=overlap, progress=progress, **keywords
+            truth,
+            test_from=test_from,
+            output=output,
+            overlap=overlap,
+            progress=progress,
+            **keywords,
         )
-    if json:
+    if as_json:
         print_json(result | {"output": str(output)})
     else:
         _print_fit(result)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, make_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from cyclopts import Group, Parameter
 
@@ -31,6 +31,7 @@ TITLES = {
     "movie": "Movies",
 }
 _GROUPS = {name: Group(title, sort_key=order) for order, (name, title) in enumerate(TITLES.items())}
+_ALIASES = {"n": ("-n", "--strangest"), "neighbours": "-k"}
 
 
 def _flag(option: Option, owner: type) -> tuple[str, Any, Any]:
@@ -43,7 +44,7 @@ def _flag(option: Option, owner: type) -> tuple[str, Any, Any]:
     parameter = Parameter(
         help=option.help + f" One of {', '.join(choices)}." * (len(choices) >= 5) + default,
         group=_GROUPS.get(group, group.capitalize()),
-        alias=f"-{option.name}" if len(option.name) == 1 else None,
+        alias=_ALIASES.get(option.name),
         allow_leading_hyphen=True,
         metavar="|".join(choices) if 0 < len(choices) < 5 else "VALUE",
     )
@@ -65,16 +66,20 @@ def flags_of(group: type, *without: str) -> Any:
     return Annotated[made | None, Parameter(name="*")]
 
 
-if TYPE_CHECKING:
-    ReadingFlags = Any
-    PictureFlags = Any
-    WindowFlags = Any
-    AutomatonFlags = Any
-    MovieFlags = Any
-else:
-    MovieFlags = flags_of(Movie)
-    ReadingFlags, AutomatonFlags = flags_of(Reading), flags_of(Automaton)
-    PictureFlags, WindowFlags = flags_of(Settings, "window", "hand"), flags_of(Settings, "hand")
+MovieFlags: Any = flags_of(Movie)
+ReadingFlags: Any = flags_of(Reading)
+AutomatonFlags: Any = flags_of(Automaton)
+PictureFlags: Any = flags_of(Settings, "window", "hand")
+WindowFlags: Any = flags_of(Settings, "hand")
+# For a command that sets the scene itself.
+ScreenFlags: Any = flags_of(Settings, "subject", "camera", "automaton", "tools", "hand")
+
+Output = Annotated[Path | None, Parameter(alias="-o")]
+Switch = Annotated[bool, Parameter(negative=())]
+Value = Annotated[str | None, Parameter(allow_leading_hyphen=True, metavar="VALUE")]
+Date = Annotated[str | None, Parameter(allow_leading_hyphen=True, metavar="DATE")]
+Level = Annotated[Value, Parameter(help=options_of(Settings)["level"].help)]
+Paths = Annotated[list[Path] | None, Parameter(consume_multiple=1)]
 
 _FILES = "Grids or tables of samples: files, a folder or a pattern."
 Files = Annotated[list[Path], Parameter(help=_FILES)]
@@ -95,7 +100,7 @@ Picks = Annotated[
 @Parameter(name="*", group=Group("Another model", sort_key=1.5))
 @dataclass
 class ModelFlags:
-    sim: Annotated[list[Path] | None, Parameter(consume_multiple=1)] = None
+    sim: Paths = None
     """Another model's files, on any grid, in place of the automaton; or `none`."""
     sim_var: str | None = None
     """The model's variable."""

@@ -1,7 +1,7 @@
-from stereoview.cli.flags import AutomatonFlags, Files, ReadingFlags
+from stereoview.cli.flags import AutomatonFlags, Files, Level, ReadingFlags
 from stereoview.cli.results import AsJson, progress_bar
 from stereoview.cli.simulate import NetcdfOutput, save_run
-from stereoview.cli.surroundings import Level, SurroundingsFlags, open_run
+from stereoview.cli.surroundings import SurroundingsFlags, open_run
 
 
 def forecast(
@@ -11,7 +11,7 @@ def forecast(
     output: NetcdfOutput,
     level: Level = None,
     steps: int | None = None,
-    json: AsJson = False,
+    as_json: AsJson = False,
     reading: ReadingFlags = None,
     automaton: AutomatonFlags = None,
     surroundings: SurroundingsFlags | None = None,
@@ -30,4 +30,4 @@ def forecast(
 
     with progress_bar("Forecasting") as progress:
         field = model.forecast(past, steps=steps, progress=progress, **keywords)
-    save_run(field, output, json)
+    save_run(field, output, as_json)

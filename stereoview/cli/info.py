@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from stereoview.cli.flags import Files, ModelFlags, ReadingFlags
+from stereoview.cli.flags import Files, ModelFlags, ReadingFlags, Switch
 from stereoview.cli.opening import data_of, read_field, read_sim
 from stereoview.cli.results import AsJson, print_json, progress_bar
 
@@ -23,7 +23,7 @@ def info(
     /,
     *,
     at: Annotated[str | None, Parameter(allow_leading_hyphen=True, metavar="LON,LAT,TIME")] = None,
-    scan: Annotated[bool, Parameter(negative=())] = False,
+    scan: Switch = False,
     as_json: AsJson = False,
     reading: ReadingFlags = None,
     model: ModelFlags | None = None,

@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from stereoview.cli.exploring import Show, can_show
-from stereoview.cli.flags import flags_of, given
+from stereoview.cli.flags import MovieFlags, Output, ScreenFlags, flags_of, given
 from stereoview.cli.results import AsJson, console, print_json, print_table, progress_bar
-from stereoview.cli.viewing import open_viewer, save_with_progress
+from stereoview.cli.showing import Show, Visit
+from stereoview.cli.viewing import open_viewer
 from stereoview.data.sources import find_files, find_sources, format_of
 from stereoview.errors import DataError, SettingError
 from stereoview.files import check_output
 from stereoview.options import updated
 from stereoview.outlying import Outlying
 from stereoview.reading import Selection
+from stereoview.scene.settings import Settings
 from stereoview.scene.tooling import OUTLYING
 
 if TYPE_CHECKING:
@@ -23,10 +24,8 @@ if TYPE_CHECKING:
 
     from stereoview.app.viewer import Viewer
 
-    SelectionFlags = Any
-    OutlyingFlags = Any
-else:
-    SelectionFlags, OutlyingFlags = flags_of(Selection, "grids"), flags_of(Outlying)
+SelectionFlags: Any = flags_of(Selection, "grids")
+OutlyingFlags: Any = flags_of(Outlying)
 
 log = logging.getLogger(__name__)
 
@@ -45,15 +44,17 @@ def outliers(
     /,
     *,
     target: list[str] | None = None,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     as_json: AsJson = False,
     show: Show = True,
     outlying: OutlyingFlags = None,
     selection: SelectionFlags = None,
+    screen: ScreenFlags = None,
+    movie: MovieFlags = None,
 ) -> None:
     """Find the samples, rows or pictures that are least like the others.
 
-    Example: `stereoview outliers counts.csv --n 50 --alpha 0.8 -o strange.csv`
+    Example: `stereoview outliers counts.csv -n 50 --space-share 0.8 -o strange.csv`
 
     Parameters
     ----------
@@ -63,18 +64,17 @@ def outliers(
     output
         A .csv file for the rows; or a picture or a movie of samples in the cube.
     """
-    from stereoview.app.export import SUFFIXES
-
     options, reading = given(outlying, Outlying), given(selection, Selection)
     inputs = _inputs(files)
-    if output:
-        check_output(output, (".csv", *SUFFIXES), inputs)
     kind = _kind_of(inputs, reading, bool(target or "columns" in options))
     if unused := [name for name in reading if name not in _READ_WITH.get(kind, reading)]:
         raise SettingError(f"--{unused[0].replace('_', '-')} does not apply to {kind}. Drop it.")
     has_scene = kind == "samples" and not {"by", "position"} & {*options, *reading}
-    is_picture = bool(output and output.suffix.lower() in SUFFIXES)
-    if is_picture and not has_scene:
+    looks = given(screen, Settings)
+    visit = Visit("the cube", [output], show and has_scene and not as_json, looks, movie)
+    if output:
+        check_output(output, (".csv", *visit.suffixes), inputs)
+    if visit.pictures and not has_scene:
         raise SettingError(
             "Only samples with places and dates are drawn, and not with --by or --position. Give "
             f"a .csv file, not {output}."
@@ -85,9 +85,8 @@ def outliers(
         found = _found(kind, inputs, reading, options)
     if kind in ("pictures", "attributes"):
         found = found.reset_index(drop=found.index.name in found)
-    if output and is_picture:
-        with _viewer(files, reading, options) as viewer:
-            save_with_progress(viewer, output)
+    if visit.pictures:
+        visit.present(_viewer(files, reading, options, looks))
     elif output:
         from stereoview.data.writing import write_csv
 
@@ -99,9 +98,8 @@ def outliers(
     else:
         degrees = {"lon", "lat"} if kind in ("samples", "places") else ()
         print_table(found.assign(**{name: found[name].map("{:.4f}".format) for name in degrees}))
-        if show and has_scene and can_show():
-            with _viewer(files, reading, options) as viewer:
-                viewer.show()
+        if visit.in_window:
+            visit.present(_viewer(files, reading, options, looks))
 
 
 def _inputs(files: list[Path]) -> list[Path]:
@@ -208,9 +206,12 @@ def _approximated(
     return rows.rename(columns={name: f"{name} (given)" for name in found}).join(found)
 
 
-def _viewer(files: list[Path], reading: dict[str, Any], options: dict[str, Any]) -> "Viewer":
+def _viewer(
+    files: list[Path], reading: dict[str, Any], options: dict[str, Any], looks: dict[str, Any]
+) -> "Viewer":
     from stereoview.scene.tour import Data
 
-    settings = {own: options[name] for name, own in OUTLYING.items() if name in options}
+    settings = {name: options[name] for name in OUTLYING if name in options} | looks
+    settings |= {"strangest": options.get("n", Outlying.n)}
     data = Data(files=tuple(map(str, files)), reading=reading)
     return open_viewer(data, None, settings | {"tool": "outliers", "scene": "cube"})

@@ -1,25 +1,23 @@
 import logging
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from stereoview.cli.flags import Files, flags_of, given
+from stereoview.cli.flags import Files, Output, ScreenFlags, flags_of, given
 from stereoview.cli.opening import data_of, read_field
 from stereoview.cli.results import AsJson, console, print_json, print_table
+from stereoview.cli.showing import Visit
+from stereoview.cli.viewing import open_viewer
 from stereoview.data.sources import find_sources
 from stereoview.errors import SettingError
 from stereoview.files import check_output
 from stereoview.reading import Selection
+from stereoview.scene.settings import Settings
 from stereoview.studies import Periodicity, Rhythm
 
-if TYPE_CHECKING:
-    SelectionFlags = Any
-    RhythmFlags = Any
-    PeriodicityFlags = Any
-else:
-    SelectionFlags = flags_of(Selection)
-    RhythmFlags, PeriodicityFlags = flags_of(Rhythm), flags_of(Periodicity)
+SelectionFlags: Any = flags_of(Selection)
+RhythmFlags: Any = flags_of(Rhythm)
+PeriodicityFlags: Any = flags_of(Periodicity)
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +26,13 @@ def periods(
     files: Files,
     /,
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     cell: Annotated[str | None, Parameter(metavar="VALUE")] = None,
     as_json: AsJson = False,
     rhythm: RhythmFlags = None,
     periodicity: PeriodicityFlags = None,
     selection: SelectionFlags = None,
+    screen: ScreenFlags = None,
 ) -> None:
     """Find the periods with which the values rise and fall, and say which are significant.
 
@@ -42,19 +41,23 @@ def periods(
     Parameters
     ----------
     output
-        A .csv file for the table, or a .nc file for the map of the power ratio. The map is at
-        `--period`, or else at the most significant period.
+        A .csv file for the table, or a .nc file or a picture for the map of the power ratio. The
+        map is at `--period`, or else at the most significant period.
     cell
         The side of a cell in a map of samples: 0.25 (degrees) or 20km.
     """
     data = data_of(files, None, None, selection)
     kind, inputs = find_sources(data.paths)
+    looks = given(screen, Settings)
+    visit = Visit("a picture", [output], False, looks, None)
     if output:
-        check_output(output, (".csv", ".nc"), inputs)
-    mapped = output is not None and output.suffix.lower() == ".nc"
+        check_output(output, (".csv", ".nc", ".png", ".jpg"), inputs)
+    mapped = output is not None and output.suffix.lower() != ".csv"
     if cell and not mapped:
         raise SettingError("--cell sizes the cells of a map. Add -o map.nc, or leave it out.")
     period, options = given(rhythm, Rhythm).get("period"), given(periodicity, Periodicity)
+    if visit.pictures and options:
+        raise SettingError(f"Pictures are drawn with the usual --{min(options)}. Leave it out.")
     from stereoview.analysis.periodicity import PeriodFinder
     from stereoview.data.samples import load_samples
     from stereoview.data.writing import write_csv, write_netcdf
@@ -72,10 +75,15 @@ def periods(
         if output and mapped:
             if period is None and not table.significant.any():
                 raise SettingError("There is no significant period to map. Name one with --period.")
-            write_netcdf(finder.power_map(table.days[0], cell=cell), output)
+            if not visit.pictures:
+                write_netcdf(finder.power_map(table.days[0], cell=cell), output)
             log.warning("The map is of the period %.5g.", table.days[0])
         elif output:
             write_csv(table, output)
+    if visit.pictures:
+        data.reading.update({"cell": cell} if cell else {})
+        tool = {"tool": "periods", "rhythm": "power", "period": table.days[0]}
+        visit.present(open_viewer(data, None, tool | looks))
     if as_json:
         print_json(table)
     elif output:

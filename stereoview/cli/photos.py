@@ -5,9 +5,9 @@ from cyclopts import Group, Parameter
 
 from stereoview.albums import Cutting, Scanning, Weights
 from stereoview.cli.browsing import Browse, BrowserFlags
-from stereoview.cli.exploring import Show
-from stereoview.cli.flags import MovieFlags, flags_of, given
+from stereoview.cli.flags import MovieFlags, Output, flags_of, given
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
+from stereoview.cli.showing import Show
 from stereoview.errors import SettingError
 from stereoview.files import check_output
 from stereoview.options import updated
@@ -17,11 +17,9 @@ if TYPE_CHECKING:
 
     from stereoview.analysis.photos.album import Album
 
-    ScanningFlags = Any
-    WeightsFlags = Any
-    CuttingFlags = Any
-else:
-    ScanningFlags, WeightsFlags, CuttingFlags = map(flags_of, (Scanning, Weights, Cutting))
+ScanningFlags: Any = flags_of(Scanning)
+WeightsFlags: Any = flags_of(Weights)
+CuttingFlags: Any = flags_of(Cutting)
 
 Edits = Annotated[list[str] | None, Parameter(group=Group("People"))]
 _MOST_ROWS = 40
@@ -33,7 +31,7 @@ def photos(
     ],
     /,
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     as_json: AsJson = False,
     show: Show = True,
     name: Edits = None,
@@ -77,12 +75,12 @@ def photos(
     with progress_bar("Reading") as progress:
         album = load_photos(browse.folder, progress, **browse.scanning)
     album = _edited(album, forget or [], merge or [], name or [], split or [])
-    if browse.picture or browse.in_window:
+    if browse.is_shown:
         browse.show(album, **given(weights, Weights), **given(cutting, Cutting))
     if browse.in_window:
         return
     table = album.report(album.grouped(weighing), cut)
-    if output and not browse.picture:
+    if output and not browse.pictures:
         write_photos(table, output)
     if as_json:
         print_json({"photos": rows_of(table)})

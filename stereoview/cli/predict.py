@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from stereoview.cli.flags import ReadingFlags, flags_of, given
+from stereoview.cli.flags import Date, Output, ReadingFlags, Switch, Value, flags_of, given
 from stereoview.cli.results import AsJson, console, progress_bar
 from stereoview.data.sources import find_files
 from stereoview.errors import DataError, SettingError
@@ -19,13 +19,9 @@ from stereoview.scene.settings import Settings
 if TYPE_CHECKING:
     import pandas as pd
 
-    PredictionFlags = Any
-else:
-    PredictionFlags = flags_of(Prediction)
+PredictionFlags: Any = flags_of(Prediction)
 
 log = logging.getLogger(__name__)
-
-Value = Annotated[str | None, Parameter(allow_leading_hyphen=True, metavar="VALUE")]
 
 
 def predict(
@@ -33,11 +29,11 @@ def predict(
     /,
     *,
     points: Path | None = None,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     level: Value = None,
-    time: Value = None,
-    evaluate: Annotated[bool, Parameter(negative=())] = False,
-    test_from: Value = None,
+    time: Date = None,
+    evaluate: Switch = False,
+    test_from: Date = None,
     probability: Value = None,
     as_json: AsJson = False,
     prediction: PredictionFlags = None,

@@ -4,32 +4,26 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
-from stereoview.cli.exploring import Show, can_show
-from stereoview.cli.flags import MovieFlags, ReadingFlags, flags_of, given
+from stereoview.cli.flags import MovieFlags, Paths, ReadingFlags, flags_of, given
 from stereoview.cli.opening import data_of, split_tour
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
-from stereoview.cli.viewing import save_with_progress
+from stereoview.cli.showing import Show, Visit
 from stereoview.contrasting import Classifying, Contrast, Grouping
 from stereoview.errors import SettingError
 from stereoview.files import check_output
 from stereoview.options import options_of
 from stereoview.scene.contrasts import RegionSettings
-from stereoview.scene.settings import Movie
 
 if TYPE_CHECKING:
     from stereoview.analysis.regions.result import Regions
     from stereoview.scene.tour import Data
 
-    GroupingFlags = Any
-    ClassifyingFlags = Any
-    SceneFlags = Any
-else:
-    GroupingFlags, ClassifyingFlags = flags_of(Grouping), flags_of(Classifying)
-    SceneFlags = flags_of(RegionSettings, "hand")
+GroupingFlags: Any = flags_of(Grouping)
+ClassifyingFlags: Any = flags_of(Classifying)
+SceneFlags: Any = flags_of(RegionSettings, "hand")
 
 _SAVED = (".csv", ".nc", ".nii", ".nii.gz")
 _LISTED = 30
-Paths = Annotated[list[Path] | None, Parameter(consume_multiple=1)]
 
 
 @Parameter(name="*", group=Group("Groups", sort_key=-2))
@@ -52,7 +46,7 @@ class CaseFlags:
     """Measure the classifier's accuracy in this many folds."""
     repeats: int = 1
     """How often the folds are drawn."""
-    clusters: Literal["svd", "dft", "dwt", "paa"] | None = None
+    cluster_by: Literal["svd", "dft", "dwt", "paa"] | None = None
     """Put the cases in two clusters, by this reduction of their means in the regions."""
 
 
@@ -85,44 +79,32 @@ def regions(
         The regions as a table (.csv) or a map (.nii, .nii.gz, .nc), or the scene as a picture
         or a movie. It may be repeated.
     """
-    from stereoview.app.export import SUFFIXES
-
     (files, tour), outputs, cases = split_tour(files), output or [], cases or CaseFlags()
-    typed, filming = given(settings, RegionSettings), given(movie, Movie)
+    typed = given(settings, RegionSettings)
     how = given(classifying, Classifying)
     if (how or cases.repeats != 1) and not (cases.classify or cases.folds is not None):
         raise SettingError("Nothing is to be classified. Add --classify FILES or --folds 5.")
     data, first_stop = _named(files, tour, sources or GroupFlags(), grouping, reading)
     options = {n: v for n, v in (first_stop | typed).items() if n in options_of(Contrast)}
+    own = [name for name in typed if name not in options]
+    visit = Visit("the scene", outputs, show and not as_json, own, movie)
     from stereoview.analysis.regions.export import write_regions
     from stereoview.data.volumes import case_files
 
     inputs = case_files([*data.paths, *(cases.classify or ())])
     for path in outputs:
-        check_output(path, (*_SAVED, *SUFFIXES), inputs)
-    pictures = [path for path in outputs if path.suffix.lower() in SUFFIXES]
-    in_window = show and not outputs and not as_json and can_show()
-    unused = [name for name in typed if name not in options] * (not in_window) + [*filming]
-    if unused and not pictures:
-        raise SettingError(
-            f"--{unused[0].replace('_', '-')} is for the scene, which is not being drawn. Add -o "
-            "with the name of a picture or a movie."
-        )
+        check_output(path, (*_SAVED, *visit.suffixes), inputs)
     found = _found(data, options, is_typed=not first_stop)
     results = _summary(found) | _of_cases(found, cases, how, data)
     for path in outputs:
-        if path not in pictures:
+        if path not in visit.pictures:
             write_regions(found, path)
     if not as_json:
         _print(results, brief=bool(outputs))
-    if pictures or in_window:
+    if visit.is_shown:
         from stereoview.app.exhibits.regions import view_regions
 
-        with view_regions(found, tour=tour, data=data, **typed) as viewer:
-            for path in pictures:
-                save_with_progress(viewer, path, **filming)
-            if not pictures:
-                viewer.show()
+        visit.present(view_regions(found, tour=tour, data=data, **typed))
     if as_json:
         print_json(results)
     elif outputs:
@@ -200,12 +182,12 @@ def _of_cases(
 
     results: dict[str, Any] = {}
     groups = found.groups
-    if cases.clusters:
+    if cases.cluster_by:
         results["clusters"] = pd.DataFrame(
             {
                 "case": groups.cases.names,
                 "group": np.where(groups.in_a, *groups.names),
-                "cluster": found.clusters(cases.clusters),
+                "cluster": found.clusters(cases.cluster_by),
             }
         )
     if not cases.classify and cases.folds is None:

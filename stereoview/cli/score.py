@@ -1,21 +1,24 @@
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
-from cyclopts import Parameter
-
-from stereoview.cli.flags import AutomatonFlags, Files, ModelFlags, ReadingFlags, flags_of, given
+from stereoview.cli.flags import (
+    AutomatonFlags,
+    Files,
+    Level,
+    ModelFlags,
+    Output,
+    ReadingFlags,
+    flags_of,
+    given,
+)
 from stereoview.cli.opening import data_of, read_field, read_sim
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
-from stereoview.cli.surroundings import Level, SurroundingsFlags, open_run
+from stereoview.cli.surroundings import SurroundingsFlags, open_run
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
 from stereoview.files import check_output
 from stereoview.parameters import Automaton, Scoring
 
-if TYPE_CHECKING:
-    ScoringFlags = Any
-else:
-    ScoringFlags = flags_of(Scoring)
+ScoringFlags: Any = flags_of(Scoring)
 
 _COLUMNS = ("hits", "misses", "false_alarms", "csi", "heidke", "brier", "fss", "displacement")
 _PERSISTENCE = ("csi", "heidke", "brier", "fss", "displacement")
@@ -25,9 +28,9 @@ def score(
     files: Files,
     /,
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     level: Level = None,
-    json: AsJson = False,
+    as_json: AsJson = False,
     model: ModelFlags | None = None,
     scoring: ScoringFlags = None,
     reading: ReadingFlags = None,
@@ -74,7 +77,7 @@ def score(
         save_score_sheet(result, heading, output)
     elif output:
         write_csv(result["by_lead"], output)
-    if json:
+    if as_json:
         print_json(result)
     else:
         _print_scores(result)

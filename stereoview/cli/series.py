@@ -19,10 +19,8 @@ if TYPE_CHECKING:
     from stereoview.analysis.series.comparison import Comparison
     from stereoview.data.series.collection import Collection
 
-    SeriesFlags = Any
-    LikenessFlags = Any
-else:
-    SeriesFlags, LikenessFlags = flags_of(Series), flags_of(Likeness)
+SeriesFlags: Any = flags_of(Series)
+LikenessFlags: Any = flags_of(Likeness)
 
 SeriesFiles = Annotated[
     list[Path],

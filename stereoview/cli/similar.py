@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from stereoview.cli.exploring import ExplorerFlags, ScreenFlags, Show, Visit
-from stereoview.cli.flags import MovieFlags, ReadingFlags, given
+from stereoview.cli.exploring import Exploration, ExplorerFlags
+from stereoview.cli.flags import MovieFlags, Output, ReadingFlags, ScreenFlags, Switch, given
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.cli.series import (
     Classes,
@@ -17,6 +17,7 @@ from stereoview.cli.series import (
     read_series,
     with_classes,
 )
+from stereoview.cli.showing import Show
 from stereoview.comparing import Likeness, Series, checked_count
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
@@ -34,13 +35,13 @@ def similar(
     files: SeriesFiles,
     /,
     *,
-    k: Annotated[int | None, Parameter(name=("--k", "-k"))] = None,
+    k: Annotated[int | None, Parameter(name=("--neighbours", "--k", "-k"))] = None,
     like: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True, metavar="NAME")] = None,
     queries: Path | None = None,
-    exact: Annotated[bool, Parameter(negative=())] = False,
+    exact: Switch = False,
     classes: Classes = None,
     curve: Path | None = None,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     as_json: AsJson = False,
     show: Show = True,
     likeness: LikenessFlags = None,
@@ -74,8 +75,8 @@ def similar(
     options, mvq = given(likeness, Likeness), mvq or MvqFiles()
     k = checked_count("k", k)
     printing = bool(as_json or queries or exact or classes or curve or mvq != MvqFiles())
-    visit = Visit(files, output, show and not (like or [])[1:], printing, explorer, movie)
-    if visit.in_window or visit.picture:
+    visit = Exploration(files, output, show and not (like or [])[1:], printing, explorer, movie)
+    if visit.is_shown:
         if queries or (like or [])[1:]:
             raise SettingError("The explorer draws one series' neighbours. Name one with --like.")
         settings = options | given(screen, Settings) | {"like": like and like[0], "neighbours": k}

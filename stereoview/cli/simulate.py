@@ -3,9 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from stereoview.cli.flags import AutomatonFlags, Files, ReadingFlags
+from stereoview.cli.flags import AutomatonFlags, Files, Level, ReadingFlags
 from stereoview.cli.results import AsJson, console, print_json, progress_bar
-from stereoview.cli.surroundings import Level, SurroundingsFlags, open_run
+from stereoview.cli.surroundings import SurroundingsFlags, open_run
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -19,7 +19,7 @@ def simulate(
     *,
     output: NetcdfOutput,
     level: Level = None,
-    json: AsJson = False,
+    as_json: AsJson = False,
     reading: ReadingFlags = None,
     automaton: AutomatonFlags = None,
     surroundings: SurroundingsFlags | None = None,
@@ -33,7 +33,7 @@ def simulate(
 
     with progress_bar("Simulating") as progress:
         field = model.simulate(truth, progress=progress, **keywords)
-    save_run(field, output, json)
+    save_run(field, output, as_json)
 
 
 def save_run(field: "xr.DataArray", output: Path, as_json: bool) -> None:

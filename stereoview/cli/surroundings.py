@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from cyclopts import Group, Parameter
 
-from stereoview.cli.flags import given
+from stereoview.cli.flags import Date, Paths, given
 from stereoview.cli.opening import data_of, read_field
 from stereoview.cli.results import console
 from stereoview.data.sources import find_files
@@ -17,16 +17,6 @@ from stereoview.scene.settings import Settings
 
 if TYPE_CHECKING:
     import xarray as xr
-
-Paths = Annotated[list[Path] | None, Parameter(consume_multiple=1)]
-Level = Annotated[
-    str | None,
-    Parameter(
-        allow_leading_hyphen=True,
-        metavar="VALUE",
-        help="The event is a value at or above this. By default, from the data.",
-    ),
-]
 
 
 @Parameter(name="*", group=Group("The automaton's files", sort_key=8.5))
@@ -58,7 +48,7 @@ class SurroundingsFlags:
     """The temperature's units, where its file states none or wrong ones."""
     origin: Annotated[Path | None, Parameter(name="--from")] = None
     """A mask, probabilities, or values to cut at the level, from which to run freely."""
-    from_time: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    from_time: Date = None
     """The date or frame at which `--from` stands. By default, its own date."""
 
     @property

@@ -4,20 +4,30 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from stereoview.cli.flags import Files, ReadingFlags, flags_of, given
+from stereoview.cli.flags import (
+    Files,
+    MovieFlags,
+    Output,
+    ReadingFlags,
+    ScreenFlags,
+    flags_of,
+    given,
+)
 from stereoview.cli.opening import data_of, read_field
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
+from stereoview.cli.showing import Visit
+from stereoview.cli.viewing import track_settings
 from stereoview.data.sources import find_files
+from stereoview.errors import SettingError
 from stereoview.files import check_output
+from stereoview.scene.settings import Settings
 from stereoview.studies import Threshold, Tracking
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    ThresholdFlags = Any
-    TrackingFlags = Any
-else:
-    ThresholdFlags, TrackingFlags = flags_of(Threshold), flags_of(Tracking)
+ThresholdFlags: Any = flags_of(Threshold)
+TrackingFlags: Any = flags_of(Tracking)
 
 log = logging.getLogger(__name__)
 
@@ -31,11 +41,13 @@ def track(
     ] = None,
     picks: Path | None = None,
     save_picks: Path | None = None,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     as_json: AsJson = False,
     threshold: ThresholdFlags = None,
     tracking: TrackingFlags = None,
     reading: ReadingFlags = None,
+    screen: ScreenFlags = None,
+    movie: MovieFlags = None,
 ) -> None:
     """Follow objects through cloud, splits and merges, and give their paths, areas and speeds.
 
@@ -51,25 +63,29 @@ def track(
     save_picks
         The .toml file in which to save the picks.
     output
-        The .csv or .geojson file to write.
+        A .csv or .geojson file for the paths; or a picture or a movie of them on the map.
     """
     from stereoview.analysis.tracking.export import SUFFIXES, check_placed, write_tracks
     from stereoview.analysis.tracking.picks import as_picks, load_picks
 
     data = data_of(files, None, None, reading)
+    looks, rules = given(screen, Settings), given(tracking, Tracking)
+    visit = Visit("a picture", [output], False, looks, movie)
+    if visit.pictures and rules:
+        raise SettingError(f"Pictures are drawn with the usual --{min(rules)}. Leave it out.")
     inputs = [*find_files(data.paths), *filter(None, [picks])]
-    for path, suffixes in ((output, SUFFIXES), (save_picks, (".toml",))):
+    for path, suffixes in ((output, (*SUFFIXES, *visit.suffixes)), (save_picks, (".toml",))):
         if path:
             check_output(path, suffixes, inputs)
     options = load_picks(picks) if picks else {"pick": []}
-    options |= given(threshold, Threshold) | given(tracking, Tracking)
+    options |= given(threshold, Threshold) | rules
     options["pick"] += as_picks(pick or [])
     field = read_field(data)
     from stereoview.analysis.tracking import Tracker
     from stereoview.dates import iso
 
     tracker = Tracker(field, **options)
-    if output:
+    if output and not visit.pictures:
         check_placed(output, tracker.units)
     if options.get("level") is None:
         log.warning("Using the level %g. For another, add --level.", tracker.level)
@@ -86,7 +102,13 @@ def track(
     _report_breaks(tracks)
     if save_picks:
         tracker.save_picks(save_picks)
-    if output:
+    if visit.pictures:
+        from stereoview.app.viewer import Viewer
+
+        found = track_settings(options | {"pick": tracker.picks, "level": tracker.level})
+        widest = tracks.groupby("frame").area.sum().idxmax()
+        visit.present(Viewer(field, None, time=int(widest), **found, **looks))
+    elif output:
         write_tracks(tracks, output)
     if as_json:
         print_json(tracks)

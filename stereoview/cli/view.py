@@ -1,8 +1,5 @@
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from stereoview.cli.flags import (
     FilesOrTour,
@@ -10,6 +7,7 @@ from stereoview.cli.flags import (
     Picks,
     ReadingFlags,
     Samples,
+    Switch,
     WindowFlags,
     given,
 )
@@ -24,7 +22,7 @@ def view(
     files: FilesOrTour = None,
     /,
     *,
-    resume: Annotated[bool, Parameter(negative=())] = False,
+    resume: Switch = False,
     reading: ReadingFlags = None,
     model: ModelFlags | None = None,
     settings: WindowFlags = None,

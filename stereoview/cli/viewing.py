@@ -38,13 +38,18 @@ def with_files(
     """The settings that were typed, over those of a file of parameters or of picks."""
     if picks:
         from stereoview.analysis.tracking.picks import load_picks
-        from stereoview.dates import iso
 
-        stored = load_picks(picks)
-        texts = [f"{x},{y},{iso(time)}" for x, y, time in stored["pick"]]
-        own = {"tool": "track", "pick": texts, "level": stored["level"]}
-        settings = own | {"probability": stored.get("probability")} | settings
+        settings = track_settings(load_picks(picks)) | settings
     return with_stored(flags and flags.parameters, settings)
+
+
+def track_settings(picked: dict[str, Any]) -> dict[str, Any]:
+    """The viewer's settings for the keywords of `track`."""
+    from stereoview.dates import iso
+
+    texts = [f"{x},{y},{iso(time)}" for x, y, time in picked["pick"]]
+    cut = {name: value for name, value in picked.items() if name in ("level", "probability")}
+    return {"tool": "track", "pick": texts, **cut}
 
 
 def open_viewer(data: "Data", tour: Path | None, settings: dict[str, Any]) -> "Viewer":

@@ -227,7 +227,7 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
     ),
     "clusters": (
         ladder("clusters", "Clusters", (None, *range(2, 13))),
-        choice("likeness", "Method", {name: name for name in _METHODS}),
+        choice("method", "Method", {name: name for name in _METHODS}),
         Knob("Compare", lambda s, _: "values" if _is_unscaled(s) else "shapes", _other_scale),
         Knob("Map", lambda s, _: "likeness" if _shows_likeness(s) else "clusters", _other_map),
         choice("yearly", "Plot", {False: "through time", True: "by month"}),

@@ -98,7 +98,7 @@ def clear(settings: Settings, amount: float, bounds: Bounds) -> Settings:
         return replace(settings, automaton=replace(Settings().automaton, ahead=settings["ahead"]))
     if tool == "outliers":
         usual = Settings()
-        return settings.but(**{name: usual[name] for name in (*OUTLYING.values(), "look_at")})
+        return settings.but(**{name: usual[name] for name in (*OUTLYING, "look_at")})
     names = {
         "paint": ("painted",),
         "track": ("pick",),

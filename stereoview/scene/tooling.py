@@ -17,8 +17,7 @@ Origin = Literal["observed", "painted", "track", "prediction"]
 
 POINTING: tuple[Tool, ...] = ("paint", "track", "periods", "clusters")
 MOST_DABS = 20_000
-# The settings that stand for the keywords of `outliers`.
-OUTLYING = {"n": "strangest", "alpha": "space_share", "k": "neighbours", "weights": "weights"}
+OUTLYING = "strangest", "space_share", "neighbours", "weights"
 
 
 def _listed(value: Any) -> list[str]:
@@ -64,7 +63,7 @@ def _clustering(value: Any) -> tuple[str, ...] | None:
     texts = [text.replace(" ", "").partition("=") for text in _listed(value)]
     pairs = {name.replace("-", "_"): given for name, _, given in texts}
     if "method" in pairs:
-        raise ValueError("the method is the setting likeness")
+        raise ValueError("the method is a setting of its own")
     updated(Clustering(), pairs)
     return tuple(f"{name}={given}" for name, given in pairs.items()) or None
 
@@ -106,8 +105,10 @@ class Tools:
     model: Literal["nearby", "paper"] = same_as(Prediction, "model")
     evidence: tuple[str, ...] | None = same_as(Prediction, "evidence")
     strangest: Annotated[int, Meta(ge=1)] = same_as(Outlying, "n")
-    space_share: Annotated[float, Meta(ge=0, le=1)] = same_as(Outlying, "alpha")
-    neighbours: Annotated[int, Meta(ge=1, le=MOST_NEIGHBOURS)] | None = same_as(Outlying, "k")
+    space_share: Annotated[float, Meta(ge=0, le=1)] = same_as(Outlying, "space_share")
+    neighbours: Annotated[int, Meta(ge=1, le=MOST_NEIGHBOURS)] | None = same_as(
+        Outlying, "neighbours"
+    )
     weights: Literal["joint", "paper"] = same_as(Outlying, "weights")
     look_at: Annotated[int, Meta(ge=0)] = option(0, "The rank of an outlier to single out, or 0.")
     among: Literal["samples", "surface"] = option(
@@ -117,7 +118,7 @@ class Tools:
     clusters: Annotated[int, Meta(ge=1, le=2000)] | None = option(
         None, "How many clusters of cells. By default, the number that parts them most clearly."
     )
-    likeness: Method = option("auto", "How the cells' series are compared.")
+    method: Method = option("auto", "How the cells' series are compared.")
     clustering: tuple[str, ...] | None = option(
         None,
         "NAME=VALUE: another option of `cluster`, as in scale=none. It may be repeated.",

@@ -37,7 +37,7 @@ def fit(
     truth: Any,
     *,
     level: float | None = None,
-    until: Any = None,
+    test_from: Any = None,
     output: Any = None,
     overlap: bool = False,
     parameters: Any = None,
@@ -51,8 +51,8 @@ def fit(
 
     Parameters
     ----------
-    until : date or int, optional
-        The last frame to fit on. By default, two thirds of the frames.
+    test_from : date or int, optional
+        The first frame to test on. By default, the latest third of the frames.
     output : path, optional
         A TOML file to write, which `simulate`, `forecast` and `view` take as `parameters`.
     overlap : bool
@@ -71,7 +71,7 @@ def fit(
         check_output(Path(output), (".toml",))
     setup = set_up(truth, level, parameters, options)
     setup = setup._replace(automaton=replace(setup.automaton, ahead=0))
-    trial = trial_of(setup, until, updated(Scoring(), {"overlap": overlap}).overlap)
+    trial = trial_of(setup, test_from, updated(Scoring(), {"overlap": overlap}).overlap)
     members = min(setup.automaton.members, _TRIAL_MEMBERS)
     search = Search(
         lambda many: spread(trial, many, scheduler), replace(setup.automaton, members=members)

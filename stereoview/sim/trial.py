@@ -84,9 +84,9 @@ class Trial:
         return ratio(total, cells)
 
 
-def trial_of(setup: Setup, until: Any, overlap: bool) -> Trial:
+def trial_of(setup: Setup, test_from: Any, overlap: bool) -> Trial:
     truth, restart = setup.truth, setup.automaton.restart
-    last = _last_frame(truth.time.values, until)
+    last = _last_frame(truth.time.values, test_from)
     fair = 1 if overlap else first_fair_lead(truth)
     if 0 < restart < fair:
         raise SettingError(
@@ -104,17 +104,19 @@ def trial_of(setup: Setup, until: Any, overlap: bool) -> Trial:
     if last >= len(truth) - fair or np.isnan(trial.persistence()):
         raise DataError(
             f"The {len(truth)} frames, split after frame {last}, leave no observed start to fit on "
-            "or no later frame to test on. Give more frames, or another --until."
+            "or no later frame to test on. Give more frames, or another --test-from."
         )
     return trial
 
 
-def _last_frame(times: np.ndarray, until: Any) -> int:
-    if until is None:
+def _last_frame(times: np.ndarray, test_from: Any) -> int:
+    if test_from is None:
         return max(round(len(times) * _TRAINING_SHARE) - 1, 0)
-    text = str(until)
+    text = str(test_from)
     if text.lstrip("-").isdigit() and (int(text) < len(times) or not is_dated(times)):
-        return frame_at(times, int(text))
+        return max(frame_at(times, int(text)) - 1, 0)
     if not is_dated(times):
-        raise SettingError(f"until cannot be {until!r}: the frames have no dates. Give an index.")
-    return max(int(np.searchsorted(times, period(until)[1], "right")) - 1, 0)
+        raise SettingError(
+            f"test_from cannot be {test_from!r}: the frames have no dates. Give an index."
+        )
+    return max(int(np.searchsorted(times, period(test_from)[0])) - 1, 0)

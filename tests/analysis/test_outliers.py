@@ -62,7 +62,7 @@ def test_the_top_n_are_brute_forces(kind, weights, monkeypatch):
     given = rows.assign(lon=(rows.lon + 180) % 360 - 180)
     for alpha, k, n in ((0.5, 5, 30), (0, 3, 1), (1, 12, 100), (0.85, 1, 7)):
         expected = brute_force(rows, alpha, k, weights).round(10)
-        found = outliers(given, n, alpha=alpha, k=k, weights=weights)
+        found = outliers(given, n, space_share=alpha, neighbours=k, weights=weights)
         order = np.argsort(-expected, kind="stable")
         assert found.index.tolist() == order[:n].tolist()
         np.testing.assert_allclose(found.strangeness, expected[order[:n]], atol=1e-9)
@@ -86,7 +86,7 @@ def test_most_rows_are_pruned_and_a_used_finder_stays_exact(monkeypatch):
 def test_the_papers_weights_by_hand():
     rows = {"lon": [0, 0.1, 0.2, 0.3, 1], "lat": 0, "time": [0, 0.1, 0.2, 1, 0.3]}
     assert OutlierFinder(rows, 2, "paper").weights().tolist() == [0.3, 0.2, 0.2, 0.9, 0.9]
-    tied = outliers(rows, 1, k=2, weights="paper", possible=True)
+    tied = outliers(rows, 1, neighbours=2, weights="paper", possible=True)
     assert tied.certain.to_dict() == {3: False, 4: False}
 
 
@@ -98,16 +98,19 @@ def test_each_kind_is_told_and_only_joint_weights_see_a_usual_place_at_its_wrong
     found = outliers(rows, 4)
     assert set(found.index) == set(odd)
     assert found.unusual_in["combination"] == "combination"
-    assert outliers(rows, 2, alpha=1).unusual_in.to_dict() == {"place": "place", "both": "both"}
-    assert outliers(rows, 2, alpha=0).unusual_in.to_dict() == {"time": "time", "both": "both"}
+    assert outliers(rows, 2, space_share=1).unusual_in.to_dict() == {
+        "place": "place",
+        "both": "both",
+    }
+    assert outliers(rows, 2, space_share=0).unusual_in.to_dict() == {"time": "time", "both": "both"}
     assert "combination" not in outliers(rows, 4, weights="paper").index
 
 
 def test_more_neighbours_find_a_group_that_hides_its_members():
     rows = survey(600)
     rows = pd.concat([rows, rows.iloc[[0] * 4].assign(lon=-82.0)], ignore_index=True)
-    assert outliers(rows, 4, k=2).index.max() < 600
-    assert outliers(rows, 4, k=50).index.tolist() == [600, 601, 602, 603]
+    assert outliers(rows, 4, neighbours=2).index.max() < 600
+    assert outliers(rows, 4, neighbours=50).index.tolist() == [600, 601, 602, 603]
 
 
 def test_rows_keep_their_index_and_columns_and_the_possible_follow_the_certain():
@@ -144,9 +147,9 @@ def test_an_outlier_is_certain_only_if_all_that_cannot_be_told_from_it_are():
         {"lon": [0, 0, 1, 1, 2, 3, 2, 3], "lat": 0, "time": [0, 1, 2, 3, 4, 5, 50, 99]}
     )
     rows.loc[7, "lon"] = 9
-    found = outliers(rows, 2, alpha=0, by="lon,lat", possible=True)
+    found = outliers(rows, 2, space_share=0, by="lon,lat", possible=True)
     assert found.certain.to_dict() == {7: True, 6: False, 4: False}
-    binned = outliers(rows, 2, alpha=0, by="lon", bins=5, possible=True)
+    binned = outliers(rows, 2, space_share=0, by="lon", bins=5, possible=True)
     assert set(binned.index) == {7, 6, 4, 5}
 
 
@@ -182,9 +185,9 @@ def test_feature_vectors_are_used_unscaled(width):
 
 def test_attributes_are_scaled_texts_are_one_apart_and_names_do_not_count():
     table = pd.DataFrame({"name": list("abcde"), "kg": [0, 100, 200, 400, 0], "sex": list("ffffm")})
-    found = outliers(table, 2, k=1, columns="all")
+    found = outliers(table, 2, neighbours=1, columns="all")
     assert found.strangeness.to_dict() == {4: 1, 3: 0.5}
-    assert outliers(table, 1, k=1, columns="kg").index.tolist() == [3]
+    assert outliers(table, 1, neighbours=1, columns="kg").index.tolist() == [3]
 
 
 def test_odd_pictures_stand_out_and_a_damaged_one_is_named(tmp_path, caplog):
@@ -231,8 +234,8 @@ def test_rows_with_gaps_are_left_out_and_alike_rows_are_never_certain(caplog):
         (lambda rows: rows.astype(str), {"columns": "lon"}, DataError, "different texts"),
         (lambda rows: rows, {"columns": "depth"}, DataError, "no column 'depth'"),
         (lambda rows: rows, {"n": 0}, SettingError, "n cannot be 0"),
-        (lambda rows: rows, {"alpha": 2}, SettingError, "from 0 to 1"),
-        (lambda rows: rows, {"k": 10**6}, SettingError, "from 1 to 200"),
+        (lambda rows: rows, {"space_share": 2}, SettingError, "from 0 to 1"),
+        (lambda rows: rows, {"neighbours": 10**6}, SettingError, "from 1 to 200"),
         (lambda rows: rows, {"bins": 3}, SettingError, "named in `by`"),
     ],
 )

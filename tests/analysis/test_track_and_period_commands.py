@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from shapes import discs, placed
 
 import stereoview
@@ -46,6 +47,18 @@ def test_with_no_pick_the_largest_is_followed(run, caplog):
     assert "--pick -85,26.5,2020-01-01" in caplog.text
 
 
+def test_a_picture_is_the_tools_own(run):
+    for line, tool in {
+        "track bloom.nc --pick -85,26.5,2020-01-01 --level 1": "bloom.nc --sim none --tool track "
+        "--pick -85,26.5,2020-01-01 --level 1 --time 2020-01-01",
+        "periods a.csv --period 30": "a.csv --tool periods --rhythm power --period 30",
+    }.items():
+        run(f"{line} --size 480x270 --mode sbs -o own.png")
+        run(f"render {tool} --size 480x270 --mode sbs -o tool.png")
+        assert Image.open("own.png").size == (960, 270)
+        np.testing.assert_array_equal(Image.open("own.png"), Image.open("tool.png"))
+
+
 def test_periods_of_samples_and_their_map(run):
     assert json.loads(run("periods a.csv --json"))[0]["days"] == pytest.approx(30, rel=0.01)
     run("periods a.csv --period 30 -o map.nc")
@@ -59,6 +72,8 @@ def test_periods_of_samples_and_their_map(run):
         ("track bloom.nc --pick -85,26.5", "expected LON,LAT,TIME"),
         ("track bloom.nc --picks new.toml", "Upgrade stereoview"),
         ("track bloom.nc -o path.shp", "end its name in"),
+        ("track bloom.nc --mode sbs", "--mode is for a picture"),
+        ("track bloom.nc --jump 2 -o path.png", "usual --jump"),
         ("periods a.csv -o a.csv", "is an input"),
         ("periods a.csv --period 365 -o map.nc", "window is too short"),
     ],

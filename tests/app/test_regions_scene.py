@@ -143,7 +143,7 @@ def run(tmp_path, monkeypatch, capsys):
 def test_the_command_prints_and_saves_what_it_finds(run, found):
     status, text = run(
         "scans --labels labels.csv --json -o r.nii.gz -o r.csv -o r.png --size 320x180 --folds 2 "
-        "--classifier logistic --classify scans/0.nii scans/20.nii --clusters svd"
+        "--classifier logistic --classify scans/0.nii scans/20.nii --cluster-by svd"
     )
     results = json.loads(text)
     assert not status

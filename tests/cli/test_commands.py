@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from PIL import Image
 from shapes import discs, placed
 
 import stereoview
-from stereoview.cli import main
+from stereoview.cli import app, example_of, main
 
 ROOT = Path(__file__).parents[2]
 HEADLESS = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
@@ -114,6 +115,15 @@ def test_a_mistake_gives_one_message_and_writes_nothing(run, words, cause):
 def test_no_opengl_or_no_display_names_the_cure(run, words, environment, cure):
     done = python("-m", "stereoview", *words.split(), env=HEADLESS | environment)
     assert done.returncode == 1 and cure in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def test_help_gives_every_command_an_example_that_parses(run):
+    listing = " ".join(run("--help")[1].replace("│", " ").split())
+    for name in (name for name in app if not name.startswith("-")):
+        example = example_of(app[name])
+        assert example in listing
+        assert shlex.split(example)[1] == name
+        app.parse_args(shlex.split(example)[1:], exit_on_error=False)
 
 
 def test_importing_and_help_load_neither_opengl_nor_numba():

@@ -47,8 +47,8 @@ def shown(monkeypatch):
 
 
 def test_json_and_files_hold_what_python_gives_and_open_no_window(run, shown):
-    expected = stereoview.outliers(survey(300), 8, alpha=0.8, possible=True)
-    line = "counts.csv --n 8 --alpha 0.8 --possible"
+    expected = stereoview.outliers(survey(300), 8, space_share=0.8, possible=True)
+    line = "counts.csv --n 8 --space-share 0.8 --possible"
     assert run(f"{line} -o a.csv") == "a.csv\n"
     for found in (run(f"{line} --json"), pd.read_csv("a.csv")):
         np.testing.assert_allclose(found.lon, expected.lon)
@@ -71,7 +71,7 @@ def test_a_picture_shows_the_outliers_that_were_asked_for(run, shown):
 @pytest.mark.parametrize("dropped", [[], ["value", "salinity"]])
 def test_samples_open_in_the_window_with_or_without_values(run, shown, dropped):
     survey(300).drop(columns=dropped).to_csv("a.csv", index=False)
-    heading = run("a.csv -n 7 --alpha 0.2 -k 3").splitlines()[0]
+    heading = run("a.csv -n 7 --space-share 0.2 -k 3").splitlines()[0]
     assert ("value" in heading) == (not dropped)
     names = "tool", "scene", "strangest", "space_share", "neighbours"
     assert [shown[0][name] for name in names] == ["outliers", "cube", 7, 0.2, 3]
@@ -79,15 +79,15 @@ def test_samples_open_in_the_window_with_or_without_values(run, shown, dropped):
 
 def test_places_with_no_dates_are_judged_by_place(run, shown, tmp_path):
     (tmp_path / "a.csv").write_text("site,lon,lat\na,179.9,0\nb,-179.9,0\nc,179,0\n")
-    assert run("a.csv --n 1 --k 1 --json").site.tolist() == ["c"]
-    assert "179.0000" in run("a.csv --n 1 --k 1")
+    assert run("a.csv --n 1 --neighbours 1 --json").site.tolist() == ["c"]
+    assert "179.0000" in run("a.csv --n 1 --neighbours 1")
     assert not shown
 
 
 def test_attributes_keep_their_row_numbers_and_their_text_stays_text(run, tmp_path):
     rows = ["Catch of 2020;;", "name;kg;sex", "a;1,0;f", "b;1,1;F", ";;", "c;;f", "d;1,2;m"]
     (tmp_path / "a.csv").write_text("\n".join([*rows, "=e;1,9;f", "f;1,2;m"]))
-    assert run("a.csv --n 1 --k 1 --json").iloc[0].tolist()[:4] == [5, "=e", 1.9, "f"]
+    assert run("a.csv --n 1 --neighbours 1 --json").iloc[0].tolist()[:4] == [5, "=e", 1.9, "f"]
     run("a.csv --n 1 --where sex=f --columns kg -o b.csv")
     assert pd.read_csv("b.csv").name.tolist() == ["'=e"]
 

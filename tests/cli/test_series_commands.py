@@ -89,7 +89,7 @@ def test_a_field_is_saved_as_a_map_or_opens_in_the_viewer(run, monkeypatch):
     assert run("cluster seasons.nc -n 4 --no-show")[1].splitlines()[1].count("; ") == 3
     assert stereoview.load("map.nc").name == "cluster" and not opened
     run("cluster seasons.nc -n 4 --method paa --segments 24 --mode sbs")
-    names = "tool", "clusters", "likeness", "clustering", "mode"
+    names = "tool", "clusters", "method", "clustering", "mode"
     assert [opened[0][name] for name in names] == ["clusters", 4, "paa", ("segments=24",), "sbs"]
 
 

@@ -94,7 +94,7 @@ def test_a_simulation_too_large_for_memory_is_written_frame_by_frame(run, monkey
         ("simulate bloom.nc --from-time 2 -o a.nc", "--from-time places the file of --from"),
         ("simulate bloom.nc --parameters none.toml -o a.nc", "none.toml"),
         ("fit bloom.nc -o a.nc", "end its name in .toml"),
-        ("fit bloom.nc --until 2021", "no later frame to test on"),
+        ("fit bloom.nc --test-from 2021", "no later frame to test on"),
         ("score bloom.nc --sim bloom.nc --growth 1", "Leave out the automaton's flags"),
     ],
 )

@@ -42,7 +42,7 @@ def test_it_keeps_the_defaults_where_they_do_best():
 def test_it_says_when_the_test_period_goes_badly(caplog, tmp_path):
     truth = discs(14, step=(0, 3))
     truth[7:] = truth[6]
-    result = fit(truth, level=1, until=6, output=tmp_path / "fitted.toml")
+    result = fit(truth, level=1, test_from=7, output=tmp_path / "fitted.toml")
     (warning,) = result["warnings"]
     assert "test period" in warning and "worse than the defaults" in warning
     assert "and persistence (0)" in warning and warning in caplog.text
@@ -59,7 +59,7 @@ def test_it_finds_the_windage_and_holds_what_is_given():
 def test_the_later_period_does_not_touch_the_parameters():
     truth = made_by(10, growth=0.1)
     other = np.concatenate([truth[:7], truth[7:, ::-1]])
-    results = [fit(one, level=1, until=6, drift=(0, 0)) for one in (truth, other)]
+    results = [fit(one, level=1, test_from=7, drift=(0, 0)) for one in (truth, other)]
     assert results[0]["parameters"] == results[1]["parameters"]
     assert results[0]["test"]["brier"] < results[1]["test"]["brier"]
 
@@ -76,7 +76,7 @@ def test_ctrl_c_keeps_the_best_so_far(tmp_path):
 
 def test_what_cannot_be_fitted_honestly_is_refused():
     with pytest.raises(DataError, match="no later frame to test on"):
-        fit(discs(5), level=1, until=4)
+        fit(discs(5), level=1, test_from=1)
     with pytest.raises(SettingError, match="restart cannot be 1: frames less than 2 apart"):
         fit(placed(discs(), gridding_window=2), level=1, restart=1)
 

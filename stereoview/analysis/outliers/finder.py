@@ -40,8 +40,8 @@ def outliers(samples: Any, n: int = Outlying.n, **options: Any) -> pd.DataFrame:
     n : int
         How many to find.
     **options
-        `alpha` (1 is space alone, 0 time alone), `k`, `weights`, `columns`, `by`, `bins` and
-        `possible`, as in `stereoview outliers --help`.
+        `space_share` (1 is space alone, 0 time alone), `neighbours`, `weights`, `columns`, `by`,
+        `bins` and `possible`, as in `stereoview outliers --help`.
 
     Returns
     -------
@@ -53,7 +53,7 @@ def outliers(samples: Any, n: int = Outlying.n, **options: Any) -> pd.DataFrame:
     Examples
     --------
     >>> rows = {"lon": [0, 0.1, 0.2, 0.3, 1], "lat": 0, "time": [0, 0.1, 0.2, 1, 0.3]}
-    >>> outliers(rows, 2, k=2, weights="paper")[["strangeness", "certain", "unusual_in"]]
+    >>> outliers(rows, 2, neighbours=2, weights="paper")[["strangeness", "certain", "unusual_in"]]
        strangeness  certain unusual_in
     3          0.9     True       time
     4          0.9     True      place
@@ -61,19 +61,19 @@ def outliers(samples: Any, n: int = Outlying.n, **options: Any) -> pd.DataFrame:
     chosen = updated(Outlying(), {"n": n, **options})
     if chosen.bins and not chosen.by:
         raise SettingError("bins cuts the columns named in `by`. Name some, or leave it out.")
-    finder = OutlierFinder(samples, chosen.k, chosen.weights, chosen.columns)
+    finder = OutlierFinder(samples, chosen.neighbours, chosen.weights, chosen.columns)
     if chosen.n >= len(finder):
         log.warning("There are only %d rows, so all are given. Ask for fewer.", len(finder))
-    return finder.table(chosen.n, chosen.alpha, chosen.possible, chosen.by, chosen.bins)
+    return finder.table(chosen.n, chosen.space_share, chosen.possible, chosen.by, chosen.bins)
 
 
 class OutlierFinder:
-    """Keeps the distances that it has measured, so that another `n` or `alpha` costs little."""
+    """Keeps the distances that it has measured, so that another table costs little."""
 
     def __init__(
         self,
         samples: Any,
-        k: int | None = None,
+        neighbours: int | None = None,
         weights: str = Outlying.weights,
         columns: tuple[str, ...] | None = None,
     ) -> None:
@@ -93,7 +93,7 @@ class OutlierFinder:
                 raise DataError(f"All but {whole.sum()} of the rows lack {needs}. Give more.")
             log.warning("Rows left out, which lack %s: %s.", needs, f"{(~whole).sum():,}")
             table, points = table[whole], points[whole]
-        places = np.arange(1, min(k or _USUAL_K[weights], len(table) - 1) + 1)
+        places = np.arange(1, min(neighbours or _USUAL_K[weights], len(table) - 1) + 1)
         self._table, self._terms = table, dict[str, Neighbours]()
         ranks = np.ceil(_BANDS * places / len(places)) ** -2
         self._ranks = ranks / ranks.sum() if self._is_joint else np.ones(len(places))
@@ -116,28 +116,32 @@ class OutlierFinder:
             self._terms[name] = Neighbours(points, self._ranks, power)
         return self._terms[name]
 
-    def _mixture(self, alpha: float) -> Mixture:
-        shares = {"place": alpha, "time": 1 - alpha} if self._are_samples else {"features": 1}
+    def _mixture(self, space_share: float) -> Mixture:
+        shares = (
+            {"place": space_share, "time": 1 - space_share}
+            if self._are_samples
+            else {"features": 1}
+        )
         if self._are_samples and self._is_joint:
-            both = alpha * (1 - alpha)
-            shares |= {"time": 4 * (1 - alpha), "season": 2 * both, "outing": both}
+            both = space_share * (1 - space_share)
+            shares |= {"time": 4 * (1 - space_share), "season": 2 * both, "outing": both}
         return [(share, self._term(name)) for name, share in shares.items() if share]
 
-    def weights(self, alpha: float = Outlying.alpha) -> pd.Series:
+    def weights(self, space_share: float = Outlying.space_share) -> pd.Series:
         """Every row's weight, with no pruning."""
         rows = np.arange(len(self))
-        return pd.Series(weights_of(self._mixture(alpha), rows), self._table.index)
+        return pd.Series(weights_of(self._mixture(space_share), rows), self._table.index)
 
     def table(
         self,
         n: int = Outlying.n,
-        alpha: float = Outlying.alpha,
+        space_share: float = Outlying.space_share,
         possible: bool = False,
         by: tuple[str, ...] | None = None,
         bins: int | None = None,
     ) -> pd.DataFrame:
         """As `outliers` gives it."""
-        mixture, n = self._mixture(alpha), min(n, len(self))
+        mixture, n = self._mixture(space_share), min(n, len(self))
         if by:
             rows, weights, certain = self._by_classes(
                 mixture, n, indiscernible(self._table, by, bins)
@@ -153,8 +157,8 @@ class OutlierFinder:
             found["unusual_in"] = np.take(_KINDS, place + 2 * time)
         return found
 
-    def _strangest(self, n: int, alpha: float) -> np.ndarray:
-        rows, _, certain = _by_thresholds(self._mixture(alpha), n)
+    def _strangest(self, n: int, space_share: float) -> np.ndarray:
+        rows, _, certain = _by_thresholds(self._mixture(space_share), n)
         return rows[certain]
 
     def _by_classes(

@@ -56,7 +56,7 @@ class Clusters(Tool):
         series = self._memo.get(
             "series", reading, lambda: load_series(comparison.truth.field, **reading)
         )
-        own = {"method": settings.tools.likeness, **_options(settings, Likeness)}
+        own = {"method": settings.tools.method, **_options(settings, Likeness)}
         return self._memo.get(
             "cells", (reading, own), lambda: Cells(series, progress=progress, **own)
         )
