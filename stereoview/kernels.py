@@ -11,11 +11,13 @@ import threading
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -46,12 +48,23 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_replace_pool)
 
 
+class _Cache(FunctionCache):
+    """What `cache=True` gives, except that a full disk does not stop the work."""
+
+    def save_overload(self, *overload: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(*overload)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function on first use, and keep the result on disk."""
     # numba notices a change only in the function's own file, but builds in what that imports.
     stamp = sum(zlib.crc32(_source(name)) for name in _with_imports(function.__module__))
     function.__qualname__ += f"_{stamp:x}"
-    return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
+    compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # no folder can be written to
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +11,7 @@ import platformdirs
 import tomli_w
 
 from stereoview.errors import SettingError
-from stereoview.files import written_whole
+from stereoview.files import unwritable, written_whole
 
 Stored = TypeVar("Stored")
 
@@ -37,12 +38,17 @@ def read_text(path: Path) -> str:
 
 def read_toml(path: Path, kind: type[Stored]) -> Stored:
     """Read a file into a struct. A fault names the file and the key."""
+    text = read_text(path)
     try:
-        document = _folded(tomllib.loads(read_text(path)))
+        document = _folded(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         hint = " In a path, write / for each backslash." * bool(re.search("hex|escape", str(error)))
         raise SettingError(f"{path} is not valid TOML: {error}.{hint}") from error
-    if (version := document.pop("version", None)) not in (VERSION, str(VERSION)):
+    except RecursionError:
+        raise SettingError(f"{path} has brackets nested too deeply. Take some out.") from None
+    except ValueError as error:
+        raise SettingError(f"{path}: {error}.") from error
+    if str(version := document.pop("version", None)) not in (str(VERSION), f"{VERSION}.0"):
         newer = isinstance(version, int) and version > VERSION
         cure = "Upgrade stereoview to open it." if newer else f"Begin it with: version = {VERSION}"
         raise SettingError(
@@ -61,6 +67,8 @@ def read_toml(path: Path, kind: type[Stored]) -> Stored:
 def _folded(value: Any) -> Any:
     """Keys, and a room's mode, in lower case."""
     if isinstance(value, dict):
+        if twice := [key for key, n in Counter(map(str.lower, value)).items() if n > 1]:
+            raise ValueError(f"{twice[0]} is given twice, once with capitals. Take one out")
         return {
             key.lower(): str(inner).lower() if key.lower() == "mode" else _folded(inner)
             for key, inner in value.items()
@@ -87,6 +95,6 @@ def write_text(path: Path, text: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise SettingError(f"Cannot make the folder {path.parent}: {error.strerror}.") from error
+        raise unwritable(path, error) from error
     with written_whole(path.resolve()) as scratch:
         scratch.write_text(text, "utf-8")

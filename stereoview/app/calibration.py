@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from stereoview.app import patterns
 from stereoview.app.page import Page
+from stereoview.errors import SettingError
 from stereoview.input.actions import Action
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect, pixel_view
@@ -179,6 +180,7 @@ class Calibration(Guide):
                 self._measure,
             ),
         ]
+        self._unsaved = ""
         # Anaglyph is one picture, whose glasses decide the rest.
         super().__init__(room, steps[-1:] if room.mode == "anaglyph" else steps)
 
@@ -193,8 +195,8 @@ class Calibration(Guide):
     def perform(self, command: str, amount: float) -> None:
         step = self.steps[self.step]
         if command in ("yes", "back"):
-            save_room(self.room, self._path)
-            self.step, self.item = max(self.step + (1 if command == "yes" else -1), 0), 0
+            if self._saved():
+                self.step, self.item = max(self.step + (1 if command == "yes" else -1), 0), 0
         elif command == "item":
             self.item = (self.item + int(amount)) % step.items
         elif command == "quit":
@@ -202,6 +204,16 @@ class Calibration(Guide):
         elif command != "no" and step.adjust:
             amount *= 0.1 if command.startswith("fine") else 1
             step.adjust(*((amount, 0) if command.endswith("across") else (0, amount)))
+
+    def _saved(self) -> bool:
+        """If not, the step stays as it was adjusted, to be saved once that is put right."""
+        try:
+            save_room(self.room, self._path)
+        except SettingError as error:
+            self.trouble = self._unsaved = str(error)
+            return False
+        self.trouble = "" if self.trouble == self._unsaved else self.trouble
+        return True
 
     def _change_projector(self, eye: int, **changes: Any) -> None:
         changed = replace(getattr(self.room, _EYES[eye]), **changes)

@@ -1,7 +1,9 @@
 """Save pictures, with the marks that tell a stereo viewer how to read them."""
 
+import io
 import struct
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -20,11 +22,14 @@ _JPS_SEGMENT = b"\xff\xe3" + struct.pack(">H", len(_JPS) + 2) + _JPS
 def save_picture(pixels: np.ndarray, path: Path) -> None:
     """For JPS, `pixels` must hold the right eye in its left half."""
     suffix = path.suffix.lower()
-    jpeg = {
+    jpeg: dict[str, Any] = {
         "format": "JPEG",
         "quality": 95,
         "subsampling": 0,
         "extra": _JPS_SEGMENT * (suffix == ".jps"),
     }
+    # Writing to a file itself, Pillow does not notice that a JPEG's last bytes did not fit.
+    encoded, png = io.BytesIO(), {"format": "PNG", "compress_level": 3}
+    Image.fromarray(pixels).save(encoded, **png if suffix == ".png" else jpeg)
     with written_whole(path) as scratch:
-        Image.fromarray(pixels).save(scratch, **{"compress_level": 3} if suffix == ".png" else jpeg)
+        scratch.write_bytes(encoded.getbuffer())

@@ -45,7 +45,7 @@ class _GuideLoop(WindowLoop):
             guide.room = _with_monitors(guide.room, display.arrangement.projectors)
             self._settings = self._settings.but(monitors=None)
         guide.size, label = display.eye_size, guide.steps[guide.step].label()
-        state = guide.room, guide.step, guide.item, guide.size, display.offset, label
+        state = guide.room, guide.step, guide.item, guide.size, display.offset, label, guide.trouble
         if state != self._drawn or display.stale:
             self._drawn, output = state, shown.but(mode=display.mode).output
             display.show(frame_of(guide.pictures(), output, False, display.offset))

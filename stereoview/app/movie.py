@@ -132,8 +132,13 @@ def _run(command: list[str], pictures: Iterable[np.ndarray]) -> None:
             subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors) as encoder,
         ):
             assert encoder.stdin
-            for picture in pictures:
-                encoder.stdin.write(picture.tobytes())
+            try:
+                for picture in pictures:
+                    encoder.stdin.write(picture.tobytes())
+            except KeyboardInterrupt:
+                encoder.kill()  # or it would first encode all that it holds
+                encoder.wait()
+                raise
         if encoder.wait():
             errors.seek(0)
             raise OSError(

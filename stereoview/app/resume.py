@@ -47,7 +47,7 @@ class Bookmark:
 
     def __init__(self, session: Session) -> None:
         self._session, self._job = session, Asking[None](lambda: None)
-        self._kept_at, self._can_keep = -math.inf, bool(session.data.files)
+        self._kept_at, self._has_warned = -math.inf, False
 
     def keep(self, now: float) -> None:
         if now - self._kept_at > _EVERY:
@@ -65,11 +65,12 @@ class Bookmark:
 
     def _write(self, settings: Settings, tour: Path | None, stop: int | None) -> None:
         try:
-            if self._can_keep:
+            if self._session.data.files:
                 save_resume(self._session.data, settings, tour, stop)
         except StereoviewError as error:
-            self._can_keep = False
-            log.warning("--resume will not return here. %s", error)
+            if not self._has_warned:
+                log.warning("--resume may not return here. %s", error)
+            self._has_warned = True
 
 
 def load_resume() -> Resume:

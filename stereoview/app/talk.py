@@ -56,6 +56,7 @@ class Talk(Generic[Shown]):
         self._gesture: tuple[object, float] = (None, -np.inf)
         self._glide: tuple[Shown, Shown, float, float] | None = None
         self._message, self._message_until = "", -np.inf
+        self._refused_until = -np.inf  # why a caption could not be stored shows in its place
         for number in range(len(self.stops)):
             self.view_at(number)
 
@@ -104,7 +105,7 @@ class Talk(Generic[Shown]):
         self._message, self._message_until = message, now + seconds
 
     def message(self, now: float) -> str:
-        if self.typing is not None:
+        if self.typing is not None and now >= self._refused_until:
             return (
                 f"Stop {len(self.stops)}'s caption (Enter keeps, Esc undoes): {self.typing[-50:]}|"
             )
@@ -178,9 +179,10 @@ class Talk(Generic[Shown]):
         if not self._past:
             self.say("There is nothing to undo", now)
             return
-        settings, stop, stop_count = self._past.pop()
+        settings, stop, stop_count = self._past[-1]
         if len(self.stops) > stop_count and not self._store(None, self.stops[-1], now):
             return
+        self._past.pop()
         kept = {name: self.settings[name] for name in ("fullscreen", "panel")}
         if "vr" in (settings["mode"], self.settings["mode"]):  # undo neither starts nor ends one
             kept["mode"] = self.settings["mode"]
@@ -220,7 +222,9 @@ class Talk(Generic[Shown]):
         if text == "\x1b":
             self._undo(now)
         elif caption:
-            self._store(replace(last, view=last.view | {"caption": caption}), last, now)
+            captioned = replace(last, view=last.view | {"caption": caption})
+            if not self._store(captioned, last, now):
+                self.typing, self._refused_until = caption, self._message_until
 
     def advance(self, now: float, ready: bool) -> float:
         """Move a glide on. Returns the seconds until it next needs to."""

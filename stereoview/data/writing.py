@@ -1,15 +1,23 @@
 """Save fields as CF NetCDF, and tables as CSV."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+import netCDF4
 import pandas as pd
 import xarray as xr
+from xarray.backends import NetCDF4DataStore
+from xarray.backends.common import ArrayWriter
 
 from stereoview.data.formats.netcdf import LOCK
 from stereoview.data.lazy import is_lazy
 from stereoview.files import written_whole
 
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
+
+# Kept, or the garbage collector would try to close them again, on any thread and without the lock.
+_unclosable: list[netCDF4.Dataset] = []
 
 
 def write_netcdf(field: xr.DataArray, path: Path) -> None:
@@ -20,13 +28,21 @@ def write_netcdf(field: xr.DataArray, path: Path) -> None:
         dataset = dataset.swap_dims(x="lon", y="lat")
     dataset.attrs["Conventions"] = "CF-1.8"
     encoding = {name: {"zlib": True, "chunksizes": (1, *field.shape[1:])}}
+    write_dataset(dataset.chunk(time=1) if is_lazy(field) else dataset, path, encoding)
+
+
+def write_dataset(dataset: xr.Dataset, path: Path, encoding: Mapping[Any, Any]) -> None:
+    """Like `to_netcdf`, which on a full disk leaves its file to fail again when it is collected."""
     with LOCK, written_whole(path) as scratch:
-        if is_lazy(field):
-            # Frame by frame, and on this thread, which holds the lock that reading needs.
-            writing = dataset.chunk(time=1).to_netcdf(scratch, encoding=encoding, compute=False)
-            writing.compute(scheduler="synchronous")
-        else:
-            dataset.to_netcdf(scratch, engine="netcdf4", encoding=encoding)
+        file, writer = netCDF4.Dataset(scratch, "w"), ArrayWriter()
+        try:
+            with file:
+                dataset.dump_to_store(NetCDF4DataStore(file), writer=writer, encoding=encoding)
+                # Chunk by chunk, and on this thread, which holds the lock that reading needs.
+                writer.sync(chunkmanager_store_kwargs={"scheduler": "synchronous"})
+        finally:
+            if file.isopen():
+                _unclosable.append(file)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

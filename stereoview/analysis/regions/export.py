@@ -7,10 +7,8 @@ import xarray as xr
 
 from stereoview.analysis.regions.result import Regions
 from stereoview.data.field import is_placed
-from stereoview.data.formats.netcdf import LOCK
 from stereoview.data.volumes import is_nifti, write_nifti
-from stereoview.data.writing import write_csv
-from stereoview.files import written_whole
+from stereoview.data.writing import write_csv, write_dataset
 
 
 def write_regions(found: Regions, path: Path) -> None:
@@ -33,7 +31,4 @@ def write_regions(found: Regions, path: Path) -> None:
     }
     attrs = {"Conventions": "CF-1.8", "method": found.contrast.method, "tests": found.tests}
     attrs |= dict(zip(("group_a", "group_b"), found.groups.names, strict=True))
-    with LOCK, written_whole(path) as scratch:
-        xr.Dataset(maps, coords, attrs).to_netcdf(
-            scratch, engine="netcdf4", encoding={name: {"zlib": True} for name in maps}
-        )
+    write_dataset(xr.Dataset(maps, coords, attrs), path, {name: {"zlib": True} for name in maps})

@@ -19,6 +19,7 @@ from stereoview.app.memo import Memo
 from stereoview.app.tools.base import Result
 from stereoview.contrasting import Contrast
 from stereoview.errors import DataError, SettingError
+from stereoview.files import unused_name
 from stereoview.input.knobs import Knob, choice, ladder
 from stereoview.scene import colours
 from stereoview.scene.camera import pixel_view
@@ -150,9 +151,9 @@ class RegionsExhibit(Exhibit[RegionSettings, Panels]):
 
         def save(stem: str) -> list[Path]:
             ends = ".csv", ".nc" if groups.cases.affine is None else ".nii.gz"
-            for end in ends:
-                write_regions(found, Path(stem + end))
-            return [Path(stem + end) for end in ends]
+            for path in (paths := [unused_name(stem, end) for end in ends]):
+                write_regions(found, path)
+            return paths
 
         subtitle = " against ".join(sides)
         if contrast.level is not None:

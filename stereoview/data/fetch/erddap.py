@@ -14,12 +14,12 @@ import xarray as xr
 from stereoview.data.fetch.client import Client, Progress
 from stereoview.data.fetch.griddap import Griddap
 from stereoview.data.fetch.scope import Area, Span, dates_of
-from stereoview.data.formats.netcdf import LOCK
 from stereoview.data.selection import box_text, empty_box_error
+from stereoview.data.writing import write_dataset
 from stereoview.dates import typical_step
 from stereoview.errors import DataError, SettingError
 from stereoview.fetching import Erddap
-from stereoview.files import check_output, written_whole
+from stereoview.files import check_output, path_of, written_together
 from stereoview.options import updated
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def fetch_chlorophyll(
     dict
         What was written, as `--json` prints it.
     """
-    source, path = updated(Erddap(), options), Path(output).expanduser()
+    source, path = updated(Erddap(), options), path_of(output)
     area, span = Area.of(source.extract), Span.of(source.extract)
     _check_target(path)
     client = Client(source.network)
@@ -69,15 +69,12 @@ def fetch_chlorophyll(
             lon = block.longitude.copy(data=area.turned(block.longitude.values.astype(float)))
             yield block.assign_coords(longitude=lon).sortby(["latitude", "longitude"])
 
-    with written_whole(path) as scratch:
-        if path.suffix:
-            _save(_joined(list(blocks()), "time"), scratch)
-        else:
-            scratch.mkdir()
+    if path.suffix:
+        _save(_joined(list(blocks()), "time"), path)
+    else:
+        with written_together(path) as scratch:
             for batch, block in zip(batches, blocks(), strict=True):
                 _save(block, scratch / f"{grid.dataset}_{batch[0]:%Y%m%dT%H%M%S}.nc")
-            if path.exists():
-                path.rmdir()  # Windows renames nothing onto a folder, even an empty one
     progress(1)
     return {
         "path": str(path),
@@ -94,7 +91,7 @@ def _check_target(path: Path) -> None:
         check_output(path, (".nc",))
         return
     check_output(path, ("",))
-    if path.exists() and (not path.name or not path.is_dir() or any(path.iterdir())):
+    if path.exists() and (not path.name or not path.is_dir() or any(path.glob("[!.]*"))):
         raise SettingError(
             f"{path} is in use, and downloads are not mixed with other files. Name a new folder, "
             "or a file that ends in .nc."
@@ -175,5 +172,4 @@ def _save(block: xr.Dataset, path: Path) -> None:
     encoding = {
         name: {"zlib": True, "chunksizes": (1, *block[name].shape[1:])} for name in block.data_vars
     }
-    with LOCK:
-        block.to_netcdf(path, engine="netcdf4", encoding=encoding)
+    write_dataset(block, path, encoding)

@@ -1,18 +1,16 @@
 """Save series, and clusters of them, as CSV."""
 
 import re
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from stereoview.data.formats.netcdf import LOCK
 from stereoview.data.series.collection import Collection, collection_of
-from stereoview.data.writing import write_csv
+from stereoview.data.writing import write_csv, write_dataset
 from stereoview.errors import SettingError
-from stereoview.files import written_whole
+from stereoview.files import written_together
 
 _OWN_FILES = re.compile(r"(cluster-\d+|averages|labels)\.csv")
 
@@ -67,8 +65,7 @@ def write_cluster_map(series: Collection, labels: np.ndarray, method: str, path:
     )
     dataset = dataset.swap_dims(x="lon", y="lat") if "lon" in dataset.coords else dataset
     encoding = {"cluster": {"dtype": "int16", "_FillValue": -1, "zlib": True}}
-    with LOCK, written_whole(path) as scratch:
-        dataset.to_netcdf(scratch, engine="netcdf4", encoding=encoding)
+    write_dataset(dataset, path, encoding)
 
 
 def check_folder(folder: Path) -> None:
@@ -86,15 +83,8 @@ def write_clusters(series: Collection, labels: np.ndarray, folder: Path) -> list
     check_folder(folder)
     files = {"averages.csv": averages(series, labels)}
     files |= {f"cluster-{label}.csv": series.take(labels == label) for label in np.unique(labels)}
-    try:
-        # None of the files takes its place until all are written.
-        with tempfile.TemporaryDirectory(
-            prefix=".partial-", dir=folder if folder.is_dir() else folder.parent
-        ) as scratch:
-            write_csv(listing(series, cluster=labels), Path(scratch, "labels.csv"))
-            for name, members in files.items():
-                write_series(members, Path(scratch, name))
-            folder.mkdir(exist_ok=True)
-            return [Path(scratch, name).replace(folder / name) for name in ("labels.csv", *files)]
-    except OSError as error:
-        raise SettingError(f"Cannot write in {folder}: {error.strerror or error}.") from error
+    with written_together(folder) as scratch:
+        write_csv(listing(series, cluster=labels), scratch / "labels.csv")
+        for name, members in files.items():
+            write_series(members, scratch / name)
+    return [folder / name for name in ("labels.csv", *files)]
