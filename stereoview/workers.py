@@ -1,6 +1,7 @@
 """Run independent pieces of work on this machine's cores, or on a dask.distributed cluster."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -50,8 +51,11 @@ def _threads(function: Callable[..., Any], light: bool) -> Iterator[tuple[Callab
     # Threads of its own, since work that waits on a shared pool from inside it would deadlock.
     cores = os.cpu_count() or 1
     count = cores if light else min(cores, _MOST_THREADS)
-    with ThreadPoolExecutor(count, "stereoview-worker") as pool:
+    pool = ThreadPoolExecutor(count, "stereoview-worker")
+    try:
         yield partial(pool.submit, function), 8 * count if light else count
+    finally:
+        pool.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt))
 
 
 @contextmanager

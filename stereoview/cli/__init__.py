@@ -31,6 +31,7 @@ from stereoview.cli.simulate import simulate
 from stereoview.cli.track import track
 from stereoview.cli.view import view
 from stereoview.errors import StereoviewError
+from stereoview.files import NO_ROOM, unwritable
 
 COMMANDS: dict[str, tuple[Any, ...]] = {
     "See": (demo, view, render, info),
@@ -67,11 +68,17 @@ for place, (title, commands) in enumerate(COMMANDS.items()):
 
 def main() -> None:
     try:
-        app(sys.argv[1:])
+        try:
+            app(sys.argv[1:])
+        finally:
+            sys.stdout.flush()
     except StereoviewError as error:
         sys.exit(f"Error: {error}")
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
+    except OSError as error:
+        has_had_enough = isinstance(error, BrokenPipeError)  # a reader such as `head`
+        if not has_had_enough and error.errno not in NO_ROOM:
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+        sys.exit(1 if has_had_enough else f"Error: {unwritable('the results', error)}")
     except MemoryError:
         sys.exit("Error: the data does not fit in memory. Narrow it with --start, --end or --box.")

@@ -1,6 +1,7 @@
 import sys
 from typing import Any
 
+from stereoview import stopping
 from stereoview.cli.flags import AutomatonFlags, Date, Files, Level, Output, ReadingFlags, Switch
 from stereoview.cli.results import AsJson, console, print_json, print_table, progress_bar
 from stereoview.cli.surroundings import SurroundingsFlags, open_run
@@ -8,6 +9,7 @@ from stereoview.errors import SettingError
 from stereoview.files import unused_name
 
 _INTERRUPTED = 130  # the exit status that shells give Ctrl-C
+_SECONDS_TO_SAVE = 20
 
 
 def fit(
@@ -45,6 +47,7 @@ def fit(
     truth, keywords = open_run(files, level, reading, automaton, surroundings, output, ".toml")
     from stereoview.sim import fitting
 
+    stopping.allow(_SECONDS_TO_SAVE)
     with progress_bar("Fitting") as progress:
         result = fitting.fit(
             truth,

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stereoview.cli.flags import ModelFlags, given
-from stereoview.cli.results import console, progress_bar
+from stereoview.cli.results import progress_bar
 from stereoview.errors import SettingError
 from stereoview.reading import Reading
 
@@ -78,7 +78,7 @@ def read_field(data: "Data") -> "xr.DataArray":
 def read_sim(data: "Data", truth: "xr.DataArray") -> "xr.DataArray":
     from stereoview.data.matching.variable import read_model
 
-    with console.status("Reading the model"):
+    with progress_bar("Reading the model"):
         model = read_model(
             data.model_files, truth, data.reading, var=data.sim_var, units=data.sim_units
         )

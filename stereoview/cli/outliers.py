@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from stereoview.cli.flags import MovieFlags, Output, ScreenFlags, flags_of, given
-from stereoview.cli.results import AsJson, console, print_json, print_table, progress_bar
+from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.cli.showing import Show, Visit
 from stereoview.cli.viewing import open_viewer
 from stereoview.data.sources import find_files, find_sources, format_of
@@ -171,7 +171,7 @@ def _found(
     else:
         with progress_bar("Reading") as progress:
             rows = picture_features(inputs, progress)
-    with console.status("Searching"):
+    with progress_bar("Searching"):
         found = outliers(rows, **options)
     return found[["strangeness", "certain"]] if kind == "pictures" else found
 

@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 from stereoview.cli.flags import Files, Output, ScreenFlags, flags_of, given
 from stereoview.cli.opening import data_of, read_field
-from stereoview.cli.results import AsJson, console, print_json, print_table
+from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.cli.showing import Visit
 from stereoview.cli.viewing import open_viewer
 from stereoview.data.sources import find_sources
@@ -63,7 +63,7 @@ def periods(
     from stereoview.data.writing import write_csv, write_netcdf
 
     values = load_samples(inputs, **data.reading) if kind == "table" else read_field(data)
-    with console.status("Searching"):
+    with progress_bar("Searching"):
         finder = PeriodFinder(values, **options)
         table = finder.table(period=period)
         if "slower" in table.attrs:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from stereoview.cli.flags import Date, Output, ReadingFlags, Switch, Value, flags_of, given
-from stereoview.cli.results import AsJson, console, progress_bar
+from stereoview.cli.results import AsJson, progress_bar
 from stereoview.data.sources import find_files
 from stereoview.errors import DataError, SettingError
 from stereoview.files import check_output
@@ -73,7 +73,7 @@ def predict(
     if time and evaluate:
         raise SettingError("--evaluate tests each sample on its own date. Use --test-from.")
 
-    with console.status("Reading"):
+    with progress_bar("Reading"):
         from stereoview.analysis.prediction import evidence
         from stereoview.cli import predictions
         from stereoview.data.samples import load_samples

@@ -1,15 +1,21 @@
 """Results on standard output, as text or JSON, and progress on standard error."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 from cyclopts import Parameter
 from rich.console import Console
 
+if TYPE_CHECKING:
+    from rich.progress import Task
+
 AsJson = Annotated[bool, Parameter(name="--json", negative=(), help="Print JSON.")]
+
+_FIRST_LINE_SECONDS, _LONGEST_SILENCE = 5.0, 60.0
 
 console = Console(stderr=True)
 
@@ -38,9 +44,34 @@ def print_table(table: Any) -> None:
 
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Callable[[float], None]]:
-    """Yield a function that takes the share done. The bar shows only on a terminal."""
-    from rich.progress import Progress
+    """Yield a function that takes the share done. A terminal gets a bar, and a log some lines."""
+    from rich.progress import Progress, TimeElapsedColumn
 
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(doing, total=None)
+    bar = Progress(
+        *Progress.get_default_columns()[:3],
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_interactive,
+    )
+    task = bar.add_task(doing, total=None)
+    with bar if console.is_interactive else _lines_about(bar.tasks[0]):
         yield lambda share: bar.update(task, total=1, completed=share)
+
+
+@contextmanager
+def _lines_about(task: "Task") -> Iterator[None]:
+    def tell() -> None:
+        pause = _FIRST_LINE_SECONDS
+        while not done.wait(pause):
+            share = f" {task.percentage:.0f}%," if task.total else ""
+            print(f"{task.description}:{share} {task.elapsed:.0f} s so far", file=sys.stderr)
+            pause = min(2 * pause, _LONGEST_SILENCE)
+
+    done = threading.Event()
+    threading.Thread(target=tell, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

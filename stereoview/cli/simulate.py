@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from stereoview.cli.flags import AutomatonFlags, Files, Level, ReadingFlags
-from stereoview.cli.results import AsJson, console, print_json, progress_bar
+from stereoview.cli.results import AsJson, print_json, progress_bar
 from stereoview.cli.surroundings import SurroundingsFlags, open_run
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def save_run(field: "xr.DataArray", output: Path, as_json: bool) -> None:
     from stereoview.data.writing import write_netcdf
     from stereoview.dates import iso
 
-    with console.status("Writing"):
+    with progress_bar("Writing"):
         write_netcdf(field, output)
     if as_json:
         start, end = map(iso, field.time.values[[0, -1]])

@@ -8,7 +8,7 @@ from cyclopts import Group, Parameter
 
 from stereoview.cli.flags import Date, Paths, given
 from stereoview.cli.opening import data_of, read_field
-from stereoview.cli.results import console
+from stereoview.cli.results import progress_bar
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
 from stereoview.files import check_output
@@ -114,7 +114,7 @@ def open_run(
     keywords = with_stored(flags.parameters, given(automaton, Automaton) | {"level": level})
     settings = Settings().but(level=keywords.get("level"))
     truth = read_field(data)
-    with console.status("Reading"):
+    with progress_bar("Reading"):
         from stereoview.app.comparison import Comparison
 
         keywords["level"] = Comparison(truth, None).settled(settings.but(time=0))["level"]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stereoview.cli.opening import read_data, read_sim
-from stereoview.cli.results import console, progress_bar
+from stereoview.cli.results import progress_bar
 from stereoview.cli.surroundings import SurroundingsFlags, read_surroundings
 from stereoview.parameters import with_stored
 
@@ -56,7 +56,7 @@ def open_viewer(data: "Data", tour: Path | None, settings: dict[str, Any]) -> "V
     truth, samples = read_data(data)
     sim: Any = None if [name.lower() for name in data.sim] == ["none"] else "automaton"
     sim = read_sim(data, truth) if data.model_files else sim
-    with console.status("Reading"):
+    with progress_bar("Reading"):
         if data.samples:
             from stereoview.data.samples import load_samples
 
