@@ -4,7 +4,7 @@ import dataclasses
 import difflib
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from functools import cache, reduce
 from typing import Any, Literal, TypeVar, get_origin, get_type_hints
 
@@ -14,6 +14,8 @@ from msgspec import inspect
 from stereoview.errors import SettingError
 
 Group = TypeVar("Group")
+
+MOST_CHARACTERS = 2000  # of a text that is parsed
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,9 +42,10 @@ class Option:
         if isinstance(value, str) and get_origin(self.type) is Literal:
             value = value.strip().lower()
         try:
-            value = self.parse(value) if self.parse and value is not None else value
-            if self.parse and value is not None and not _is_plain(value):
-                return value
+            if self.parse and value is not None:
+                _check_length(value)
+                if not _is_plain(value := self.parse(value)):
+                    return value
             if isinstance(value, str) and self.type not in (str, str | None):
                 value = re.sub(r"^\+?(-?)(?=\.\d)", r"\g<1>0", value)  # .5 is no number in JSON
             value = msgspec.convert(value, self.type, strict=False)
@@ -52,11 +55,17 @@ class Option:
             raise
         except msgspec.ValidationError:
             reason = f"expected {_describe(inspect.type_info(self.type))}"
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, OverflowError) as error:
             reason = str(error)
         else:
             return value
-        raise SettingError(f"{self.name} cannot be {given!r}: {reason.rstrip('.')}.")
+        raise SettingError(f"{self.name} cannot be {given!r:.200}: {reason.rstrip('.')}.")
+
+
+def _check_length(value: Any) -> None:
+    parts = value if isinstance(value, list | tuple) else [value]
+    if any(isinstance(part, str) and len(part) > MOST_CHARACTERS for part in parts):
+        raise ValueError(f"expected at most {MOST_CHARACTERS:,} characters")
 
 
 def _is_plain(value: Any) -> bool:
@@ -124,8 +133,10 @@ def numbers(example: str) -> Callable[[Any], Any]:
         if isinstance(value, str) and value.lower() == "none":
             return None
         try:
+            if isinstance(value, bytes | Set | Mapping):  # which have items, but not in order
+                raise TypeError
             parts = tuple(map(float, split(value) if isinstance(value, str) else value))
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             parts = ()
         if len(parts) != len(split(example)) or not all(map(math.isfinite, parts)):
             raise ValueError(f"expected {len(split(example))} numbers, as in {example}")

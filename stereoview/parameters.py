@@ -6,11 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from stereoview.errors import SettingError
 from stereoview.options import numbers, option, updated
 from stereoview.stored import read_toml
+from stereoview.studies import Threshold
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 MOST_STEPS = 10_000
@@ -98,10 +99,13 @@ class Scoring:
     )
 
 
-@dataclass(frozen=True)
-class _Stored:
+class _Stored(Struct, forbid_unknown_fields=True):
     automaton: dict[str, Any]
     level: float | None = None
+    # What `fit` reports, for people to read.
+    warnings: Any = None
+    training: Any = None
+    test: Any = None
 
 
 def with_stored(parameters: Any, typed: Mapping[str, Any]) -> dict[str, Any]:
@@ -117,6 +121,7 @@ def with_stored(parameters: Any, typed: Mapping[str, Any]) -> dict[str, Any]:
         read = read_toml(Path(parameters), _Stored)
         try:
             updated(Automaton(), read.automaton)
+            updated(Threshold(), {"level": read.level})
         except SettingError as error:
             raise SettingError(f"{parameters}: {error}") from None
         stored = {"level": read.level, **read.automaton}

@@ -21,7 +21,9 @@ def _measure(
     def parse(value: Any) -> float:
         if hasattr(value, "total_seconds"):
             value = f"{value.total_seconds() / 86400:.12f}d"
-        match = re.fullmatch(r"(\d*\.?\d+(?:e-?\d+)?)\s*(\D*?)(?:ree|ute)?s?", str(value).lower())
+        text = re.sub(r"(?<=deg)ree|(?<=min)ute", "", str(value).lower())
+        text = re.sub(r"(?<=[a-z]{2})s$", "", text)  # days, but not 30s or 5ms
+        match = re.fullmatch(r"((?:\d*\.)?\d+(?:e-?\d+)?)\s*(\D*)", text)
         if not match or (match[2] or plain) not in units or not (float(match[1]) or may_be_zero):
             raise ValueError(f"expected an amount above zero, as in {examples}")
         if float(match[1]) > 1e5:
@@ -38,15 +40,16 @@ def _period(value: Any) -> str:
     """A count of calendar months or of seconds, with numpy's letter for that unit."""
     text = re.sub(r"^dai|ly$", lambda m: "day" * (m[0] == "dai"), str(value).strip().lower())
     count, unit = re.split(r"\s*(?=[a-z]|$)", text, maxsplit=1)
-    if (unit := unit.removesuffix("s")) in _IN_MONTHS and re.fullmatch(r"|[1-9]\d{0,2}", count):
-        return f"{int(count or 1) * _IN_MONTHS[unit]}M"
+    months = _IN_MONTHS.get(unit.removesuffix("s"))
+    if months and re.fullmatch(r"|[1-9]\d{0,2}", count):
+        return f"{int(count or 1) * months}M"
     parse = _measure(_IN_DAYS, "d", "8 (days), 6h, week, month, 3months or year")
     return f"{max(round(min(parse(f'{count or 1}{unit}'), 1e5) * 86400), 1)}s"
 
 
 def _box(value: Any) -> tuple[float, ...]:
     west, south, east, north = numbers("-84,25,-81,29")(value)
-    if not -90 <= south < north <= 90 or west == east:
+    if not -90 <= south < north <= 90 or west == east or max(abs(west), abs(east)) > 720:
         raise ValueError("expected WEST,SOUTH,EAST,NORTH in degrees, as in -84,25,-81,29")
     return west, south, east, north
 
@@ -87,7 +90,10 @@ class Gridding:
 def _texts(value: Any) -> tuple[str, ...]:
     if isinstance(value, Mapping):
         return tuple(f"{name}={wanted}" for name, wanted in value.items())
-    return (value,) if isinstance(value, str) else tuple(value)
+    texts = (value,) if isinstance(value, str) else tuple(value)
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError("expected conditions as text, as in 'salinity>30'")
+    return texts
 
 
 @dataclass(frozen=True)

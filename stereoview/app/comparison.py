@@ -225,7 +225,7 @@ class Comparison:
         observed, tools = len(self.truth.field), settings.tools
         if tools.pick and tools.tool == "track":
             when = tools.pick[0].rpartition(",")[2].strip()
-            return frame_at(self.times, int(when) if when.isdigit() else when)
+            return frame_at(self.times, int(when) if when.isdecimal() else when)
         if self.start:
             return min(self.start.frame + 1, len(self.times) - 1)
         if tools.tool == "predict" and self.points and self.points.are_truth:

@@ -19,6 +19,7 @@ from stereoview.data.tabular.numbers import number
 from stereoview.data.volumes import case_files, is_nifti, read_cases
 from stereoview.dates import period, span_text
 from stereoview.errors import DataError, SettingError
+from stereoview.files import path_of
 from stereoview.options import options_of, updated
 from stereoview.reading import Reading
 
@@ -67,7 +68,7 @@ def load_groups(
     if not labels:
         return _by_date(_frames(files, options), grouping)
 
-    table = read_labels(Path(labels).expanduser(), grouping.label_column, tables)
+    table = read_labels(path_of(labels), grouping.label_column, tables)
     files = [file for file in files if not file.samefile(table.path)]
     if not files:
         raise DataError(f"{labels} is the table of labels. Name the images or volumes too.")

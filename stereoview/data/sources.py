@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from stereoview.errors import DataError
+from stereoview.files import path_of
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 Kind = Literal["grid", "table"]
@@ -41,7 +42,7 @@ def find_files(paths: Paths, in_folder: Callable[[Path], list[Path]] | None = No
     for given in [paths] if isinstance(paths, str | PathLike) else paths:
         if not isinstance(given, str | PathLike):
             raise DataError(f"Expected the names of files, not a {type(given).__name__}.")
-        path = Path(given).expanduser()
+        path = path_of(given)
         found = [path]
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on Windows for a *)
             found = in_name_order(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207

@@ -88,7 +88,7 @@ def reading_at(field: xr.DataArray, place: str) -> dict[str, Any]:
         raise SettingError(
             f"at cannot be {place!r}: expected LON,LAT,TIME, as in -82.8,27.5,2018-09-14."
         ) from None
-    frame = frame_at(times, int(when) if when.lstrip("-").isdigit() else when)
+    frame = frame_at(times, int(when) if when.removeprefix("-").isdecimal() else when)
 
     if is_placed(field):
         across, down, edges = field.lon.values, field.lat.values, edges_of(field)

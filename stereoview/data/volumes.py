@@ -18,7 +18,7 @@ from stereoview.data.sources import Paths, damaged, find_files, format_of, in_na
 from stereoview.data.variables import choose
 from stereoview.errors import DataError
 from stereoview.extras import optional
-from stereoview.files import written_whole
+from stereoview.files import path_of, written_whole
 
 NIFTI = (".nii", ".nii.gz")
 _KEPT_BYTES = 500_000_000
@@ -32,7 +32,7 @@ def case_files(paths: Paths) -> list[Path]:
     """As `find_files`, but a folder with NIfTI files in or under it gives those."""
     named: list[Any] = []
     for path in [paths] if isinstance(paths, str | PathLike) else paths:
-        inside = Path(path).expanduser().rglob("[!.]*") if isinstance(path, str | PathLike) else ()
+        inside = path_of(path).rglob("[!.]*") if isinstance(path, str | PathLike) else ()
         named += in_name_order(filter(is_nifti, inside)) or [path]
     return find_files(named)
 

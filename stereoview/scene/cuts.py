@@ -41,7 +41,7 @@ def parse_cuts(value: Any) -> tuple[Cut, ...]:
     cuts = []
     for part in re.split(r"[,;\s]+(?=[a-z]+\s*=)", str(value).strip().lower()):
         match = re.fullmatch(r"([a-z]+)\s*=(.*?)\.\.(.*)", part)
-        if not match or match[1] not in _AXES:
+        if not match or match[1] not in _AXES or len(re.findall(r"\.(?=\.)", part)) > 1:
             raise ValueError(_FORM)
         cuts.append(Cut(_AXES[match[1]], match[2].strip(), match[3].strip()))
     return tuple(cuts)

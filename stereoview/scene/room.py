@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from stereoview.errors import SettingError
+from stereoview.files import path_of
 from stereoview.scene.modes import WallMode
 from stereoview.stored import VERSION, config_dir, read_toml, toml_text, write_text
 
@@ -18,7 +19,8 @@ Gain = Annotated[float, Meta(ge=0.05, le=1)]
 Leak = Annotated[float, Meta(ge=0, le=0.5)]
 Share = Annotated[float, Meta(ge=-1, le=2)]
 Corner = tuple[Share, Share]
-Area = tuple[int, int, int, int]  # a monitor's x, y, width and height
+Side = Annotated[int, Meta(ge=1)]
+Area = tuple[int, int, Side, Side]  # a monitor's x, y, width and height
 
 SQUARE = ((0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0))
 
@@ -71,7 +73,7 @@ class Room(Struct, frozen=True, forbid_unknown_fields=True):
 def room_path(name: str | PathLike[str]) -> Path:
     """A file as given, or a name's file in the user's config folder."""
     if str(name).lower().endswith(".toml"):
-        return Path(name).expanduser()
+        return path_of(name)
     if not re.fullmatch(r"\w[\w .-]{0,80}", str(name)):
         raise SettingError(
             f"{str(name)!r} cannot name a room. Use letters, digits, spaces and hyphens, or give a "

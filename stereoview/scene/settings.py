@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC
 from numbers import Integral
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta
 
+from stereoview.files import path_of
 from stereoview.options import Option, numbers, option, options_of, updated
 from stereoview.parameters import Automaton
 from stereoview.scene.cuts import Cut, parse_cuts
@@ -28,6 +28,8 @@ ZOOM_RANGE = (0.01, 100.0)
 
 def _index_or_date(value: Any) -> int | str:
     value = value.values[()] if hasattr(value, "dims") else value  # as in field.time[3]
+    if isinstance(value, bool):
+        raise ValueError("expected a date, or a frame's index")
     if isinstance(value, Integral) or re.fullmatch(r"-?\d+", str(value)):
         return int(value)
     if getattr(value, "tzinfo", None):
@@ -140,7 +142,7 @@ class Window:
     span: bool = option(False, "In `dual`, one window across both projectors.")
     presenter: bool = option(False, "Another window, with a preview, the notes and the panel.")
     bindings: str | None = option(
-        None, "A TOML file of controls.", lambda name: str(Path(name).expanduser().absolute())
+        None, "A TOML file of controls.", lambda name: str(path_of(name).absolute())
     )
 
 

@@ -131,7 +131,7 @@ class Space:
         if not text:
             return end * (len(self.times) - 1)
         if not is_dated(self.times):
-            return frame_at(self.times, int(text) if text.isdigit() else text)
+            return frame_at(self.times, int(text) if text.isdecimal() else text)
         return int(np.searchsorted(self.times, period(text)[end], ("left", "right")[end])) - end
 
     def stepped(self, changes: tuple[str, ...] | None, usual: float) -> np.ndarray:
@@ -187,7 +187,7 @@ class Space:
         if not text:
             return float(side * length)
         if cut.axis == 2 and is_dated(self.times) and not text.endswith("%"):
-            if text.isdigit() and int(text) < len(self.times):
+            if text.isdecimal() and int(text) < len(self.times):
                 return float(self.position(2, self.times[int(text)]))
             return float(self.position(2, period(text)[side]))
         try:

@@ -21,6 +21,7 @@ OUTLYING = "strangest", "space_share", "neighbours", "weights"
 
 
 def _listed(value: Any) -> list[str]:
+    value = value if isinstance(value, str) else [*value]
     """One text or row of values, or several, each as text with commas."""
     is_one = isinstance(value, str) or (len(value) and isinstance(value[0], int | float))
     return [

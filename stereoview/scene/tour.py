@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 
 from stereoview.dates import is_dated
 from stereoview.errors import SettingError
+from stereoview.files import path_of
 from stereoview.options import options_of, updated
 from stereoview.parameters import Around
 from stereoview.reading import Reading
@@ -79,7 +80,7 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
 
     def relative_to(self, folder: Path) -> "Data":
         def relative(name: str) -> str:
-            path, base = Path(name).expanduser().absolute(), folder.absolute()
+            path, base = path_of(name).absolute(), folder.absolute()
             return Path(
                 os.path.relpath(path, base) if path.drive == base.drive else path
             ).as_posix()
@@ -91,9 +92,8 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
 
         def found(name: str) -> str:
             path = Path(os.path.normpath(folder.absolute() / name.replace("\\", "/")))
-            return str(
-                folder / path.name if not path.exists() and (folder / path.name).exists() else path
-            )
+            # os.path.exists is False for a name that the system refuses, where Path.exists raises.
+            return str(next(filter(os.path.exists, (path, folder / path.name)), path))
 
         return self._with_paths(found)
 

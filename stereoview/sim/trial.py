@@ -113,7 +113,7 @@ def _last_frame(times: np.ndarray, test_from: Any) -> int:
     if test_from is None:
         return max(round(len(times) * _TRAINING_SHARE) - 1, 0)
     text = str(test_from)
-    if text.lstrip("-").isdigit() and (int(text) < len(times) or not is_dated(times)):
+    if text.removeprefix("-").isdecimal() and (int(text) < len(times) or not is_dated(times)):
         return max(frame_at(times, int(text)) - 1, 0)
     if not is_dated(times):
         raise SettingError(

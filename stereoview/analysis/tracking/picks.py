@@ -10,8 +10,9 @@ from msgspec import Struct, field
 
 from stereoview.dates import frame_at, is_dated, iso
 from stereoview.errors import SettingError
-from stereoview.options import numbers
+from stereoview.options import numbers, updated
 from stereoview.stored import VERSION, read_toml, toml_text, write_text
+from stereoview.studies import Threshold, Tracking
 
 
 class Pick(NamedTuple):
@@ -83,5 +84,11 @@ def load_picks(path: Path) -> dict[str, Any]:
     stored = read_toml(path, _StoredPicks)
     if not stored.pick:
         raise SettingError(f"{path} holds no pick. Add a [[pick]] with x, y and time.")
-    picks = as_picks([(pick.x, pick.y, pick.time) for pick in stored.pick])
+    try:
+        picks = as_picks([(pick.x, pick.y, pick.time) for pick in stored.pick])
+        cut = {name: value for name, value in stored.options.items() if name == "probability"}
+        updated(Threshold(), cut | {"level": stored.level})
+        updated(Tracking(), {n: value for n, value in stored.options.items() if n not in cut})
+    except SettingError as error:
+        raise SettingError(f"{path}: {error}") from None
     return stored.options | {"pick": picks, "level": stored.level}

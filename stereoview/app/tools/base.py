@@ -65,7 +65,9 @@ def origin_frame(comparison: Comparison, settings: Settings, usual: int) -> int:
     """A start lies within the observations."""
     when = settings.tools.origin_time
     frame = (
-        usual if when is None else frame_at(comparison.times, int(when) if when.isdigit() else when)
+        usual
+        if when is None
+        else frame_at(comparison.times, int(when) if when.isdecimal() else when)
     )
     return min(frame, len(comparison.truth.field) - 1)
 

@@ -20,7 +20,7 @@ from stereoview.data.fetch.scope import now
 from stereoview.errors import DataError, SettingError
 from stereoview.extras import optional
 from stereoview.fetching import Network
-from stereoview.files import written_whole
+from stereoview.files import path_of, written_whole
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ class Client:
         )
         self._requests = optional("requests", "fetch", "Downloading")
         root = network.cache or platformdirs.user_cache_dir("stereoview", appauthor=False)
-        self._folder = Path(root, _CACHE_FORMAT).expanduser()
+        self._folder = path_of(root) / _CACHE_FORMAT
         self.counts = {"downloaded": 0, "cached": 0}
         try:
             self._folder.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from stereoview.data.selection import box_text
 from stereoview.data.writing import write_csv
 from stereoview.errors import DataError
 from stereoview.fetching import Habsos
-from stereoview.files import check_output
+from stereoview.files import check_output, path_of
 from stereoview.options import updated
 
 LAYER = "https://gis.ncdc.noaa.gov/arcgis/rest/services/ms/HABSOS_CellCounts/MapServer/0"
@@ -49,7 +49,7 @@ def fetch_counts(
     dict
         What was written, as `--json` prints it.
     """
-    source, path = updated(Habsos(), options), Path(output).expanduser()
+    source, path = updated(Habsos(), options), path_of(output)
     area, span = Area.of(source.extract), Span.of(source.extract)
     check_output(path, (".csv",))
     client = Client(source.network)

@@ -16,7 +16,7 @@ from stereoview.data.selection import box_text
 from stereoview.data.writing import write_csv
 from stereoview.errors import DataError, SettingError
 from stereoview.fetching import Ndbc
-from stereoview.files import check_output
+from stereoview.files import check_output, path_of
 from stereoview.options import updated
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ def fetch_wind(
     dict
         What was written, as `--json` prints it.
     """
-    source, path = updated(Ndbc(), options), Path(output).expanduser()
+    source, path = updated(Ndbc(), options), path_of(output)
     if bool(source.station) == bool(source.extract.box):
         raise SettingError("Give either --box WEST,SOUTH,EAST,NORTH or --station, as in 42036.")
     area = None if source.station else Area.of(source.extract)

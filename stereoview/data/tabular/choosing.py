@@ -22,7 +22,7 @@ from stereoview.dates import period
 from stereoview.errors import DataError, SettingError
 from stereoview.reading import Selection
 
-_CONDITION = re.compile(r"\s*(.+?)\s*(<=|>=|!=|<>|==?|<|>)\s*(.*?)\s*", re.DOTALL)
+_CONDITION = re.compile(r"(.+?)(<=|>=|!=|<>|==?|<|>)(.*)", re.DOTALL)
 _ORDERS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -40,13 +40,14 @@ class Condition:
 
     @classmethod
     def of(cls, text: str) -> "Condition":
-        if not (found := _CONDITION.fullmatch(text.replace("≤", "<=").replace("≥", ">="))):
+        if not (found := _CONDITION.fullmatch(text.strip().replace("≤", "<=").replace("≥", ">="))):
             raise SettingError(
                 f"where cannot be {text!r}: expected a column, one of = != < <= > >=, and a "
                 "value, as in 'species=Karenia brevis' or 'salinity>30'."
             )
         sign = {"==": "=", "<>": "!="}.get(found[2], found[2])
-        return cls(found[1].strip("'\""), sign, " ".join(found[3].strip("'\"").split()))
+        name, wanted = (side.strip().strip("'\"") for side in (found[1], found[3]))
+        return cls(name, sign, " ".join(wanted.split()))
 
     def holds(self, column: Column, mark: str) -> np.ndarray:
         amount, wanted = number(self.wanted), self.wanted.casefold()
