@@ -1,76 +1,178 @@
-"""Time whole commands, from start to exit, on small and large generated inputs.
+"""Time every command and public function on a small input, and on one ten times larger.
 
-python benchmarks/commands.py
+python benchmarks/commands.py [--clock] [--seed N] [WORD...]
+
+With words, only the rows that hold one of them. A command is timed from start to exit.
 """
 
+import argparse
+import logging
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
+from functools import partial
+from http.server import ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
-from scipy import ndimage
 
-COMMANDS = (
-    "info {}",
-    "render {} -o a.png",
-    "render {} --scene cube --mode sbs -o a.png",
-    "simulate {} -o a.nc",
+import stereoview
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from data.fetch import services
+from data.fetch.conftest import Handler
+from rigs.workloads import COMMANDS, write_inputs
+
+SCALES = 1, 10
+WITHOUT_INPUT = "--help", "doctor", "demo -o out.png"
+FUNCTIONS = (
+    "load('field.nc')",
+    "load('samples.csv')",
+    "load_samples('samples.csv')",
+    "load_series('series.csv')",
+    "load_forcing('wind.csv')",
+    "load_groups('a.nc', 'b.nc')",
+    "load_photos('pictures')",
+    "simulate(field, level=2)",
+    "forecast(field, level=2)",
+    "fit(field, level=2)",
+    "score(field, model, level=2)",
+    "track(field, level=2)",
+    "periods(field)",
+    "periods(samples)",
+    "power_map(field, 20)",
+    "predict(samples, points)",
+    "probability_map(samples)",
+    "outliers(samples)",
+    "regions(a, b)",
+    "RegionClassifier(a, b).predict(a)",
+    "similar(series)",
+    "cluster(series, 4)",
+    "photos('pictures')",
+    "Viewer(field, level=2).snapshot()",
+    "Viewer(field, level=2, scene='cube').snapshot()",
+    "Explorer(series).snapshot()",
+    "PhotoBrowser('pictures').snapshot()",
+    "view_regions(found).snapshot()",
 )
 
 
-def write_grid(path: Path, frames: int, side: int) -> None:
-    """Smooth patches that drift east, beside a coast."""
-    noise = np.random.default_rng(0).standard_normal((frames // 6, 12, 12), np.float32)
-    values = np.exp(ndimage.zoom(noise, (6, side / 12, side / 12), order=1))
-    values = np.stack([np.roll(frame, index, axis=1) for index, frame in enumerate(values)])
-    values[:, :, -side // 10 :] = np.nan
-    coords = {
-        "time": pd.date_range("2020-01-01", periods=len(values)),
-        "lat": np.linspace(24, 30, side),
-        "lon": np.linspace(-89, -82, side),
-    }
-    xr.DataArray(values, coords, name="chlor_a").to_netcdf(path)
+def processor_time() -> float:
+    """Of this process and its finished children."""
+    return time.process_time() + sum(os.times()[2:4])
 
 
-def write_table(path: Path, rows: int) -> None:
-    random = np.random.default_rng(0)
-    lon, lat, day = (
-        random.uniform(-85, -83, rows),
-        random.uniform(25, 28, rows),
-        random.integers(0, 1000, rows),
+def seconds(job: Callable[[], object], folder: Path, now: Callable[[], float]) -> float:
+    """With an empty cache of photos and downloads."""
+    shutil.rmtree(folder.parent / "cache/stereoview", ignore_errors=True)
+    with chdir(folder):
+        start = now()
+        job()
+        return now() - start
+
+
+def run(command: str) -> None:
+    done = subprocess.run(
+        [sys.executable, "-m", "stereoview", *command.split()], capture_output=True
     )
-    counts = 10 ** (7 - 3 * np.hypot(lon + 84, lat - 25 - day / 333))
-    dates = np.datetime64("2020-01-01") + day
-    table = {"date": dates, "lon": lon.round(4), "lat": lat.round(4), "cellcount": counts.round()}
-    pd.DataFrame(table).to_csv(path, index=False)
+    if done.returncode:
+        sys.exit(f"{command}: {done.stderr.decode()}")
 
 
-def seconds(command: str, folder: str) -> float:
-    start = time.perf_counter()
-    words = [sys.executable, "-m", "stereoview", *command.split()]
-    subprocess.run(words, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+def names_in(folder: Path) -> dict[str, Any]:
+    """The public names, and the inputs as a program would hold them."""
+    names = {name: getattr(stereoview, name) for name in stereoview.__all__}
+    names |= {name: stereoview.load(folder / f"{name}.nc") for name in ("field", "model", "a", "b")}
+    return names | {
+        "samples": stereoview.load_samples(folder / "samples.csv"),
+        "points": pd.read_csv(folder / "points.csv", parse_dates=[0]).rename(
+            columns={"date": "time"}
+        ),
+        "series": stereoview.load_series(folder / "series.csv").values,
+        "found": stereoview.regions(names["a"], names["b"]),
+    }
+
+
+@contextmanager
+def served(service: Callable[..., Any], root: str) -> Iterator[str]:
+    """The address of a stand-in for a public service, on this machine."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.service, server.asked, server.faults = service, [], []
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}{root}"
+        server.shutdown()
+
+
+def fetch(kind: str, scale: int) -> None:
+    """The stand-in's own time is counted too."""
+    if kind == "chlorophyll":
+        times = pd.date_range("2018-01-01", periods=30 * scale)
+        grid = services.ocean(times, np.linspace(29, 25, 100), np.linspace(276, 280, 100))
+        service, root, output = services.Erddap(grid), "/erddap", "out.nc"
+    else:
+        times = pd.date_range("2018-01-01", "2018-12-31", 1000 * scale)
+        service, root, output = (
+            services.Habsos(services.samples(times), 2000),
+            "/MapServer/0",
+            "out.csv",
+        )
+    with served(service, root) as address:
+        scope = "--box -84,25,-80,29 --start 2018 --end 2018"
+        run(f"fetch {kind} --server {address} {scope} -o {output}")
+
+
+def print_row(name: str, times: list[float]) -> None:
+    cells = [f"{each:.2f}" for each in times]
+    cells += [f"{times[1] / times[0]:.1f}"] if times[1:] else ["", ""]
+    print(f"| `{name}` |", " | ".join(cells), "|", flush=True)
 
 
 def main() -> None:
-    inputs = {
-        "60 x 120 x 120": ("small.nc", write_grid, 60, 120),
-        "360 x 480 x 480": ("large.nc", write_grid, 360, 480),
-        "10,000 rows": ("small.csv", write_table, 10_000),
-        "1,000,000 rows": ("large.csv", write_table, 1_000_000),
-    }
-    print("| seconds |", " | ".join(inputs), "|\n|---|" + "--:|" * len(inputs))
-    with tempfile.TemporaryDirectory() as folder:
-        for name, write, *size in inputs.values():
-            write(Path(folder, name), *size)
-        seconds(COMMANDS[2].format("small.nc"), folder)  # compiles the kernels, if they are not yet
-        for command in COMMANDS:
-            times = (f"{seconds(command.format(name), folder):.1f}" for name, *_ in inputs.values())
-            print(f"| `{command.format('FILE')}` |", " | ".join(times), "|", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", default=[""])
+    parser.add_argument("--clock", action="store_true", help="in place of processor time")
+    parser.add_argument("--seed", type=int, default=0)
+    asked = parser.parse_args()
+    if untimed := [
+        name
+        for name in stereoview.__all__
+        if not name.endswith("Error") and not any(f.startswith(f"{name}(") for f in FUNCTIONS)
+    ]:
+        sys.exit(f"Add a row for {', '.join(untimed)}.")
+    logging.disable()
+    os.environ["no_proxy"] = "127.0.0.1"
+    timed = partial(seconds, now=time.perf_counter if asked.clock else processor_time)
+
+    def chosen(rows: tuple[str, ...]) -> list[str]:
+        return [row for row in rows if any(word in row for word in asked.words)]
+
+    with tempfile.TemporaryDirectory() as top:
+        os.environ["XDG_CACHE_HOME"] = f"{top}/cache"
+        folders = [Path(tempfile.mkdtemp(dir=top)) for _ in SCALES]
+        for folder, scale in zip(folders, SCALES, strict=True):
+            write_inputs(folder, scale, asked.seed)
+        unit = "seconds" if asked.clock else "seconds of processor time"
+        print(f"| {unit} | small | ten times larger | growth |\n|---|--:|--:|--:|")
+        spaces = [*map(names_in, folders)] if chosen(FUNCTIONS) else []
+        for call in chosen(FUNCTIONS):
+            jobs = [partial(eval, call, names) for names in spaces]
+            timed(jobs[0], folders[0])  # loads its kernels, or compiles them for the commands too
+            print_row(call, [*map(timed, jobs, folders)])
+        for command in chosen(COMMANDS):
+            print_row(command, [timed(partial(run, command), folder) for folder in folders])
+        for command in chosen(("fetch chlorophyll", "fetch counts")):
+            jobs = [partial(fetch, command.split()[1], scale) for scale in SCALES]
+            print_row(command, [*map(timed, jobs, folders)])
+        for command in chosen(WITHOUT_INPUT):
+            print_row(command, [timed(partial(run, command), folders[0])])
 
 
 if __name__ == "__main__":

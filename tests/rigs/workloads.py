@@ -92,7 +92,7 @@ def write_pictures(random, folder, count):
 def write_inputs(folder, scale, seed=0):
     """Each input is `scale` times the least. A field grows along all three of its axes."""
     random, along = np.random.default_rng(seed), scale ** (1 / 3)
-    truth = field(random, round(40 * along), round(100 * along))
+    truth = field(random, round(32 * along), round(80 * along))
     truth.to_netcdf(folder / "field.nc")
     model = truth.roll(lon=3).fillna(1).coarsen(lat=2, lon=2, boundary="trim").mean()
     model.to_netcdf(folder / "model.nc")
