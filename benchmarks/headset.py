@@ -23,6 +23,7 @@ from stereoview.app.comparison import Comparison
 from stereoview.app.content import ContentMaker
 from stereoview.app.headset.outlook import Outlook, Presence
 from stereoview.app.headset.stage import content_settings
+from stereoview.app.settling import settled
 from stereoview.app.staging import Moment
 from stereoview.data.synthetic import LEVEL, demo_model, demo_observations
 from stereoview.render.context import headless_context
@@ -53,7 +54,7 @@ def measure(
 ) -> np.ndarray:
     """Each frame's seconds, headless and then sent, by the clock and of processor time."""
     settings = Settings().but(mode="vr", level=LEVEL, antialias=False, **case)
-    settings = renderer.settled(comparison.settled(settings))
+    settings = renderer.settled(settled(comparison, settings))
     content = ContentMaker(comparison).make(content_settings(settings))
     outlooks, targets = (Outlook(), Outlook()), [Target(headset.size, False) for _ in range(2)]
     moment, times = Moment(live=True), []

@@ -19,7 +19,7 @@ from dtaidistance import dtw
 import stereoview
 from stereoview.analysis.series.comparison import Comparison
 from stereoview.analysis.series.methods import WARP
-from stereoview.analysis.series.quality import cluster_similarity, search_accuracy
+from stereoview.analysis.series.quality import cluster_similarity, precision_recall
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
@@ -29,6 +29,10 @@ import families  # noqa: E402
 SHARED = Path(os.environ.get("STEREOVIEW_TEST_DATA", ROOT.parent / "shared/data"))
 TARGETS = {"auto": (0.85, 0.95), "mvq": (0.81, 0.80)}
 LEAST_HEART_SIMILARITY, LEAST_SPEED_UP = 0.9, 10
+
+
+def search_accuracy(neighbours: np.ndarray, kinds: np.ndarray) -> float:
+    return precision_recall(neighbours, kinds).precision.iloc[-1]
 
 
 def scores(series: Any, kinds: np.ndarray, **options: Any) -> tuple[float, float]:

@@ -18,6 +18,11 @@ def is_dated(times: np.ndarray) -> bool:
     return times.dtype.kind == "M"
 
 
+def span_of(days: float) -> np.timedelta64:
+    """To the nearest second."""
+    return np.timedelta64(round(days * 86400), "s")
+
+
 def period(value: Any) -> tuple[np.datetime64, np.datetime64]:
     """The first and last second that a date names: a day covers all its hours.
 

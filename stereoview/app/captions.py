@@ -9,7 +9,7 @@ from stereoview.app.page import Page
 from stereoview.app.series_scene import is_series
 from stereoview.app.sides import is_prediction, is_share
 from stereoview.data.quantity import is_probability, number_text
-from stereoview.dates import duration_text, frame_text, is_dated, typical_step
+from stereoview.dates import duration_text, frame_text, is_dated, span_of, typical_step
 from stereoview.predicting import NOTICE
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
@@ -124,7 +124,7 @@ def _subtitle(
 
 
 def days_text(days: float) -> str:
-    return duration_text(np.timedelta64(round(days * 86400), "s"))
+    return duration_text(span_of(days))
 
 
 def _truth_text(field: xr.DataArray) -> str:

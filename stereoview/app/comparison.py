@@ -1,6 +1,5 @@
-"""The observations and a simulation of them, and the settings that only the data can settle."""
+"""The observations and a simulation of them, on one grid and one scale."""
 
-import logging
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -18,10 +17,9 @@ from stereoview.data.coarsening import Coarsening, coarsening_for
 from stereoview.data.field import as_field, cell_degrees, is_placed, laid_out_like, on_grid_of
 from stereoview.data.lazy import is_lazy, values_from
 from stereoview.data.matching import matched
-from stereoview.data.quantity import Quantity, is_probability, number_text
-from stereoview.dates import DAY, extended, frame_at, is_dated, typical_step
+from stereoview.data.quantity import Quantity, is_probability
+from stereoview.dates import DAY, extended, is_dated, typical_step
 from stereoview.errors import SettingError
-from stereoview.predicting import DEFAULT_LEVEL
 from stereoview.scene.scale import Scale
 from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
@@ -29,8 +27,6 @@ from stereoview.sim.surroundings import Surroundings, start_of
 
 if TYPE_CHECKING:
     from stereoview.sim.simulation import Simulation
-
-log = logging.getLogger(__name__)
 
 _PROBABILITY_SCALE = Scale(0, 1)
 _MOST_CUBE_CELLS, _MOST_CUBE_FRAME_CELLS = 150_000_000, 2_000_000
@@ -86,7 +82,7 @@ class Comparison:
             "space",
             "coarsening",
             "cube_space",
-            "_measured",
+            "measured",
             "fixed_level",
             "level_range",
         ):
@@ -188,7 +184,7 @@ class Comparison:
         return self.space.coarser(coarse.side, coarse.firsts) if coarse else self.space
 
     @cached_property
-    def _measured(self) -> list[Quantity]:
+    def measured(self) -> list[Quantity]:
         """The sides that are cut at `level`."""
         return [
             side for side in (self.truth, self.model) if side and not is_probability(side.field)
@@ -202,71 +198,8 @@ class Comparison:
     @cached_property
     def level_range(self) -> tuple[float, float]:
         """NaN where there is no range to speak of: a field that is all missing, or all alike."""
-        ends = [end for side in self._measured for end in side.extremes if not np.isnan(end)]
+        ends = [end for side in self.measured for end in side.extremes if not np.isnan(end)]
         return (min(ends), max(ends)) if len(set(ends)) > 1 else (np.nan, np.nan)
-
-    def settled(self, settings: Settings) -> Settings:
-        """Check the settings against the data, and fill in the level and the frame's index."""
-        subject, whole = settings.subject, self.at(settings)
-        if subject.eyes == "sim" and not (whole.has_sim or settings["tool"] == "predict"):
-            raise SettingError("eyes cannot be 'sim': there is no simulation. Choose truth.")
-        if subject.points and not self.points:
-            raise SettingError("points needs samples. Open a table of them, or add --samples.")
-        whole.space.kept(subject.cut)
-        whole.space.frames_in(settings.tools.during)
-        whole.space.stepped(subject.thresholds, 0)
-        self.scale(subject.scale)
-        settings = settings.but(level=self._settled_level(subject.level, settings["tool"]))
-        if subject.time is not None:
-            return settings.but(time=frame_at(whole.times, subject.time))
-        return settings.but(time=whole._first_shown(settings))
-
-    def _first_shown(self, settings: Settings) -> int:
-        observed, tools = len(self.truth.field), settings.tools
-        if tools.pick and tools.tool == "track":
-            when = tools.pick[0].rpartition(",")[2].strip()
-            return frame_at(self.times, int(when) if when.isdigit() else when)
-        if self.start:
-            return min(self.start.frame + 1, len(self.times) - 1)
-        if tools.tool == "predict" and self.points and self.points.are_truth:
-            return self.points.unseen(tools.lead).busiest_frame(settings["level"])
-        if len(self.times) > observed:
-            return len(self.times) - 1
-        among = np.arange(observed) >= self.runs_automaton
-        if self.model:
-            self._warn_if_never_reached(settings)
-            values, indices = self.model.glimpse
-            covered = np.isin(range(observed), indices[[not np.isnan(v).all() for v in values]])
-            among = covered if covered.any() else among
-        return self.truth.fullest_frame(self.threshold("truth", settings), among)
-
-    def _settled_level(self, level: float | None, tool: str) -> float:
-        if self.fixed_level is not None:
-            if level is not None and np.float32(level) != np.float32(self.fixed_level):
-                raise SettingError(
-                    f"level cannot be {level:g}: the probability field is of reaching "
-                    f"{self.fixed_level:g}. Leave level out, or simulate again at {level:g}."
-                )
-            return self.fixed_level
-        low, high = self.level_range
-        if level is None:
-            as_predict = tool == "predict" and low < DEFAULT_LEVEL <= high
-            return DEFAULT_LEVEL if as_predict else self.truth.default_level
-        # An archive's range is known only from a few of its frames.
-        if not self.truth.is_glimpsed and (np.float32(level) < low or np.float32(level) > high):
-            raise SettingError(
-                f"level {level:g} is outside the data, which runs from {number_text(low)} to "
-                f"{self.truth.text(high)}. Choose a level in that range, or leave it out."
-            )
-        return level
-
-    def _warn_if_never_reached(self, settings: Settings) -> None:
-        model = self.model
-        if model in self._measured and model and not model.is_glimpsed:
-            low, high = model.extremes
-            if high < settings["level"]:
-                ends = map(number_text, (low, high))
-                log.warning("The simulation never reaches the level: it runs from %s to %s.", *ends)
 
     def _is_probability(self, side: Side) -> bool:
         return self.sim_is_probability if side == "sim" else is_probability(self.truth.field)
@@ -281,9 +214,9 @@ class Comparison:
 
     def scale(self, kind: str) -> Scale:
         """The one scale of both sides' measured values."""
-        if not self._measured or self._still is not None:
+        if not self.measured or self._still is not None:
             return _PROBABILITY_SCALE
-        return self._memo.get(("scale", kind), None, lambda: scale_of(self._measured[0], kind))
+        return self._memo.get(("scale", kind), None, lambda: scale_of(self.measured[0], kind))
 
     def source(self, side: Side, settings: Settings, start: Start | None = None) -> Source:
         threshold, values = self.threshold(side, settings), self._values(side, settings, start)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from stereoview.app.comparison import Comparison
+from stereoview.app.settling import settled
 from stereoview.app.talk import Talk
 from stereoview.input.changes import Bounds
 from stereoview.scene.settings import Settings
@@ -28,7 +29,7 @@ class Session(Talk[Settings]):
         return self._whole.at(self.settings)
 
     def settled(self, settings: Settings) -> Settings:
-        return self._whole.settled(settings)
+        return settled(self._whole, settings)
 
     def in_range(self, settings: Settings) -> Settings:
         """Back from a forecast's frame that these settings no longer have."""

@@ -10,6 +10,7 @@ from stereoview.app.headset.outlook import standing_frame, standing_ray
 from stereoview.app.headset.stage import content_settings
 from stereoview.app.probe import Reading, read_along, read_at
 from stereoview.app.session import Session
+from stereoview.app.settling import settled
 from stereoview.app.shower import Shower, opened_tour
 from stereoview.app.staging import Moment, blinking_side, eyes_of, staged
 from stereoview.data.load import load
@@ -67,7 +68,7 @@ class Viewer(Shower[Settings]):
         wanted, data = Settings().but(**settings), data or Data()
         stored = opened_tour(tour, data, Settings)
         comparison = Comparison(truth, sim, samples, surroundings, start, scheduler)
-        session = Session(comparison, comparison.settled(wanted), data, stored)
+        session = Session(comparison, settled(comparison, wanted), data, stored)
         self._parts: tuple[Session, ContentMaker] | None = session, ContentMaker(comparison)
         super().__init__(settings)
 

@@ -1,6 +1,5 @@
 import logging
 from collections.abc import Callable
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -78,7 +77,7 @@ def predict(
         from stereoview.cli import predictions
         from stereoview.data.samples import load_samples
         from stereoview.data.writing import write_csv, write_netcdf
-        from stereoview.dates import period
+        from stereoview.dates import period, span_of
 
         sources = evidence.sources_of(chosen.evidence)
         columns = [name for name, source in sources.items() if evidence.is_column(source)]
@@ -106,7 +105,7 @@ def predict(
             from stereoview.analysis.prediction.points import predict_points
 
             places = _points(points, read) if points else _recent_sites(samples, files, read)
-            default = samples.time.max() + timedelta(seconds=round(chosen.lead * 86400))
+            default = samples.time.max() + span_of(chosen.lead)
             places = _dated(places, moment, default)
             result, show = predict_points(samples, places, **options), report.points
         else:

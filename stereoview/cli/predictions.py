@@ -12,7 +12,7 @@ from stereoview.cli.results import print_json, print_table
 from stereoview.data.axes import wrapped
 from stereoview.data.field import cell_degrees
 from stereoview.data.quantity import number_text
-from stereoview.dates import duration_text, iso
+from stereoview.dates import duration_text, iso, span_of
 from stereoview.predicting import NOTICE, Prediction
 from stereoview.reading import KM_PER_DEGREE
 from stereoview.scene.settings import Subject
@@ -91,7 +91,7 @@ class Report:
     def _print(self, table: pd.DataFrame, *lines: str, newest: str = "") -> None:
         heading = self._heading()
         level = f"{number_text(heading['level'])} {heading['units']}".strip()
-        lead = duration_text(np.timedelta64(round(self.options.lead * 86400), "s"))
+        lead = duration_text(span_of(self.options.lead))
         sample = "newest usable" if newest else "last"
         print(
             f"The probability of {level} or more, {lead} ahead. "

@@ -116,7 +116,8 @@ def open_run(
     truth = read_field(data)
     with console.status("Reading"):
         from stereoview.app.comparison import Comparison
+        from stereoview.app.settling import settled
 
-        keywords["level"] = Comparison(truth, None).settled(settings.but(time=0))["level"]
+        keywords["level"] = settled(Comparison(truth, None), settings.but(time=0))["level"]
         keywords |= read_surroundings(flags, data.reading.get("box"))
     return truth, keywords | {"scheduler": data.reading.get("scheduler")}

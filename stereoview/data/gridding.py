@@ -15,6 +15,7 @@ from stereoview.data.field import check_size, make_field
 from stereoview.data.samples import COLUMNS, extent_of, read_samples, select_samples
 from stereoview.data.selection import box_near
 from stereoview.data.stations import station_field
+from stereoview.dates import span_of
 from stereoview.errors import SettingError
 from stereoview.reading import KM_PER_DEGREE, Gridding, Reading, Selection
 
@@ -162,7 +163,7 @@ def grid_samples(samples: pd.DataFrame, gridding: Gridding, box: Box | None = No
 
 
 def _seconds(days: float) -> np.timedelta64:
-    return np.timedelta64(max(round(days * 86400), 1), "s")
+    return max(span_of(days), np.timedelta64(1, "s"))
 
 
 def _rhythm(times: np.ndarray, span: float, places: np.ndarray) -> float:

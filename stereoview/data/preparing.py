@@ -12,7 +12,7 @@ from stereoview.data.field import DIMS
 from stereoview.data.lazy import Frames, frames_of, observed, values_from
 from stereoview.data.quantity import Quantity
 from stereoview.data.spans import SECOND, mean_of, middles_of, totals_over
-from stereoview.dates import DAY, duration_text, is_dated, iso, period, typical_step
+from stereoview.dates import DAY, duration_text, is_dated, iso, period, span_of, typical_step
 from stereoview.errors import DataError, SettingError
 from stereoview.reading import Preparing, Selection
 
@@ -22,7 +22,7 @@ def with_history(selection: Selection, preparing: Preparing) -> Selection:
     days = (preparing.baseline + preparing.lag) * preparing.anomaly + (preparing.fill or 0)
     if not selection.start or not days:
         return selection
-    return replace(selection, start=iso(period(selection.start)[0] - _span(days)))
+    return replace(selection, start=iso(period(selection.start)[0] - span_of(days)))
 
 
 def prepared(data: xr.DataArray, preparing: Preparing, start: str | None) -> xr.DataArray:
@@ -40,18 +40,14 @@ def prepared(data: xr.DataArray, preparing: Preparing, start: str | None) -> xr.
         length = np.timedelta64(count, unit).astype("timedelta64[s]")  # type: ignore[call-overload]
         notes.append(f"mean of {duration_text(length)}")
     if preparing.anomaly:
-        baseline, lag = _span(preparing.baseline), _span(preparing.lag)
+        baseline, lag = span_of(preparing.baseline), span_of(preparing.lag)
         data = _anomaly(data, baseline, lag)
         ending = f", ending {duration_text(lag)} before" if lag else " before"
         notes.append(f"less the mean of the {preparing.baseline:g} days{ending}")
     if preparing.fill:
-        data = _filled(data, _span(preparing.fill))
-        notes.append(f"gaps filled from up to {duration_text(_span(preparing.fill))} before")
+        data = _filled(data, span_of(preparing.fill))
+        notes.append(f"gaps filled from up to {duration_text(span_of(preparing.fill))} before")
     return data.isel(time=slice(int(kept.argmax()), None)).assign_attrs(prepared="; ".join(notes))
-
-
-def _span(days: float) -> np.timedelta64:
-    return round(days * 86400) * SECOND
 
 
 def _averaged(

@@ -133,6 +133,6 @@ def format_of(path: Path) -> str:
     return named
 
 
-def damaged(path: Path, error: BaseException) -> DataError:
+def damaged(path: Path | str, error: object) -> DataError:
     reason = str(getattr(error, "strerror", None) or error).rstrip(".")
     return DataError(f"{path} is truncated or damaged ({reason}). Copy or download it again.")

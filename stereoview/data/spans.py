@@ -7,7 +7,7 @@ import xarray as xr
 
 from stereoview.data.lazy import Frames, blocks
 from stereoview.data.quantity import words_of
-from stereoview.dates import DAY, is_dated, typical_step
+from stereoview.dates import DAY, is_dated, span_of, typical_step
 
 SECOND = np.timedelta64(1, "s")
 
@@ -35,7 +35,7 @@ def spans_of(field: xr.DataArray) -> tuple[np.ndarray, np.ndarray] | None:
     if not is_dated(times):
         return None
     if window := attrs.get("gridding_window"):
-        return times - round(window * 86400) * SECOND + SECOND, times + SECOND
+        return times - span_of(window) + SECOND, times + SECOND
     days, stamped = span_days(field), attrs.get("stamped", "end" if is_total(field) else "")
     is_stated = bool(stamped or re.search(r"time: ?mean", str(attrs.get("cell_methods"))))
     # Monthly and yearly means are stamped at the start, middle or end, as each producer likes.
@@ -49,7 +49,7 @@ def spans_of(field: xr.DataArray) -> tuple[np.ndarray, np.ndarray] | None:
             return starts.astype(times.dtype), (starts + 1).astype(times.dtype)
     if not is_stated:
         return None
-    length = round(days * 86400) * SECOND
+    length = span_of(days)
     if days == 1 and "stamped" not in attrs:
         starts = times.astype("datetime64[D]").astype(times.dtype)
     else:

@@ -8,6 +8,7 @@ import numpy as np
 
 from stereoview.options import options_of
 from stereoview.scene.cuts import Cut
+from stereoview.scene.easing import shortest_turn
 from stereoview.scene.modes import WallMode
 from stereoview.scene.region import direction
 from stereoview.scene.scale import Scale
@@ -106,7 +107,7 @@ def orbit(axis: int) -> Change:
     def change(settings: Settings, amount: float, bounds: Bounds) -> Settings:
         camera = settings.camera
         if axis == 0:
-            return settings.but(azimuth=(camera.azimuth - 180 * amount + 180) % 360 - 180)
+            return settings.but(azimuth=shortest_turn(camera.azimuth - 180 * amount))
         return settings.but(elevation=min(max(camera.elevation - 180 * amount, -90), 90))
 
     return change
@@ -166,7 +167,7 @@ def tilt_cut(axis: int) -> Change:
         if settings.subject.scene != "cube":
             return settings
         tilt = list(settings.subject.tilt or _facing_the_camera(settings))
-        tilt[axis] = (tilt[axis] + 180 * amount + 180) % 360 - 180
+        tilt[axis] = shortest_turn(tilt[axis] + 180 * amount)
         return settings.but(tilt=tilt, plane="tilted")
 
     return change

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stereoview.scene.easing import shortest_turn
 from stereoview.scene.poses import (
     Sight,
     ahead_of,
@@ -13,7 +14,6 @@ from stereoview.scene.poses import (
     pitch_of,
     place_of,
     placed,
-    shortest_turn,
 )
 
 EYES_APART = 0.063

@@ -75,10 +75,6 @@ def carry(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return points @ matrix[:3, :3] + matrix[3, :3]
 
 
-def shortest_turn(degrees: float) -> float:
-    return (degrees + 180) % 360 - 180
-
-
 def stance_of(head: np.ndarray) -> tuple[np.ndarray, float]:
     """The matrix to a room whose origin is under this head, which looks along y; and its height."""
     x, y, z = place_of(head)

@@ -6,6 +6,7 @@ import numpy as np
 
 from stereoview.scene import colours
 from stereoview.scene.drawables import Colour
+from stereoview.scene.easing import smooth_step
 
 NORMAL_STEPS = 256
 SHARED_STEPS, MISSING_STEPS, STRIPE_STEPS = 32, 8, 16
@@ -57,8 +58,7 @@ def face_table(palette: np.ndarray, normal: np.ndarray) -> np.ndarray:
 
 
 def _eased(values: np.ndarray, low: float, high: float) -> np.ndarray:
-    share = np.clip((values - low) / (high - low), 0, 1)
-    return share * share * (3 - 2 * share)
+    return smooth_step(np.clip((values - low) / (high - low), 0, 1))
 
 
 def _premultiplied(rgb: np.ndarray, alpha: np.ndarray) -> np.ndarray:

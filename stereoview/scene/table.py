@@ -12,13 +12,13 @@ from functools import cached_property
 import numpy as np
 
 from stereoview.scene.camera import View, corners_of
+from stereoview.scene.easing import shortest_turn
 from stereoview.scene.poses import (
     Sight,
     ahead_of,
     carry,
     place_of,
     placed,
-    shortest_turn,
 )
 from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space

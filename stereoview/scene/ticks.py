@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from stereoview.dates import is_dated
+from stereoview.scene.easing import shortest_turn
 
 # The pandas frequency, its length in seconds, and the label's format.
 _DAY = 86400
@@ -55,14 +56,14 @@ def degree_ticks(low: float, high: float, most: int, signs: str) -> list[tuple[f
     """`signs` is "EW" or "NS"."""
     ticks = []
     for degrees in round_numbers(low, high, most).tolist():
-        turned = round((degrees + 180) % 360 - 180, 8)
+        turned = round(shortest_turn(degrees), 8)
         sign = "" if abs(turned) in (0, 180) else signs[turned < 0]
         ticks.append((degrees, f"{abs(turned):g}°{sign}"))
     return ticks
 
 
 def place_text(lon: float, lat: float) -> str:
-    lon = (lon + 180) % 360 - 180
+    lon = shortest_turn(lon)
     return f"{abs(lon):.2f}°{'EW'[int(lon < 0)]} {abs(lat):.2f}°{'NS'[int(lat < 0)]}"
 
 

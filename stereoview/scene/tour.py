@@ -17,6 +17,7 @@ from stereoview.options import options_of, updated
 from stereoview.parameters import Around
 from stereoview.reading import Reading
 from stereoview.scene.cuts import Cut
+from stereoview.scene.easing import shortest_turn, smooth_step
 from stereoview.scene.settings import Camera, Settings, Showing
 from stereoview.scene.space import Space
 from stereoview.stored import VERSION, read_text, read_toml, toml_text, write_text
@@ -199,12 +200,8 @@ def with_stop(tour: Tour, stop: Stop | None, instead_of: Stop | None = None) -> 
     return replace(tour, stops=(*kept, stop) if stop else kept)
 
 
-def _eased(share: float) -> float:
-    return share * share * (3 - 2 * share)
-
-
 def _turned(first: float, last: float, eased: float) -> float:
-    return first + eased * ((last - first + 180) % 360 - 180)
+    return first + eased * shortest_turn(last - first)
 
 
 def _blended(start: Showing, end: Showing, name: str, eased: float) -> Any:
@@ -215,7 +212,7 @@ def camera_between(start: Showing, end: Shown, share: float) -> Shown:
     """`end`, with the camera and the balance part of the way there."""
     if share >= 1:
         return end
-    eased = _eased(share)
+    eased = smooth_step(share)
     return end.but(
         azimuth=_turned(start["azimuth"], end["azimuth"], eased),
         zoom=start["zoom"] * (end["zoom"] / start["zoom"]) ** eased,
@@ -227,7 +224,7 @@ def between(start: Settings, end: Settings, share: float, space: Space) -> Setti
     """The view part of the way through a glide. What cannot glide changes at once."""
     if share >= 1 or any(start[name] != end[name] for name in ("scene", "ahead", "tool")):
         return end
-    eased = _eased(share)
+    eased = smooth_step(share)
     changes = {
         **{name: _blended(start, end, name, eased) for name in ("wipe", "space_share")},
         "time": round(_blended(start, end, "time", eased)),

@@ -12,7 +12,7 @@ from stereoview.analysis.events import last_seen, persisted
 from stereoview.analysis.motion import Flow, flow_between, steady_flow
 from stereoview.analysis.smoothing import Ladder, stacked
 from stereoview.data.lazy import frames_of, is_lazy, observed
-from stereoview.dates import is_dated, typical_step
+from stereoview.dates import is_dated, span_of, typical_step
 from stereoview.sim.cycle import MOST_FRAMES, cycle_of, few_cells
 from stereoview.sim.keeping import Store, kept
 from stereoview.sim.land import SEARCHED_CELLS, Land, Survey
@@ -136,7 +136,7 @@ class Past:
     def year(self, start: int) -> Any:
         """The time in which the seasons come round. With no dates, a cycle if there is one."""
         if is_dated(self.times):
-            return np.timedelta64(round(_YEAR * 86400), "s")
+            return span_of(_YEAR)
         if is_lazy(self.truth):
             return None
         frames = self.frames[max(start + 1 - MOST_FRAMES, 0) : start + 1]

@@ -19,9 +19,8 @@ from stereoview.analysis.series.mvq import MVQ, encoded
 from stereoview.analysis.series.quality import (
     cluster_similarity,
     precision_recall,
-    search_accuracy,
 )
-from stereoview.analysis.series.spectra import normalised, rms, spectra
+from stereoview.analysis.series.spectra import normalised, spectra
 from stereoview.analysis.series.trees import Tree, joined_by_means
 from stereoview.analysis.series.warping import warped
 from stereoview.comparing import Method
@@ -29,6 +28,20 @@ from stereoview.comparing import Method
 WALKS = np.random.default_rng(0).normal(size=(70, 32)).cumsum(axis=1)
 STANDARD = (WALKS - WALKS.mean(axis=1, keepdims=True)) / WALKS.std(axis=1, keepdims=True)
 METHODS = get_args(Method)[1:]
+
+
+def rms(a, b, normalise=False):
+    pair = normalised(np.array([a, b], float)) if normalise else (a, b)
+    return np.sqrt(np.mean(np.subtract(*pair) ** 2))
+
+
+def search_accuracy(neighbours, kinds):
+    return np.mean(np.asarray(kinds)[neighbours] == np.asarray(kinds)[:, None])
+
+
+def test_the_root_mean_square_has_the_worked_examples_values():
+    assert rms([1, 2, 4], [2, 2, 2]) == pytest.approx(1.291, abs=1e-4)
+    assert rms([1, 2, 4], [2, 2, 2], normalise=True) == pytest.approx(0.5204, abs=1e-4)
 
 
 def matrix(series=WALKS, **options):

@@ -9,6 +9,7 @@ from stereoview.app.headset.cards import help_rows
 from stereoview.app.headset.reaching import Reaching
 from stereoview.app.headset.stage import content_settings, table_of
 from stereoview.app.session import Session
+from stereoview.app.settling import settled
 from stereoview.input.actions import ACTIONS
 from stereoview.input.bindings import load_actions
 from stereoview.input.controls import Controls
@@ -28,7 +29,7 @@ class Player:
 
     def __init__(self, truth, sim=None, actions=ACTIONS, **settings):
         comparison = Comparison(truth, sim)
-        wanted = comparison.settled(Settings().but(mode="vr", level=1, surfaces="cpu", **settings))
+        wanted = settled(comparison, Settings().but(mode="vr", level=1, surfaces="cpu", **settings))
         self.session, self.now = Session(comparison, wanted, Data(), None), 0
         self.content = ContentMaker(comparison).make(content_settings(wanted))
         self.controls = Controls(actions)

@@ -12,6 +12,7 @@ from stereoview.app.headset.audience import Audience
 from stereoview.app.headset.outlook import Outlook, Presence, standing_sights
 from stereoview.app.headset.stage import content_settings, table_of
 from stereoview.app.page import page_of
+from stereoview.app.settling import settled
 from stereoview.app.staging import Moment
 from stereoview.render.offscreen import Offscreen
 from stereoview.scene import colours
@@ -36,7 +37,7 @@ def pixels():
 
 def made(truth, sim=None, **settings):
     comparison = Comparison(truth, sim)
-    wanted = comparison.settled(Settings().but(**VR | {"surfaces": "cpu"} | settings))
+    wanted = settled(comparison, Settings().but(**VR | {"surfaces": "cpu"} | settings))
     return ContentMaker(comparison).make(content_settings(wanted)), wanted
 
 

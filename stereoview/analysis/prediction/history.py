@@ -9,7 +9,7 @@ import pandas as pd
 
 from stereoview.data.quantity import number_text
 from stereoview.data.tabular.layout import on_earth
-from stereoview.dates import DAY, duration_text, iso
+from stereoview.dates import DAY, duration_text, iso, span_of
 from stereoview.errors import DataError, SettingError
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class History:
             raise DataError("No sample has a time, a place and a value. Give some that do.")
         check_places(table, "samples")
         self.table = table.sort_values(["time", "lon", "lat", "value"], ignore_index=True)
-        self.level, self.lead = checked_level(level), np.timedelta64(round(lead * 86400), "s")
+        self.level, self.lead = checked_level(level), span_of(lead)
         self.time, self.values = self.table.time.to_numpy(), self.table.value.to_numpy()
         self.events = self.values >= self.level
         self.ratio = self.values / self.level if self.level > 0 else 1.0 * self.events

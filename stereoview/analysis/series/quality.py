@@ -7,18 +7,6 @@ import pandas as pd
 from sklearn.metrics.cluster import contingency_matrix
 
 
-def search_accuracy(neighbours: np.ndarray, classes: Any, rows: Any = slice(None)) -> float:
-    """The share of the neighbours that are of their series' class. `rows` says whose they are.
-
-    Examples
-    --------
-    >>> search_accuracy(np.array([[1], [0], [1], [2]]), list("aabb"))
-    0.75
-    """
-    codes = pd.factorize(np.asarray(classes))[0]
-    return float((codes[neighbours] == codes[rows, None]).mean())
-
-
 def precision_recall(neighbours: np.ndarray, classes: Any, rows: Any = slice(None)) -> pd.DataFrame:
     """For each k, the mean share of the k nearest that are of the class, and of the class found."""
     codes = pd.factorize(np.asarray(classes), use_na_sentinel=False)[0]

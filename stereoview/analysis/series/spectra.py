@@ -69,15 +69,3 @@ def normalised(values: np.ndarray) -> np.ndarray:
 def logged(magnitudes: np.ndarray) -> np.ndarray:
     """With a floor, under which there is only rounding."""
     return np.log(magnitudes + (1e-5 * magnitudes.max() or 1))
-
-
-def rms(a: Any, b: Any, *, normalise: bool = False) -> float:
-    """The root mean square difference of two series, as they are or each over its maximum.
-
-    Examples
-    --------
-    >>> round(rms([1, 2, 4], [2, 2, 2]), 4), round(rms([1, 2, 4], [2, 2, 2], normalise=True), 4)
-    (1.291, 0.5204)
-    """
-    pair = np.array([a, b], float)
-    return float(np.sqrt(np.mean(np.diff(normalised(pair) if normalise else pair, axis=0) ** 2)))

@@ -12,7 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from stereoview.data.tabular.content import damaged, tidy
+from stereoview.data.sources import damaged
+from stereoview.data.tabular.content import tidy
 from stereoview.data.tabular.header import MOST_COLUMNS, Sheet
 from stereoview.errors import DataError
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import charset_normalizer
 
+from stereoview.data.sources import damaged
 from stereoview.errors import DataError
 
 MOST_BYTES = 2_000_000_000
@@ -35,10 +36,6 @@ def check_bytes(files: list[Path], size: int) -> None:
             f"{files[0]}{' with the other files' * (len(files) > 1)} is past the limit of "
             f"{MOST_BYTES:,} bytes. Open fewer years at a time."
         )
-
-
-def damaged(path: Path | str, reason: object) -> DataError:
-    return DataError(f"{path} is cut short or damaged ({reason}). Copy or download it again.")
 
 
 def text_of(path: Path) -> bytes:

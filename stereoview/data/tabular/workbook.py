@@ -10,7 +10,8 @@ from typing import IO
 
 import python_calamine as calamine
 
-from stereoview.data.tabular.content import check_unpacked, damaged
+from stereoview.data.sources import damaged
+from stereoview.data.tabular.content import check_unpacked
 from stereoview.data.tabular.header import IsHeader, Sheet, as_csv, find_sheet
 from stereoview.errors import DataError
 

@@ -15,6 +15,7 @@ from stereoview.app.exhibits.photos.shelf import counted
 from stereoview.scene import colours
 from stereoview.scene.camera import DISTANCE, Rect, View
 from stereoview.scene.drawables import Drawable, Text
+from stereoview.scene.easing import smooth_step
 from stereoview.scene.fonts import fitted, text_width
 
 GLIDE_SECONDS = 1.0
@@ -41,7 +42,7 @@ class Islands:
     leaving: Cards | None = None
 
     def coming_from(self, start: "Islands", share: float) -> "Islands":
-        eased = share * share * (3 - 2 * share)
+        eased = smooth_step(share)
         first = np.where(np.isnan(start.places), self.places, start.places)
         last = np.where(np.isnan(self.places), first, self.places)
         stays = np.abs(last - first).max(axis=1) < 0.02
