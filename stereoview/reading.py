@@ -100,8 +100,8 @@ class Tables:
         "Keep only the samples from this depth or above: 2 (m) or 6ft.",
         _measure({"m": 1, "cm": 0.01, "ft": 0.3048, "feet": 0.3048}, "m", "2 (m) or 6ft", True),
     )
-    dates: Literal["auto", "day-first", "month-first"] = option(
-        "auto", "How dates such as 01/02/2018 are read."
+    dates: Literal["auto", "day-first", "month-first", "year-first"] = option(
+        "auto", "How dates such as 01/02/18 are read."
     )
     date_column: str | None = option(None, "The column of dates, where its name does not tell.")
     lon_column: str | None = option(None, "The column of longitudes.")

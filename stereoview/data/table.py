@@ -88,7 +88,7 @@ _EXAMPLES = {
 
 
 def to_dates(column: pd.Series, order: str) -> pd.Series:
-    """Text as dates in UTC, NaT where it is none. `order` is auto, day-first or month-first."""
+    """Text as dates in UTC, NaT where it is none. `order` is a value of the setting `dates`."""
     texts = column_of(column.astype(str).to_numpy(object, na_value=None))
     times = to_stamps(texts, order, str(column.name)).utc
     return pd.Series(times, column.index, name=column.name, copy=True)

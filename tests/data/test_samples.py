@@ -54,6 +54,26 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
     ]
 
 
+@pytest.mark.parametrize(
+    ("first", "step", "spelling", "is_clear"),
+    [
+        ("2018-08-20", "5D", "%y/%m/%d", False),
+        ("1999-11-20", "5D", "%y/%m/%d", True),
+        ("2018-08-20", "5D", "%d/%m/%y", True),
+        ("2018-08-20", "5D", "%m/%d/%y", True),
+        ("2003-01-15", "MS", "15.%m.%y", True),
+    ],
+)
+def test_a_short_year_is_never_taken_for_a_day(tmp_path, first, step, spelling, is_clear):
+    days = pd.date_range(first, periods=30, freq=step) + pd.Timedelta(days=14 * (step == "MS"))
+    path = table(tmp_path, *((text, -83, 27, 5) for text in days.strftime(spelling)))
+    if not is_clear:
+        with pytest.raises(stereoview.DataError, match="--dates year-first"):
+            stereoview.load_samples(path)
+    found = stereoview.load_samples(path, dates="auto" if is_clear else "year-first")
+    assert found.time.tolist() == days.tolist()
+
+
 def test_ambiguous_dates_name_the_flag_that_settles_them(tmp_path):
     path = table(tmp_path, ("01/02/2018", -83, 27, 5))
     with pytest.raises(stereoview.DataError, match="--dates day-first"):

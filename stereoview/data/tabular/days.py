@@ -43,35 +43,40 @@ def shifted(times: np.ndarray, seconds: np.ndarray) -> np.ndarray:
 
 
 def to_stamps(column: Column, order: str, name: str) -> Stamps:
-    """NaT where a cell holds no date. `order` is auto, day-first or month-first."""
+    """NaT where a cell holds no date. `order` is a value of the setting `dates`."""
     if stamps := _iso(column):
         return stamps
     coded = column.dictionary_encode(null_encoding="encode")
     texts, codes = coded.dictionary, coded.indices.to_numpy()
     (a, b, c), clocks = _parts(texts)
-    year_last = (a < 100) & (a > 0)
-    day_first = (_order_of(texts, a, b, name) if order == "auto" else order) == "day-first"
-    year = np.where(year_last, c, a)
-    month = np.where(year_last & (not day_first), a, b)
-    day = np.where(year_last, a if day_first else b, c)
-    year = np.where(year_last & (year < 100), _full_year(year), year)
-
-    months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
-    days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
+    days = _days(a, b, c, _order_of(texts, a, b, c, name) if order == "auto" else order)
     seconds, offsets = clocks_in(clocks, lambda text: clock_and_offset(text or "0:00"))
-    real = (days.astype("M8[M]") == months) & (month >= 1) & (month <= 12) & ~np.isnan(seconds)
-    real &= (year >= _YEARS[0]) & (year < _YEARS[1])
-    local = np.where(real, shifted(days.astype("M8[s]"), seconds), _NOT_A_TIME)
+    local = np.where(np.isnan(seconds), _NOT_A_TIME, shifted(days, seconds))
     return Stamps(local[codes], None if np.isnan(offsets).all() else offsets[codes])
 
 
+def _days(a: np.ndarray, b: np.ndarray, c: np.ndarray, order: str) -> np.ndarray:
+    """The dates whose three numbers were written in that order. A year of four digits may lead."""
+    year_last = (a < 100) & (order != "year-first")
+    year = np.where(year_last, c, a)
+    month = np.where(year_last & (order == "month-first"), a, b)
+    day = np.where(year_last, a if order == "day-first" else b, c)
+    year = np.where(year < 100, _full_year(year), year)
+
+    months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
+    days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
+    real = (days.astype("M8[M]") == months) & (month >= 1) & (month <= 12)
+    real &= (year >= _YEARS[0]) & (year < _YEARS[1])
+    return np.where(real, days.astype("M8[s]"), _NOT_A_TIME)
+
+
 def shared_order(columns: Iterable[Column], order: str, name: str) -> str:
-    """Whether day or month comes first, where one file of a folder may settle it for the rest."""
+    """Which number comes first, where one file of a folder may settle it for the rest."""
     if order != "auto":
         return order
     texts = pa.concat_arrays([column.unique() for column in columns]).unique()
-    (a, b, _), _ = _parts(texts)
-    return _order_of(texts, a, b, name)
+    (a, b, c), _ = _parts(texts)
+    return _order_of(texts, a, b, c, name)
 
 
 def _iso(column: Column) -> Stamps | None:
@@ -140,7 +145,33 @@ def _respelt(text: str) -> str:
     return f"{year}-{named.lastindex}-{day} {rest}".strip()
 
 
-def _order_of(texts: Column, a: np.ndarray, b: np.ndarray, name: str) -> str:
+def _order_of(texts: Column, a: np.ndarray, b: np.ndarray, c: np.ndarray, name: str) -> str:
+    short = (a < 100) & (b > 0)
+    numbers = a[short], b[short], c[short]
+    if not short.any() or np.isnat(year_first := _days(*numbers, "year-first")).any():
+        return _day_or_month(texts, a, b, name)
+    # Year first fits every date. It is passed over unless only it fits, or it fits far better.
+    usual = [_days(*numbers, order) for order in ("day-first", "month-first")]
+    if not (usual := [days for days in usual if not np.isnat(days).any()]):
+        return "year-first"
+    if all(_fits_better(year_first, days) for days in usual):
+        raise DataError(
+            f"The dates in {name!r}, such as {texts[short.argmax()]}, could have the year first. "
+            "Add --dates year-first, --dates day-first or --dates month-first."
+        )
+    return _day_or_month(texts, a, b, name)
+
+
+def _fits_better(days: np.ndarray, others: np.ndarray) -> bool:
+    """Days taken for years scatter over decades. Rows in order of time outweigh that."""
+
+    def are_in_order(times: np.ndarray) -> bool:
+        return bool((times[1:] >= times[:-1]).all() or (times[1:] <= times[:-1]).all())
+
+    return 2 * np.ptp(days) < np.ptp(others) and are_in_order(days) >= are_in_order(others)
+
+
+def _day_or_month(texts: Column, a: np.ndarray, b: np.ndarray, name: str) -> str:
     day_first, month_first = (a > 12) & (a <= 31) & (b <= 12), (b > 12) & (b <= 31) & (a <= 12)
     month_first &= a > 0
     either = (a > 0) & (a <= 12) & (b <= 12) & (a != b)
