@@ -5,6 +5,7 @@ import numpy as np
 from stereoview.app.comparison import Comparison
 from stereoview.app.settling import settled
 from stereoview.app.talk import Talk
+from stereoview.app.tools.base import unless_searching
 from stereoview.input.changes import Bounds
 from stereoview.scene.settings import Settings
 from stereoview.scene.tour import (
@@ -52,12 +53,14 @@ class Session(Talk[Settings]):
     def _outlier_frames(self, settings: Settings) -> list[int]:
         from stereoview.app.tools.outliers import outlier_frames
 
-        return outlier_frames(self.comparison, settings)
+        with unless_searching():
+            return outlier_frames(self.comparison, settings)
 
     def _periods(self, settings: Settings) -> tuple[float, float | None, float]:
         from stereoview.app.tools.rhythms import period_range
 
-        return period_range(self.comparison, settings)
+        with unless_searching():
+            return period_range(self.comparison, settings)
 
     def _check_pick(self, pick: str, settings: Settings) -> None:
         from stereoview.app.tools.tracking import tracker_of

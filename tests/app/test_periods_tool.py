@@ -1,5 +1,7 @@
 """Finding periods in the viewer."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from rigs.user import PAGE, User
 from shapes import placed
 
 from stereoview.app.page import page_of
+from stereoview.app.tools.base import SEARCHING
 
 
 @pytest.fixture(scope="module")
@@ -82,3 +85,15 @@ def test_only_a_few_sites_lie_over_the_power_map_unless_all_are_asked_for(viewer
     assert len(user.content.tool.marks[0].places) == 30
     user.do("points")
     assert len(user.content.tool.marks[0].places) > 1990
+
+
+def test_the_period_knob_never_waits_for_a_search(viewer, rhythmic):
+    user = User(viewer(rhythmic, tool="periods", **PAGE))
+    with ThreadPoolExecutor(1) as searcher:
+        searcher.submit(SEARCHING.acquire).result()
+        user.turn("Period", 1)
+        searcher.submit(SEARCHING.release)
+    assert user["period"] is None
+    assert "Still searching" in user.message
+    user.turn("Period", 1)
+    assert user["period"] > 10

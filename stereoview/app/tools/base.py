@@ -1,8 +1,10 @@
 """What a tool gives the picture."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import RLock
 
 import numpy as np
 
@@ -13,10 +15,25 @@ from stereoview.app.page import Key
 from stereoview.app.plot import Plot
 from stereoview.app.running import Start
 from stereoview.dates import frame_at
+from stereoview.errors import SettingError
 from stereoview.scene import colours
 from stereoview.scene.drawables import Colour, Lines, Paint
 from stereoview.scene.settings import Settings
 from stereoview.workers import Progress
+
+SEARCHING = RLock()  # held in a search whose result a knob may ask for, from the window's thread
+_PATIENCE = 0.2  # seconds
+
+
+@contextmanager
+def unless_searching() -> Iterator[None]:
+    """A knob is refused, since waiting for a long search would freeze the picture."""
+    if not SEARCHING.acquire(timeout=_PATIENCE):
+        raise SettingError("Still searching. Try again in a moment.")
+    try:
+        yield
+    finally:
+        SEARCHING.release()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
 """Show the strangest samples, with the balance of space and time in hand."""
 
 from pathlib import Path
-from threading import RLock
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from stereoview.app.marks import Label, Mark
 from stereoview.app.page import Key
 from stereoview.app.plot import Curve, Plot
 from stereoview.app.running import Start
-from stereoview.app.tools.base import Result, Tool
+from stereoview.app.tools.base import SEARCHING, Result, Tool
 from stereoview.data.quantity import number_text
 from stereoview.data.samples import COLUMNS
 from stereoview.data.writing import write_csv
@@ -37,7 +36,6 @@ _KINDS = {
 }
 _AWAY = np.hypot(*(np.indices((52, 68)) - np.array([26, 34])[:, None, None]))
 _RING = np.where(np.abs(_AWAY - 14)[..., None] < 3.5, colours.INK, colours.BACKGROUND).astype("u1")
-_SEARCHING = RLock()  # the Look at knob asks from the window's thread
 
 
 def _finder(comparison: Comparison, settings: Settings) -> OutlierFinder:
@@ -57,7 +55,7 @@ def _finder(comparison: Comparison, settings: Settings) -> OutlierFinder:
 def _found(comparison: Comparison, settings: Settings) -> tuple[pd.DataFrame, int]:
     """The certain and the possible outliers, the strangest first; and the number of samples."""
     which = settings.tools.strangest, settings.tools.space_share
-    with _SEARCHING:
+    with SEARCHING:
         finder = _finder(comparison, settings)
         return comparison.findings.get(
             "outliers", (finder, which), lambda: (finder.table(*which, possible=True), len(finder))

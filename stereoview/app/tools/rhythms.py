@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from stereoview.app.comparison import Comparison
 from stereoview.app.page import Key
 from stereoview.app.plot import Curve, Plot, joined
 from stereoview.app.running import Start
-from stereoview.app.tools.base import Result, Tool, edged
+from stereoview.app.tools.base import SEARCHING, Result, Tool, edged
 from stereoview.data.axes import wrapped
 from stereoview.data.field import DIMS, cell_degrees, is_placed, on_grid_of
 from stereoview.data.spans import spans_of
@@ -32,20 +31,19 @@ from stereoview.workers import Progress
 _SIGNIFICANCE = 0.05
 _MOST_TOLD = 4
 _TILES_ALONG = 8
-_SEARCHING = RLock()  # the Period knob asks from the window's thread
 
 
 def _finder(comparison: Comparison) -> PeriodFinder:
     """Samples are taken as they are, since gridding has smeared them through time."""
     points = comparison.points
     data = points.table if points and points.are_truth else comparison.truth.field
-    with _SEARCHING:
+    with SEARCHING:
         return comparison.findings.get("finder", None, lambda: PeriodFinder(data))
 
 
 def _query(comparison: Comparison, settings: Settings) -> Any:
     where = settings.tools.area, *_window(comparison, settings)
-    with _SEARCHING:
+    with SEARCHING:
         return comparison.findings.get("query", where, lambda: _finder(comparison).query(*where))
 
 
