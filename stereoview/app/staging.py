@@ -78,7 +78,8 @@ def eyes_of(content: Content, settings: Settings) -> tuple[Eye, Eye]:
         raised = camera.pan[0], camera.pan[1] + 0.4 * page.foot / height / zoom
         camera = replace(camera, zoom=zoom, pan=raised)
     if page.has_column and settings.subject.overlay:
-        zoom = 0.85 * camera.zoom
+        free = (page.legend.x - page.column.right) / width
+        zoom = min(0.85, 1.45 * max(free, 0.1)) * camera.zoom
         aside = (page.column.right + page.legend.x - width + 110 * page.unit) / 2 / height / zoom
         camera = replace(camera, zoom=zoom, pan=(camera.pan[0] + aside, camera.pan[1]))
     if output.mode == "mono" or output.flat or content.plan.comparing:

@@ -110,10 +110,26 @@ def _finite(data: Any) -> np.ndarray:
     data = np.asanyarray(data)
     if data.dtype.kind not in "biuf" or not data.size:
         raise DataError(f"Expected numbers, not an array of {data.dtype} with shape {data.shape}.")
-    values = np.ma.filled(data.astype(np.float32, copy=False), np.nan)
-    if np.isinf([np.fmin.reduce(values, None), np.fmax.reduce(values, None)]).any():
+    with np.errstate(over="ignore"):
+        values = np.ma.filled(data.astype(np.float32, copy=False), np.nan)
+    ends = np.array([np.fmin.reduce(values, None), np.fmax.reduce(values, None)])
+    if np.isinf(ends).any():
         values = np.where(np.isinf(values), np.float32(np.nan), values)
+    if data.itemsize > 4 and not np.nan_to_num(ends, posinf=0, neginf=0).any():
+        _check_not_lost(np.ma.masked_invalid(data), values)
     return values
+
+
+def _check_not_lost(data: np.ma.MaskedArray, values: np.ndarray) -> None:
+    """One value past float32's range stands for a gap. Many are a measurement."""
+    if (
+        not np.nan_to_num(values).any()
+        and len(sizes := np.unique(data[data != 0].compressed())) > 1
+    ):
+        raise DataError(
+            f"The values, such as {sizes[-1]:.3g}, are too large or too small for float32, which "
+            "holds sizes from 1e-38 to 3e38. Scale them into that range."
+        )
 
 
 def is_field(data: xr.DataArray) -> bool:

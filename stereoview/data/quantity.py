@@ -136,7 +136,7 @@ class Quantity:
             return False
         if self.classes or (is_founding_quantity(words) and not re.search(r"anom|^log", words)):
             return True
-        skewed = np.quantile(values, 0.99) > 10 * np.median(values)
+        skewed = np.quantile(values, 0.99) / 10 > np.median(values)
         return self.field.name is not None and bool(skewed)
 
     @cached_property

@@ -19,7 +19,7 @@ BRICK = _SIDE - 1
 _EACH_ROW = 0x0101010101010101
 Pair = tuple[Any, Any]
 _F, _U = np.float32, np.uintp
-_TINY = np.float32(1e-20)
+_TINY = np.float32(1e-37)
 MOST_VERTICES = 3 * BRICK * _SIDE**2
 MOST_INDICES = CASE_EDGES.shape[1] * BRICK**3
 # Each edge of a case as an offset into a brick's (z, y, x, axis) table of vertices.
@@ -183,7 +183,7 @@ def mesh_bricks(
                     positions[vertex, one] = axes[one, _U(place[one])]
                     positions[vertex, two] = axes[two, _U(place[two])]
                     # The edge's own slope is exact, so that noise cannot turn the normal inward.
-                    a = np.float64(max(rise, _TINY) / max(length, _TINY)) * (1 - 2 * is_inside)
+                    a = np.float64(max(rise, _TINY)) / max(length, _TINY) * (1 - 2 * is_inside)
                     b = np.float64(slope_across(one, place[one], edge, shares, stand_ins))
                     c = np.float64(slope_across(two, place[two], edge, shares, stand_ins))
                     scale = -127 / np.sqrt(a * a + b * b + c * c)

@@ -127,3 +127,9 @@ def test_a_bare_simulation_is_laid_out_like_the_truth_it_came_with(viewer):
         viewer(north_first, sim, level=1).snapshot() for sim in (north_first.values, north_first)
     ]
     np.testing.assert_array_equal(*pictures)
+
+
+@pytest.mark.parametrize("unit", [1e-60, 1e100])
+def test_values_that_float32_would_lose_are_refused(viewer, unit):
+    with pytest.raises(stereoview.DataError, match="Scale them"):
+        viewer(np.arange(24.0).reshape(2, 3, 4) * unit)

@@ -143,3 +143,10 @@ def test_no_surface_bridges_a_break_in_the_record(viewer):
     shown = viewer(truth, **FRONT)
     assert ndimage.label(lit(shown.snapshot()))[1] == 2
     assert not lit(shown.snapshot())[100:200].any()
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1e30])
+def test_the_size_of_the_unit_changes_no_light(viewer, unit):
+    usual = viewer(ball(0.3), **CUBE).snapshot().astype(int)
+    scaled = viewer(ball(0.3) * unit, scene="cube", level=unit).snapshot()
+    assert np.abs(scaled - usual).mean() < 0.05
