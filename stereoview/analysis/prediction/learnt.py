@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
-from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from stereoview.analysis.prediction.features import Features
@@ -136,7 +135,11 @@ class _EvidenceTerms:
 
     def __init__(self, evidence: np.ndarray) -> None:
         self._used = np.isfinite(evidence).sum(axis=1) >= 2 * _FEWEST_CASES
-        self._scaler = StandardScaler().fit(evidence[self._used].T) if self._used.any() else None
+        self._scaler = None
+        if self._used.any():
+            from sklearn.preprocessing import StandardScaler
+
+            self._scaler = StandardScaler().fit(evidence[self._used].T)
 
     def of(self, evidence: np.ndarray) -> Iterator[np.ndarray]:
         if self._scaler is not None:

@@ -4,9 +4,8 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import minimize
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
-_TOLERANCE = 1e-3
+_TOLERANCE, _MOST_STEPS = 1e-3, 100
 _CALIBRATION_DOUBT = np.diag([0.05, 2.0])  # standard deviations of its slope and its shift
 
 
@@ -19,18 +18,10 @@ class Regression:
     def __init__(
         self, cases: np.ndarray, grades: np.ndarray, events: np.ndarray, penalty: float
     ) -> None:
-        # A case between the classes goes in twice, with its weight shared between them.
-        yes, no = np.flatnonzero(grades > 0), np.flatnonzero(grades < 1)
-        model = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=_TOLERANCE)
-        model.fit(
-            cases[np.r_[yes, no], :-1],
-            np.repeat([True, False], [len(yes), len(no)]),
-            np.r_[grades[yes], 1 - grades[no]],
-        )
-        self._weights = np.r_[model.coef_[0], model.intercept_].astype(np.float32)
+        penalties = np.r_[np.full(cases.shape[1] - 1, penalty), 0]
+        self._weights = _fitted(cases, grades, penalties)
         odds = cases @ self._weights
-        scaled = cases * np.sqrt(expit(odds) * expit(-odds))[:, None]
-        certainty = scaled.T @ scaled + np.diag(np.r_[np.full(cases.shape[1] - 1, penalty), 1])
+        certainty = _curvature(cases, odds) + np.diag(np.r_[penalties[:-1], 1])
         self._doubt = solve_triangular(cholesky(certainty), np.eye(len(certainty)))
         line = np.column_stack([odds, np.ones_like(odds)])
         self._slope, self._shift = _updated(np.array([1, 0]), _CALIBRATION_DOUBT, line, events)
@@ -42,6 +33,36 @@ class Regression:
         return weights
 
 
+def _curvature(cases: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    scaled = cases * np.sqrt(expit(odds) * expit(-odds))[:, None]
+    return scaled.T @ scaled
+
+
+def _misfit(odds: np.ndarray, targets: np.ndarray) -> float:
+    return np.sum(np.logaddexp(0, odds) - targets * odds, dtype=float)
+
+
+def _fitted(cases: np.ndarray, grades: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    """Newton's method. scikit-learn's takes no grades, and does twice the work for a curvature."""
+
+    def loss(weights: np.ndarray) -> float:
+        return _misfit(cases @ weights, grades) + penalties @ weights**2 / 2
+
+    weights, gain = np.zeros(cases.shape[1], np.float32), np.inf
+    for _ in range(_MOST_STEPS):
+        odds = cases @ weights
+        slope = (expit(odds) - grades) @ cases + penalties * weights
+        if max(np.abs(slope).max(), gain) <= _TOLERANCE * len(cases):
+            break
+        step = np.linalg.solve(_curvature(cases, odds) + np.diag(penalties), slope)
+        gain, before = slope @ step / 2, loss(weights)
+        tries = ((weights - step / 2**halvings).astype(np.float32) for halvings in range(20))
+        if (better := next((tried for tried in tries if loss(tried) < before), None)) is None:
+            break
+        weights = better
+    return weights
+
+
 def _updated(
     weights: np.ndarray, doubt: np.ndarray, cases: np.ndarray, targets: np.ndarray
 ) -> np.ndarray:
@@ -50,8 +71,7 @@ def _updated(
     def loss(step: np.ndarray) -> tuple[float, np.ndarray]:
         odds = (cases @ (weights + doubt @ step).astype(np.float32)).astype(float)
         slope = (expit(odds) - targets).astype(np.float32) @ cases
-        misfit = np.sum(np.logaddexp(0, odds) - targets * odds)
-        return misfit + step @ step / 2, slope @ doubt + step
+        return _misfit(odds, targets) + step @ step / 2, slope @ doubt + step
 
     start = np.zeros(len(weights))
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"gtol": 0.05})
