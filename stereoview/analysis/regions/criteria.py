@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy import special, stats
+import scipy
+from scipy import special
 
 COUNTING = ("chi2", "fisher", "loglinear")  # these take marks, not amounts
 _NEWTON_STEPS = 25
@@ -22,7 +23,7 @@ class Columns:
     def of(cls, table: np.ndarray, ranked: bool = False) -> "Columns":
         missing = np.isnan(table)
         if ranked:
-            table = stats.rankdata(np.where(missing, np.inf, table), axis=0)
+            table = scipy.stats.rankdata(np.where(missing, np.inf, table), axis=0)
         counts = len(table) - missing.sum(axis=0)
         gaps = missing.any()
         values = np.where(missing, 0.0, table) if gaps else table
@@ -93,7 +94,7 @@ def _info(*counts: np.ndarray) -> np.ndarray:
 
 @lru_cache(100_000)
 def _fisher(a: int, b: int, c: int, d: int) -> tuple[float, float]:
-    result = stats.fisher_exact([[a, b], [c, d]])
+    result = scipy.stats.fisher_exact([[a, b], [c, d]])
     return result.statistic, result.pvalue
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from stereoview.analysis.regions.criteria import Columns, tested
 from stereoview.analysis.regions.memory import Waves, is_clumped, lag_one, remembers, within_groups
@@ -84,7 +84,7 @@ def judge(
         if waves:
             corrected = np.maximum(corrected, _share_reaching(-least, -p))
     elif contrast.correction == "fdr" and testable.any():
-        corrected[testable] = stats.false_discovery_control(p[testable])
+        corrected[testable] = scipy.stats.false_discovery_control(p[testable])
     else:
         corrected = np.minimum(p * (testable.sum() if contrast.correction != "none" else 1), 1)
     significant = (corrected <= contrast.threshold) & testable

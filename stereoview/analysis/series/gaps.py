@@ -1,7 +1,6 @@
 """Estimate what a series did while it was not seen. A gap never counts as zero."""
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from stereoview.kernels import kernel
 
@@ -56,6 +55,8 @@ def completed(values: np.ndarray, seed: int) -> np.ndarray:
     seen, filled = ~np.isnan(sample), np.nan_to_num(sample)
     if not filled.any():
         return bridged(values)
+    from sklearn.utils.extmath import randomized_svd
+
     for _ in range(_ROUNDS):
         count = min(_MOST_PATTERNS, min(sample.shape) // 4)
         scores, sizes, patterns = randomized_svd(filled, count, n_iter=2, random_state=seed)

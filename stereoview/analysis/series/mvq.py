@@ -11,9 +11,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import pairwise_distances_argmin
 
 from stereoview.analysis.series.measures import Measure, looked_up
 from stereoview.analysis.series.preparing import resampled
@@ -58,6 +55,8 @@ def encoded(values: Any, codebook: Any, weight: float = 1.0) -> Level:
     >>> level.counts.tolist(), level.word(1)
     ([[2, 1, 0], [1, 1, 1]], 'abc')
     """
+    from sklearn.metrics import pairwise_distances_argmin
+
     values, codebook = np.asarray(values, np.float32), np.asarray(codebook, np.float32)
     nearest = pairwise_distances_argmin(_segments(values, codebook.shape[1]), codebook)
     codes = nearest.reshape(len(values), -1)
@@ -74,6 +73,9 @@ def _codebook(values: np.ndarray, length: int, size: int, seed: int) -> np.ndarr
     segments = _segments(
         values[np.random.default_rng(seed).permutation(len(values))[:most]], length
     )
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
     # With a codeword for each segment, no two series would share one.
     size = min(size, max(len(segments) // 2, 2))
     # Lloyd's algorithm stops at the first optimum that it finds, and the best of many is better.

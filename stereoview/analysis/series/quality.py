@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics.cluster import contingency_matrix
 
 
 def precision_recall(neighbours: np.ndarray, classes: Any, rows: Any = slice(None)) -> pd.DataFrame:
@@ -26,6 +25,8 @@ def cluster_similarity(labels: Any, classes: Any) -> float:
     >>> round(cluster_similarity([0] * 19 + [1], ["ill"] * 10 + ["well"] * 10), 3)
     0.655
     """
+    from sklearn.metrics.cluster import contingency_matrix
+
     shared = contingency_matrix(pd.factorize(np.asarray(classes))[0], labels, sparse=True).tocoo()
     sizes = np.ravel(shared.sum(axis=1))[shared.row] + np.ravel(shared.sum(axis=0))[shared.col]
     return float(pd.Series(2 * shared.data / sizes).groupby(shared.row).max().mean())

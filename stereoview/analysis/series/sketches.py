@@ -3,10 +3,6 @@
 import warnings
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import pairwise_distances_argmin_min
-from sklearn.utils.extmath import randomized_svd
 
 from stereoview.analysis.series.measures import Measure, Points
 from stereoview.kernels import kernel
@@ -30,6 +26,8 @@ def sketch(measure: Measure, seed: int) -> np.ndarray:
 
 
 def _components(values: np.ndarray, order: np.ndarray, seed: int) -> np.ndarray:
+    from sklearn.utils.extmath import randomized_svd
+
     sample = values[order[:2000]]
     middle = sample.mean(axis=0)
     axes = randomized_svd(sample - middle, min(_COMPONENTS, *sample.shape), random_state=seed)[2]
@@ -52,6 +50,8 @@ def by_landmarks(distances: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
 
 def representatives(points: np.ndarray, count: int, seed: int) -> np.ndarray:
     """Mostly a fair sample. The rest are the farthest from it, so that rare kinds have a place."""
+    from sklearn.metrics import pairwise_distances_argmin_min
+
     order = np.random.default_rng(seed).permutation(len(points))
     chosen = [*order[: count - min(count // 10, 50)]]
     apart = pairwise_distances_argmin_min(points, points[chosen])[1]
@@ -69,6 +69,9 @@ class Index:
     """Some of the points, in small groups that lie together."""
 
     def __init__(self, points: np.ndarray, members: np.ndarray) -> None:
+        from sklearn.cluster import KMeans
+        from sklearn.exceptions import ConvergenceWarning
+
         count = len(members) // _GROUP + 1
         means = KMeans(count, init="random", n_init=1, max_iter=8, random_state=0)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of repeats

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import signal
+import scipy
 
 from stereoview.analysis.series.gaps import bridged
 from stereoview.analysis.series.preparing import scaled
@@ -40,7 +40,7 @@ def spectra(series: Any, *, window: int | None = None, scale: str = "standard") 
             values = without_artefacts(values) if length > _WINDOW else values
             values = scaled(bridged(values), scale)
             taper = "hann" if length > window else "boxcar"
-            power[rows] = signal.welch(values, 1, taper, window, scaling="spectrum")[1][:, 1:]
+            power[rows] = scipy.signal.welch(values, 1, taper, window, scaling="spectrum")[1][:, 1:]
     step = np.median(np.diff(series.x))
     step = step / np.timedelta64(1, "D") if series.is_dated else step
     return replace(
