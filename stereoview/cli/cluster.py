@@ -19,6 +19,7 @@ from stereoview.cli.series import (
     with_classes,
 )
 from stereoview.cli.showing import Show
+from stereoview.cli.viewing import open_viewer, save_with_progress
 from stereoview.comparing import Likeness, Merging, Series, checked_count
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
@@ -120,9 +121,10 @@ def cluster(
     mvq.write(comparison)
     if output and kind == ".png":
         with _map_viewer(files, reading, settings, n, layout | options | merge) as viewer:
-            viewer.save(output)
+            save_with_progress(viewer, output)
     elif output:
-        _write(comparison, labels, output, kind)
+        with progress_bar("Writing"):
+            _write(comparison, labels, output, kind)
     if as_json:
         print_json(results)
     elif output:
@@ -138,8 +140,6 @@ def _map_viewer(
     n: int | None,
     options: dict[str, Any],
 ) -> "Viewer":
-    from stereoview.cli.viewing import open_viewer
-
     tool = {"tool": "clusters", "clusters": n, "method": options.pop("method", "auto")}
     options.pop("series_in", None)
     data = data_of(files, None, None, reading)

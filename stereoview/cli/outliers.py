@@ -80,7 +80,8 @@ def outliers(
             f"a .csv file, not {output}."
         )
     if target:
-        found = _approximated(inputs, reading, target, options)
+        with progress_bar("Searching"):
+            found = _approximated(inputs, reading, target, options)
     else:
         found = _found(kind, inputs, reading, options)
     if kind in ("pictures", "attributes"):
@@ -159,17 +160,17 @@ def _found(
     from stereoview.data.attributes import read_attributes
     from stereoview.data.points import read_points
 
-    if kind == "samples":
-        rows = _samples(inputs, reading)
-    elif kind == "places":
-        rows = read_points(inputs, **reading)
-    elif kind == "attributes":
-        rows = read_attributes(inputs, updated(Selection(), reading))
-        if options.setdefault("columns", None) is None:
-            log.warning("There is no longitude and latitude, so rows are judged by their columns.")
-            options["columns"] = "all"
-    else:
-        with progress_bar("Reading") as progress:
+    with progress_bar("Reading") as progress:
+        if kind == "samples":
+            rows = _samples(inputs, reading)
+        elif kind == "places":
+            rows = read_points(inputs, **reading)
+        elif kind == "attributes":
+            rows = read_attributes(inputs, updated(Selection(), reading))
+            if options.setdefault("columns", None) is None:
+                log.warning("With no longitude and latitude, rows are judged by their columns.")
+                options["columns"] = "all"
+        else:
             rows = picture_features(inputs, progress)
     with progress_bar("Searching"):
         found = outliers(rows, **options)

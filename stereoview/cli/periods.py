@@ -62,7 +62,11 @@ def periods(
     from stereoview.data.samples import load_samples
     from stereoview.data.writing import write_csv, write_netcdf
 
-    values = load_samples(inputs, **data.reading) if kind == "table" else read_field(data)
+    if kind == "table":
+        with progress_bar("Reading"):
+            values = load_samples(inputs, **data.reading)
+    else:
+        values = read_field(data)
     with progress_bar("Searching"):
         finder = PeriodFinder(values, **options)
         table = finder.table(period=period)

@@ -123,9 +123,11 @@ def predict(
             with progress_bar("Mapping") as progress:
                 options |= {"times": result.time.max(), "progress": progress}
                 field, sites = probability_map(samples, reading=read, **options), result
-        save_prediction(field, samples, subject.probability, output, sites)
+        with progress_bar("Drawing"):
+            save_prediction(field, samples, subject.probability, output, sites)
     elif output:
-        (write_netcdf if output.suffix.lower() == ".nc" else write_csv)(result, output)
+        with progress_bar("Writing"):
+            (write_netcdf if output.suffix.lower() == ".nc" else write_csv)(result, output)
     if output and not (as_json or evaluate):
         print(output)
     else:

@@ -183,26 +183,29 @@ def _of_cases(
     results: dict[str, Any] = {}
     groups = found.groups
     if cases.cluster_by:
-        results["clusters"] = pd.DataFrame(
-            {
-                "case": groups.cases.names,
-                "group": np.where(groups.in_a, *groups.names),
-                "cluster": found.clusters(cases.cluster_by),
-            }
-        )
+        with progress_bar("Clustering"):
+            results["clusters"] = pd.DataFrame(
+                {
+                    "case": groups.cases.names,
+                    "group": np.where(groups.in_a, *groups.names),
+                    "cluster": found.clusters(cases.cluster_by),
+                }
+            )
     if not cases.classify and cases.folds is None:
         return results
     from stereoview.analysis.regions.classifier import RegionClassifier
     from stereoview.data.groups import load_cases
 
-    classifier = RegionClassifier(found, **how)
+    with progress_bar("Classifying"):
+        classifier = RegionClassifier(found, **how)
     if cases.folds is not None:
         with progress_bar("Classifying") as progress:
             results["validation"] = classifier.cross_validate(cases.folds, cases.repeats, progress)
     if cases.classify:
         reading = {n: v for n, v in data.reading.items() if n not in ("start", "end", "sheet")}
-        new = load_cases(cases.classify, **reading)
-        chances = classifier.probability(new)
+        with progress_bar("Classifying"):
+            new = load_cases(cases.classify, **reading)
+            chances = classifier.probability(new)
         results["classified"] = pd.DataFrame(
             {
                 "case": new.names,

@@ -123,7 +123,8 @@ def similar(
             save_curve(scores, f"{found.description}, by {comparison.description}", curve)
     mvq.write(comparison)
     if output:
-        write_csv(_table(results), output)
+        with progress_bar("Writing"):
+            write_csv(_table(results), output)
     if as_json:
         print_json(results)
     elif output:

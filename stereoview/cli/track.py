@@ -84,13 +84,15 @@ def track(
     from stereoview.analysis.tracking import Tracker
     from stereoview.dates import iso
 
-    tracker = Tracker(field, **options)
+    with progress_bar("Finding objects"):
+        tracker = Tracker(field, **options)
     if output and not visit.pictures:
         check_placed(output, tracker.units)
     if options.get("level") is None:
         log.warning("Using the level %g. For another, add --level.", tracker.level)
     if not tracker.picks:
-        x, y, time = tracker.largest()
+        with progress_bar("Finding objects"):
+            x, y, time = tracker.largest()
         tracker.pick(x, y, time)
         log.warning(
             "Following the largest object of the fullest frame, as --pick %.7g,%.7g,%s would.",

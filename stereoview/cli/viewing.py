@@ -68,7 +68,8 @@ def open_viewer(data: "Data", tour: Path | None, settings: dict[str, Any]) -> "V
     from stereoview.app.viewer import Viewer
 
     keywords |= {"samples": samples, "scheduler": data.reading.get("scheduler")}
-    return Viewer(truth, sim, tour=tour, data=data, **keywords, **settings)
+    with progress_bar("Preparing"):
+        return Viewer(truth, sim, tour=tour, data=data, **keywords, **settings)
 
 
 def save_with_progress(viewer: "Shower[Any]", path: Path, **options: Any) -> None:
