@@ -2,10 +2,13 @@
 
 python benchmarks/commands.py [--clock] [--seed N] [WORD...]
 
-With words, only the rows that hold one of them. A command is timed from start to exit.
+With words, only the rows that hold one of them. A command is timed from start to exit. The small
+inputs are a field of 32 x 80 x 80, 10,000 samples, 200 points, 10,000 winds, 500 series of 128
+values, two groups of 20 images of 128 x 128, and 20 photos. window.py times the window.
 """
 
 import argparse
+import compileall
 import logging
 import os
 import shutil
@@ -14,8 +17,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import chdir, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import chdir
 from functools import partial
 from http.server import ThreadingHTTPServer
 from pathlib import Path
@@ -48,7 +51,7 @@ FUNCTIONS = (
     "track(field, level=2)",
     "periods(field)",
     "periods(samples)",
-    "power_map(field, 20)",
+    "power_map(field, 10)",
     "predict(samples, points)",
     "probability_map(samples)",
     "outliers(samples)",
@@ -101,32 +104,37 @@ def names_in(folder: Path) -> dict[str, Any]:
     }
 
 
-@contextmanager
-def served(service: Callable[..., Any], root: str) -> Iterator[str]:
-    """The address of a stand-in for a public service, on this machine."""
+def erddap(scale: int) -> Callable[..., Any]:
+    times = pd.date_range("2018-01-01", periods=30 * scale)
+    return services.Erddap(services.ocean(times, *np.linspace((29, 276), (25, 280), 100).T))
+
+
+def habsos(scale: int) -> Callable[..., Any]:
+    times = pd.date_range("2018-01-01", "2018-12-31", 1000 * scale)
+    return services.Habsos(services.samples(times), 2000)
+
+
+def ndbc(scale: int) -> Callable[..., Any]:
+    times = pd.date_range("2018-01-01", periods=5000 * scale, freq="10min")
+    text = services.buoy(*((time, 270, 5.0) for time in times))
+    return services.Ndbc({"historical/stdmet/42036h2018.txt.gz": text})
+
+
+# Each with its stand-in, whose own time is counted too, and the path at which that answers.
+FETCHES = {
+    "fetch chlorophyll --box -84,25,-80,29 -o out.nc": (erddap, "/erddap"),
+    "fetch counts --box -84,25,-80,29 -o out.csv": (habsos, "/MapServer/0"),
+    "fetch wind --station 42036 -o out.csv": (ndbc, ""),
+}
+
+
+def fetch(command: str, service: Callable[..., Any], root: str) -> None:
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.service, server.asked, server.faults = service, [], []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}{root}"
+        address = f"http://127.0.0.1:{server.server_port}{root}"
+        run(f"{command} --start 2018 --end 2018 --server {address}")
         server.shutdown()
-
-
-def fetch(kind: str, scale: int) -> None:
-    """The stand-in's own time is counted too."""
-    if kind == "chlorophyll":
-        times = pd.date_range("2018-01-01", periods=30 * scale)
-        grid = services.ocean(times, np.linspace(29, 25, 100), np.linspace(276, 280, 100))
-        service, root, output = services.Erddap(grid), "/erddap", "out.nc"
-    else:
-        times = pd.date_range("2018-01-01", "2018-12-31", 1000 * scale)
-        service, root, output = (
-            services.Habsos(services.samples(times), 2000),
-            "/MapServer/0",
-            "out.csv",
-        )
-    with served(service, root) as address:
-        scope = "--box -84,25,-80,29 --start 2018 --end 2018"
-        run(f"fetch {kind} --server {address} {scope} -o {output}")
 
 
 def print_row(name: str, times: list[float]) -> None:
@@ -148,10 +156,11 @@ def main() -> None:
     ]:
         sys.exit(f"Add a row for {', '.join(untimed)}.")
     logging.disable()
+    compileall.compile_dir(Path(stereoview.__file__).parent, quiet=1)  # as installing does
     os.environ["no_proxy"] = "127.0.0.1"
     timed = partial(seconds, now=time.perf_counter if asked.clock else processor_time)
 
-    def chosen(rows: tuple[str, ...]) -> list[str]:
+    def chosen(rows: Iterable[str]) -> list[str]:
         return [row for row in rows if any(word in row for word in asked.words)]
 
     with tempfile.TemporaryDirectory() as top:
@@ -168,8 +177,9 @@ def main() -> None:
             print_row(call, [*map(timed, jobs, folders)])
         for command in chosen(COMMANDS):
             print_row(command, [timed(partial(run, command), folder) for folder in folders])
-        for command in chosen(("fetch chlorophyll", "fetch counts")):
-            jobs = [partial(fetch, command.split()[1], scale) for scale in SCALES]
+        for command in chosen(FETCHES):
+            service, root = FETCHES[command]
+            jobs = [partial(fetch, command, service(scale), root) for scale in SCALES]
             print_row(command, [*map(timed, jobs, folders)])
         for command in chosen(WITHOUT_INPUT):
             print_row(command, [timed(partial(run, command), folders[0])])

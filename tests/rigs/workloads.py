@@ -22,7 +22,7 @@ COMMANDS = (
     "score field.nc --sim model.nc --level 2",
     "track field.nc --level 2 -o out.geojson",
     "periods samples.csv",
-    "periods field.nc --period 20 -o out.nc",
+    "periods field.nc --period 10 -o out.nc",
     "predict samples.csv --points points.csv -o out.csv",
     "predict samples.csv -o out.nc",
     "outliers samples.csv -o out.csv",
