@@ -21,6 +21,7 @@ Scene = Literal["map", "cube"]
 Eyes = Literal["compare", "both", "sim", "truth"]
 Plane = Literal["end", "start", "east", "west", "north", "south", "tilted"]
 Pixels = Annotated[int, Meta(ge=1, le=8192)]
+Panned = Annotated[float, Meta(ge=-10_000, le=10_000)]
 Carried = Annotated[float, Meta(ge=-1000, le=1000)]
 
 ZOOM_RANGE = (0.01, 100.0)
@@ -89,7 +90,7 @@ class Camera:
     azimuth: float = option(-25.0, "Degrees: 0 looks north, growing anticlockwise from above.")
     elevation: Annotated[float, Meta(ge=-90, le=90)] = option(22.0, "Degrees above the horizon.")
     zoom: Annotated[float, Meta(ge=ZOOM_RANGE[0], le=ZOOM_RANGE[1])] = option(1.0, "Magnification.")
-    pan: tuple[float, float] = option(
+    pan: tuple[Panned, Panned] = option(
         (0.0, 0.0),
         "RIGHT,UP: how far the scene is moved, in picture heights at zoom 1.",
         numbers("0.1,-0.2"),
