@@ -26,9 +26,10 @@ def _measure(
         match = re.fullmatch(r"((?:\d*\.)?\d+(?:e-?\d+)?)\s*(\D*)", text)
         if not match or (match[2] or plain) not in units or not (float(match[1]) or may_be_zero):
             raise ValueError(f"expected an amount above zero, as in {examples}")
-        if float(match[1]) > 1e5:
+        amount = float(match[1]) * (units[match[2] or plain] / units[plain])
+        if amount > 1e5:
             raise ValueError(f"expected a smaller amount, as in {examples}")
-        return float(match[1]) * (units[match[2] or plain] / units[plain])
+        return amount
 
     return parse
 
@@ -44,7 +45,7 @@ def _period(value: Any) -> str:
     if months and re.fullmatch(r"|[1-9]\d{0,2}", count):
         return f"{int(count or 1) * months}M"
     parse = _measure(_IN_DAYS, "d", "8 (days), 6h, week, month, 3months or year")
-    return f"{max(round(min(parse(f'{count or 1}{unit}'), 1e5) * 86400), 1)}s"
+    return f"{max(round(parse(f'{count or 1}{unit}') * 86400), 1)}s"
 
 
 def _box(value: Any) -> tuple[float, ...]:
