@@ -27,9 +27,9 @@ from stereoview.analysis import faces
 SHARED = Path(os.environ.get("STEREOVIEW_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
 PEOPLE = {"tuning": range(20), "held-out": range(20, 40), "all": range(40)}
 LEAST_RAND, LEAST_NAMED = 0.72, 0.97
-SUBSETS = [(1, 10), (3, 10), (3, 3), (5, None), (10, 10), (10, 3), (20, 2), (20, None)]
-SUBSETS += [(4, (10, 2, 2, 1))]
-DRAWS = 10
+SUBSETS = [(1, 10), (2, 10), (3, 10), (3, 3), (5, 10), (5, None), (10, 10), (10, 3)]
+SUBSETS += [(20, 2), (20, None), (4, (10, 2, 2, 1))]
+DRAWS = 30
 NO_FACES = "brick", "cell", "coffee", "coins", "grass", "gravel", "moon", "retina", "rocket", "text"
 
 
@@ -78,10 +78,10 @@ def recognition(part: str) -> list[str]:
                 10 * p + random.permutation(10)[:n] for p, n in zip(chosen, counts, strict=True)
             ]
             rows = random.permutation(np.concatenate(shots))
-            labels = faces.people(features[rows])
-            scores.append((adjusted_rand_score(who[rows], labels), labels.max() + 1))
-        mean, groups = np.mean(scores, axis=0)
-        print(f"  {people} people, {each or '1 to 10'} each: {mean:.2f}, {groups:.1f} groups")
+            both = [faces.people(features[rows], distance) for distance in faces.DISTANCES]
+            scores.append([(adjusted_rand_score(who[rows], b), b.max() + 1) for b in both])
+        cosine, ranks = (f"{m:.2f}, {groups:.1f} groups" for m, groups in np.mean(scores, axis=0))
+        print(f"  {people} people, {each or '1 to 10'} each: {cosine} (rank-order: {ranks})")
     return [part] * bool(rand["default"] < LEAST_RAND or right[9] < LEAST_NAMED)
 
 

@@ -5,9 +5,11 @@ import pytest
 from PIL import Image
 from scipy import sparse
 from scipy.cluster import hierarchy
+from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
 from stereoview.analysis import faces
+from stereoview.analysis.faces import neighbours
 from stereoview.analysis.faces.merging import merged
 from stereoview.analysis.faces.neighbours import nearest, rank_order
 from stereoview.errors import DataError, SettingError
@@ -154,3 +156,31 @@ def test_real_faces_are_grouped_in_any_order_and_named(shared):
     assert adjusted_rand_score(who, labels) > 0.85
     assert adjusted_rand_score(labels[order], faces.people(features[order])) == 1
     assert np.mean(faces.identify(features[::2], who[::2], features[1::2]) == who[1::2]) >= 0.97
+
+
+def test_groups_are_as_near_as_their_closest_faces(monkeypatch):
+    monkeypatch.setattr(neighbours, "MOST_EXACT", 12)  # so that groups span blocks
+    rows = np.random.default_rng(0).normal(size=(40, 5)).astype(np.float32)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    labels = np.random.default_rng(1).permutation(np.repeat(range(6), [1, 20, 2, 9, 1, 7]))
+    groups = [rows[labels == label] for label in range(6)]
+    closest = np.array([[cdist(a, b).min() for b in groups] for a in groups])
+    lists, gaps = neighbours.nearest_groups(rows, labels, 3)
+    np.testing.assert_array_equal(lists, closest.argsort(axis=1)[:, :4])
+    np.testing.assert_allclose(gaps, np.sort(closest)[:, 1:4], atol=1e-4)
+
+
+def test_rank_order_parts_dense_groups_that_cosine_joins():
+    angles = np.radians(np.r_[0:10:25j, 30:40:25j])
+    rows = np.column_stack([np.cos(angles), np.sin(angles)]).astype(np.float32)
+    given = rows, np.arange(50), sparse.csr_array((50, 0)), 0.35, 1
+    assert merged(*given, "cosine").tolist() == [0] * 50
+    assert merged(*given, "rank-order").tolist() == [0] * 25 + [1] * 25
+
+
+def test_strays_join_a_larger_group_but_not_each_other_nor_two_large_ones():
+    sizes, angles = [9, 2, 9, 1, 1], np.radians([0, 20, 60, 180, 185])
+    labels = np.repeat(range(5), sizes)
+    rows = np.column_stack([np.cos(angles), np.sin(angles)]).astype(np.float32)[labels]
+    found = merged(rows, labels, sparse.csr_array((22, 0)), 0.27, 1, "strays")
+    assert adjusted_rand_score(np.repeat([0, 0, 1, 2, 3], sizes), found) == 1

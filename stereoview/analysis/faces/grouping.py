@@ -14,6 +14,7 @@ DISTANCES = ("cosine", "rank-order")
 MOST_FACES = 100_000
 
 _SURELY_SAME = 0.45
+_MAYBE_SAME = 0.3  # which is enough for a few stray faces
 
 Sets = Sequence[Sequence[int]]
 
@@ -34,6 +35,7 @@ def people(
     features : array_like, shape (N, FEATURES)
         From `describe`.
     distance : {"cosine", "rank-order"}
+        Merge by mean likeness, or by shared neighbours as Zhu, Wen and Sun (2011) do.
     count : int, optional
         How many people there are; found by default. What follows outranks it.
     pictures : array_like, shape (N,), optional
@@ -70,9 +72,15 @@ def people(
     fewest = int(count or 1)
 
     # A cautious grouping shows how one person's faces vary, better than neighbours alone do.
-    draft = merged(space_of(features)(features), tied, rivals, _SURELY_SAME, fewest)
-    vectors = space_of(features, draft)(features)
+    rough = space_of(features)
+    draft = merged(rough.wary()(features), tied, rivals, _SURELY_SAME, fewest)
+    vectors = space_of(features, draft).wary()(features)
     labels = merged(vectors, tied, rivals, SAME_PERSON, fewest, distance)
+    if distance == "rank-order":
+        # Ranks say little where all of a face's neighbours are one person, or one pose.
+        labels = merged(vectors, labels, rivals, _SURELY_SAME, fewest)
+    # What was learnt from the draft keeps the draft's own strays apart.
+    labels = merged(rough(features), labels, rivals, _MAYBE_SAME, fewest, "strays")
     if count:
         # What is left over is mostly stray faces, and Ward's rule takes small groups first.
         labels = merged(vectors, labels, rivals, -np.inf, fewest, "ward")

@@ -4,7 +4,7 @@ The ways in which one person's pictures differ (pose, expression, glasses) are l
 collection itself, and count for less. Likeness is then the cosine about the mean face.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
@@ -23,7 +23,7 @@ _LARGE_SHARE, _LARGE_COUNT = 0.15, 20  # if there are more of them than either
 _RIDGE = 1.5  # scatter below this is chance
 _ENOUGH = 400  # faces; more make the whitening surer, and no stronger
 _FEW_AND_MANY, _CROWD_VARIANCE = (20, 150), (1.0, 0.7)
-_KINSHIP = 1.5  # the weight of what the faces share
+_KINSHIP, _WARY_KINSHIP = 1.5, 1.1  # the weight of what the faces share
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,10 @@ class Space:
         rows -= (rows @ self.axes * self.shrinkage) @ self.axes.T
         rows = np.column_stack([rows, np.full(len(rows), self.common, np.float32)])
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+    def wary(self) -> "Space":
+        """Slower to take two or three people for one."""
+        return replace(self, common=self.common * (_WARY_KINSHIP / _KINSHIP) ** 0.5)
 
 
 def space_of(features: np.ndarray, labels: np.ndarray | None = None) -> Space:

@@ -5,11 +5,12 @@ import heapq
 import numpy as np
 from scipy import sparse
 
-from stereoview.analysis.faces.neighbours import nearest, rank_order
+from stereoview.analysis.faces.neighbours import nearest, nearest_groups, rank_order, sketched
 from stereoview.kernels import kernel
 
 _NEIGHBOURS = 20
 _MOST_RANK_ORDER = 14
+_FEW = 5  # faces, up to which a group may be strays, and from which it may take them in
 _LARGE, _PATIENCE = 64, 0.01  # faces in a group, and the score by which its turn is put back
 
 
@@ -32,18 +33,24 @@ def merged(
 ) -> np.ndarray:
     """Merge groups while their faces' mean product is high enough, down to `fewest` groups.
 
-    The most alike pair goes first ("cosine": average linkage), or the nearest by "rank-order",
-    or the one that adds least scatter ("ward"). `rivals` has a column for each set of faces that
-    are different people.
+    The most alike pair goes first ("cosine": average linkage), or the one that adds least scatter
+    ("ward"). With "strays", only a small group joins the larger one that it is most like. With
+    "rank-order", those merge that Zhu, Wen and Sun (2011) would merge, nearest first. `rivals` has
+    a column for each set of faces that are different people.
     """
+    if order == "rank-order" and len(vectors) > 1:
+        sketch = sketched(vectors)
+        spreads = nearest_groups(sketch, np.arange(len(sketch)), _NEIGHBOURS)[1].mean(axis=1)
     while (total := labels.max() + 1) > fewest:
         # Lists are made anew among the groups: twenty shots of one pose would fill them.
         centres, sets = means(vectors, labels), members(labels) @ rivals
-        lists = nearest(centres, _NEIGHBOURS, by_product=True)
-        weights = np.ones(lists[:, 1:].shape)
         if order == "rank-order":
-            distances = rank_order(lists)
-            weights = (distances <= _MOST_RANK_ORDER) / distances
+            lists, weights = _by_rank_order(sketch, labels, spreads)
+        else:
+            lists = nearest(centres, _NEIGHBOURS, by_product=True)
+            weights = (
+                _of_strays(lists, labels) if order == "strays" else np.ones(lists[:, 1:].shape)
+            )
         ends = np.arange(total).repeat(lists.shape[1] - 1), lists[:, 1:].ravel()
         links = sparse.csr_array((weights.ravel(), ends), (total, total))
         links = links.maximum(links.T)
@@ -61,6 +68,24 @@ def merged(
         if labels.max() + 1 == total:
             break
     return labels
+
+
+def _by_rank_order(
+    vectors: np.ndarray, labels: np.ndarray, spreads: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Groups that share neighbours, and are closer than their faces' neighbours usually are."""
+    lists, gaps = nearest_groups(vectors, labels, _NEIGHBOURS)
+    sums, sizes, others = np.bincount(labels, spreads), np.bincount(labels), lists[:, 1:]
+    usual = (sums[:, None] + sums[others]) / (sizes[:, None] + sizes[others])
+    distances = rank_order(lists)
+    return lists, ((distances < _MOST_RANK_ORDER) & (gaps < usual)) / distances
+
+
+def _of_strays(lists: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """One link from each small group, so that it cannot be a bridge between two large ones."""
+    sizes = np.bincount(labels)
+    fits = (sizes[:, None] <= _FEW) & (sizes[lists[:, 1:]] >= _FEW)
+    return (fits & (fits.cumsum(axis=1) == 1)).astype(float)
 
 
 @kernel

@@ -10,16 +10,41 @@ _SKETCHED = 96  # dimensions in which more faces than that are searched
 
 def nearest(vectors: np.ndarray, count: int, *, by_product: bool = False) -> np.ndarray:
     """For each row, itself and then the `count` nearest others, or those of greatest product."""
-    total = len(vectors)
-    if total > MOST_EXACT:
-        sample = vectors[:: total // MOST_EXACT]
-        vectors = vectors @ np.linalg.eigh(sample.T @ sample)[1][:, -_SKETCHED:]
+    total, vectors = len(vectors), sketched(vectors)
     handicap = np.einsum("ij,ij->i", vectors, vectors) * (0 if by_product else 0.5)
     lists = np.empty((total, min(count + 1, total)), np.int64)
     rows = max(MOST_EXACT**2 // total, 1)
     for start in range(0, total, rows):
         _best(vectors[start : start + rows] @ vectors.T, handicap, start, lists)
     return lists
+
+
+def sketched(vectors: np.ndarray) -> np.ndarray:
+    """Many rows in their main dimensions alone."""
+    if len(vectors) <= MOST_EXACT:
+        return vectors
+    sample = vectors[:: len(vectors) // MOST_EXACT]
+    return vectors @ np.linalg.eigh(sample.T @ sample)[1][:, -_SKETCHED:]
+
+
+def nearest_groups(
+    vectors: np.ndarray, labels: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Lists like `nearest`'s among groups of unit rows, by their closest pairs; and those gaps."""
+    total, order = labels.max() + 1, np.argsort(labels, kind="stable")
+    lists = np.empty((total, min(count + 1, total)), np.int64)
+    products = np.empty(lists.shape, np.float32)
+    begun, carried = -1, np.empty(0)
+    for rows in np.array_split(order, -(-(len(order) ** 2) // MOST_EXACT**2)):
+        first, last = labels[rows[[0, -1]]].tolist()
+        closest = np.full((last - first + 1, total), -np.inf, np.float32)
+        if first == begun:  # in the block before
+            closest[0] = carried
+        _closest(vectors[rows] @ vectors.T, labels[rows] - first, labels, closest)
+        _best(closest, np.zeros(total, np.float32), first, lists)
+        products[first : last + 1] = np.take_along_axis(closest, lists[first : last + 1], axis=1)
+        begun, carried = last, closest[-1]
+    return lists, np.sqrt(np.maximum(2 - 2 * products[:, 1:], 0))
 
 
 def rank_order(lists: np.ndarray) -> np.ndarray:
@@ -57,6 +82,14 @@ def _rank_order(lists: np.ndarray) -> np.ndarray:
         for face in lists[a]:
             from_a[face] = length
     return distances
+
+
+@kernel
+def _closest(products: np.ndarray, ours: np.ndarray, theirs: np.ndarray, best: np.ndarray) -> None:
+    for row in range(len(ours)):
+        own = best[ours[row]]
+        for column in range(len(theirs)):
+            own[theirs[column]] = max(own[theirs[column]], products[row, column])
 
 
 @kernel
