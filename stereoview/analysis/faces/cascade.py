@@ -17,9 +17,16 @@ _PROMISING = 4  # stages that a window passes, for those beside it to be tried
 
 def hits(grey: np.ndarray) -> np.ndarray:
     """The centres (x, y) of the windows that pass every stage of the cascade."""
-    cascade = _cascade()
-    depth = _stages_passed(np.array(grey, order="C"), *cascade)
-    return np.argwhere(depth == len(cascade[0]))[:, ::-1] + WINDOW / 2
+    return hits_in_each(grey[None])[1]
+
+
+def hits_in_each(greys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For a stack of pictures: the one that each hit is in, and its centre."""
+    cascade, (count, height, width) = _cascade(), greys.shape
+    depths = np.zeros((count, max(height - WINDOW + 1, 0), max(width - WINDOW + 1, 0)), np.uint8)
+    _run_each(np.array(greys, order="C"), depths, cascade)
+    picture, y, x = np.unravel_index(np.flatnonzero(depths == len(cascade[0])), depths.shape)
+    return picture, np.column_stack([x, y]) + WINDOW / 2
 
 
 @cache
@@ -41,13 +48,15 @@ def _cascade() -> tuple[np.ndarray, ...]:
 
 
 @kernel
-def _stages_passed(
-    grey: np.ndarray,
-    ends: np.ndarray,
-    thresholds: np.ndarray,
-    blocks: np.ndarray,
-    votes: np.ndarray,
-) -> np.ndarray:
+def _run_each(greys: np.ndarray, depths: np.ndarray, cascade: tuple[np.ndarray, ...]) -> None:
+    for picture in range(len(greys)):
+        _run(greys[picture], depths[picture], cascade)
+
+
+@kernel
+def _run(grey: np.ndarray, depth: np.ndarray, cascade: tuple[np.ndarray, ...]) -> None:
+    """Fills `depth` with the number of stages that each window passes."""
+    ends, thresholds, blocks, votes = cascade
     height, width = grey.shape
     stride = width + 1
     # Sums may wrap: the difference over a block is still right.
@@ -63,8 +72,7 @@ def _stages_passed(
         for c in range(16):
             corners[k, c] = (top + c // 4 * down) * stride + left + c % 4 * across
 
-    rows, columns = max(height - WINDOW + 1, 0), max(width - WINDOW + 1, 0)
-    depth = np.zeros((rows, columns), np.uint8)
+    rows, columns = depth.shape
     is_wanted = np.zeros((rows + 2, columns + 2), np.bool_)
     # Every other window each way first, then those beside the promising ones.
     for step in (2, 1):
@@ -83,7 +91,6 @@ def _stages_passed(
                     depth[y, x] = stage + 1
                 if step == 2 and depth[y, x] >= _PROMISING:
                     is_wanted[y : y + 3, x : x + 3] = True
-    return depth
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from stereoview.analysis.faces.cascade import WINDOW, hits
+from stereoview.analysis.faces.cascade import WINDOW, hits_in_each
 from stereoview.errors import DataError
 
 _WORTH_REPEATING = 8  # votes
@@ -85,15 +85,18 @@ def polled(grey: Image.Image, near: Pose) -> tuple[int, Pose]:
 def _poll(grey: Image.Image, near: Pose) -> tuple[int, Pose]:
     size = WINDOW + 2 * _SLACK
     wide = size / WINDOW * _SIZES[-1]
-    votes = []
+    patches = []
     for tilt in _TILTS:
         around = cut(grey, near.moved(0, 0, wide, tilt), 2 * size)
-        for scale in _SIZES:
-            inset = size * (1 - scale / _SIZES[-1])
+        for inset in (size * (1 - _SIZES / _SIZES[-1])).tolist():
             box = inset, inset, 2 * size - inset, 2 * size - inset
-            patch = np.asarray(around.resize((size, size), Image.Resampling.BILINEAR, box))
-            for way in (1, -1):
-                shifts = (hits(patch[:, ::way]) - size / 2) @ [way, 1j]
-                shifts *= np.exp(1j * tilt) * scale / WINDOW
-                votes += [(shift.real, shift.imag, scale, tilt) for shift in shifts]
-    return len(votes), near.moved(*np.mean(votes, axis=0)) if votes else near
+            patches.append(around.resize((size, size), Image.Resampling.BILINEAR, box).tobytes())
+    stack = np.frombuffer(b"".join(patches), np.uint8).reshape(-1, size, size)
+    # In one call, which leaves other threads more of the interpreter.
+    patch, centres = hits_in_each(np.concatenate([stack, stack[..., ::-1]]))
+    if not len(patch):
+        return 0, near
+    mirrored, turn, step = np.unravel_index(patch, (2, len(_TILTS), len(_SIZES)))
+    (x, y), tilts, scales = (centres - size / 2).T, _TILTS[turn], _SIZES[step]
+    shifts = (np.where(mirrored, -x, x) + 1j * y) * np.exp(1j * tilts) * scales / WINDOW
+    return len(patch), near.moved(*np.mean([shifts.real, shifts.imag, scales, tilts], axis=1))
