@@ -9,7 +9,7 @@ import pandas as pd
 import pillow_heif
 import pytest
 import tifffile
-from PIL import Image, PngImagePlugin
+from PIL import Image, ImageCms, PngImagePlugin
 from PIL.TiffImagePlugin import IFDRational
 from snapshots import bag, exif_of, packet, region, snap
 
@@ -173,6 +173,23 @@ def test_odd_entries_in_a_folder(folder):
     for found in (scan(folder), scan(folder)):
         assert found.table.file.tolist() == ["trip.jpg/caf\\xe9.jpg"]
         assert set(found.skipped) == {"pipe.jpg", "lost.jpg"}
+
+
+def test_pictures_of_other_kinds_are_counted(folder, caplog):
+    snap(folder / "a.jpg")
+    for name in ("a.CR2", "b.cr2", "c.webp", "notes.txt", "README"):
+        (folder / name).touch()
+    assert set(scan(folder).skipped) == {"*.cr2", "*.webp"}
+    assert "Skipped *.cr2: 2 " in caplog.text
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif"])
+def test_a_colour_profile_is_obeyed_unless_it_is_broken(folder, name):
+    usual = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = b"rXYZ".join(part.replace(b"rXYZ", b"bXYZ") for part in usual.split(b"bXYZ"))
+    for profile, seen in ((swapped, (0, 0, 250)), (usual[:99], (250, 0, 0))):
+        Image.new("RGB", (8, 8), (250, 0, 0)).save(folder / name, icc_profile=profile)
+        assert decode(folder / name).image.getpixel((0, 0)) == pytest.approx(seen, abs=4)
 
 
 def test_heic_waits_for_its_extra(folder, monkeypatch):

@@ -1,6 +1,7 @@
 """The pictures in a folder and the folders in it, with their sidecars."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,9 @@ from stereoview.data.sources import MOST_FILES, counting_order
 from stereoview.errors import DataError
 
 SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".heic", ".heif", ".hif")
+# These are not read, but the user is told how many there are.
+_OTHER_KINDS = ".avif", ".bmp", ".gif", ".jp2", ".jxl", ".psd", ".webp"
+_RAW_KINDS = ".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2"
 
 
 class Entry(NamedTuple):
@@ -27,11 +31,12 @@ def entries_in(folder: Path) -> tuple[list[Entry], dict[str, str]]:
     if not folder.is_dir():
         cause = f"{folder} is a file" if folder.exists() else f"There is no folder {folder}"
         raise DataError(f"{cause}. Name the folder that holds the pictures.")
-    found, skipped = list[Entry](), dict[str, str]()
+    found, skipped, others = list[Entry](), dict[str, str](), Counter[str]()
     for above, files in _walk(folder, skipped):
         sidecars = {name.lower(): name for name in files if name.lower().endswith(".xmp")}
         for name, file in files.items():
             if not (lower := name.lower()).endswith(SUFFIXES):
+                others[lower[lower.rfind(".") :]] += 1
                 continue
             spellings = f"{lower}.xmp", f"{lower.rpartition('.')[0]}.xmp"
             beside = [sidecars[key] for key in spellings if key in sidecars]
@@ -48,6 +53,8 @@ def entries_in(folder: Path) -> tuple[list[Entry], dict[str, str]]:
             raise DataError(
                 f"{folder} is past the limit of {MOST_FILES:,} pictures. Name a folder inside it."
             )
+    for kind in filter(others.get, (*_OTHER_KINDS, *_RAW_KINDS)):
+        skipped[f"*{kind}"] = f"{others[kind]:,} of a kind that is not read. Export them as JPEG"
     return sorted(found, key=lambda entry: (counting_order(entry.name), entry.name)), skipped
 
 

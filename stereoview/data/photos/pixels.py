@@ -4,12 +4,13 @@ import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from io import BufferedReader
+from functools import lru_cache
+from io import BufferedReader, BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin
+from PIL import ExifTags, Image, ImageCms, JpegImagePlugin, PngImagePlugin
 
 from stereoview.data.formats.picture import MOST_PIXELS
 from stereoview.data.photos.bands import Tiff, in_eight_bits, read_bands
@@ -38,7 +39,7 @@ class UnusableError(DataError):
 
 
 class Decoded(NamedTuple):
-    image: Image.Image  # RGB, upright
+    image: Image.Image  # sRGB, upright
     size: tuple[int, int]  # of the whole picture, upright
     orientation: int  # EXIF's code for how it is stored
     exif: dict[str, dict[int, object]]  # the directories: main, Exif and GPSInfo
@@ -65,6 +66,8 @@ def decode(path: Path, side: int | None = None) -> Decoded:
                 # The readers of TIFF and HEIC turn a picture themselves, and then drop the code.
                 turn = 1 if image.format in ("TIFF", "HEIF") else _orientation(exif)
                 small = _in_colour(image, _within(image.size, side))
+        if isinstance(profile := image.info.get("icc_profile"), bytes) and (cms := _cms(profile)):
+            small = cms.apply(small)
         xmp = image.info.get("xmp") or b""
         return Decoded(
             small.transpose(_TURNS[turn]) if turn > 1 else small,
@@ -137,6 +140,17 @@ def _directories(image: Image.Image) -> dict[str, dict[int, object]]:
         except Exception:
             found[name] = {}
     return found
+
+
+@lru_cache(16)
+def _cms(profile: bytes) -> ImageCms.ImageCmsTransform | None:
+    """To sRGB. A profile that is broken, or is for grey or for inks, is passed over."""
+    try:
+        return ImageCms.buildTransform(
+            BytesIO(profile), ImageCms.createProfile("sRGB"), "RGB", "RGB"
+        )
+    except ImageCms.PyCMSError:
+        return None
 
 
 def _orientation(exif: dict[str, dict[int, object]]) -> int:
