@@ -62,6 +62,12 @@ def test_a_name_does_not_spread_to_another_folder(load, folder):
     assert load(other).names == [""]
 
 
+def test_a_name_given_without_faces_holds_once_they_are_found(load, folder):
+    (folder / "210.xmp").write_bytes(packet(names=["Ada"]))
+    stereoview.load_photos(folder, faces=False).name("Ada", "Adah")
+    assert cast(load())[2] == ("Adah", [210, 220])
+
+
 def test_names_in_xmp_spread_part_and_join_and_the_user_has_the_last_word(load, folder):
     for level, name in {10: "Ada", 80: "Bo", 210: "BO"}.items():
         (folder / f"{level}.xmp").write_bytes(packet(names=[name]))

@@ -80,10 +80,8 @@ class Sightings:
 
     def marked(self, marks: list[Mark]) -> Iterator[tuple[Mark, int]]:
         """Each mark with each sighting that it was made on."""
-        mentions = {
-            (self.photos[row], self.called[row]): row
-            for row in range(len(self.scan.face_photos), len(self.photos))
-        }
+        # Faces too, since a name has none only as long as faces are not looked for.
+        mentions = {(self.photos[row], name): row for row, name in enumerate(self.called) if name}
         for mark, photo in marked_photos(self.scan, marks):
             row = self._face_at(photo, mark.box) if mark.box else mentions.get((photo, mark.called))
             if row is not None:
