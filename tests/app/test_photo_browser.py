@@ -138,6 +138,24 @@ def test_what_has_no_time_or_place_stands_apart(days, view, lack):
     assert rects[0].x + rects[1].x < rects[2].x + rects[3].x  # earlier, and further west
 
 
+def test_the_map_shows_each_event_though_they_share_a_spot(tmp_path):
+    for number, place in enumerate([(10, 10)] * 60 + [(10.001, 10), (-40, 120)]):
+        snap(
+            tmp_path / f"map/{number}.jpg", time=datetime(2000 + max(number, 59), 1, 1), place=place
+        )
+    assert {60, 61} < {
+        spot.target for spot in Hand(tmp_path / "map", faces=False, view="map").look().spots
+    }
+
+
+def test_a_panoramas_card_is_sharp_and_its_file_is_read_once(tmp_path):
+    path = snap(tmp_path / "wide/a.png", np.resize([0] * 8 + [255] * 8, (160, 4000)))
+    shelf = Hand(path.parent, faces=False).talk.exhibit.shelf
+    assert np.ptp(shelf.draw(0, (80, 80))[..., 0]) == 255
+    path.unlink()
+    assert np.ptp(shelf.draw(0, (90, 90))[..., 0]) == 255
+
+
 def test_the_matrix_is_bright_where_pictures_are_alike(days):
     board = Hand(days, view="matrix", **BY_COLOUR).look()
     image, order = board.drawables[0].fill, board.selection.photos

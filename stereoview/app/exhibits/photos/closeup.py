@@ -8,6 +8,7 @@ from stereoview.app.page import outline_of
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Patch
+from stereoview.scene.fonts import fitted, text_width
 
 
 def show_photo(board: Board) -> None:
@@ -45,7 +46,11 @@ def _outline_faces(board: Board, photo: int, frame: Rect) -> None:
         rect = Rect(*frame[:2] + box[0] * frame[2:], *np.ptp(box, axis=0) * frame[2:])
         board.lines(outline_of(rect), colours.EVENT, 2.5)
         x, y = rect.x + rect.width / 2, rect.bottom + 18 * unit
-        name = board.shelf.called(person)
-        board.text(name, x, y, 22, colours.INK, "mm", True, max(2 * rect.width, 140 * unit))
+        name = fitted(board.shelf.called(person), 22 * unit, max(2 * rect.width, 140 * unit), True)
+        half = text_width(name, round(22 * unit), True) / 2 + 8 * unit
+        board.drawables.append(
+            Patch(Rect(x - half, y - 15 * unit, 2 * half, 30 * unit), colours.PANEL)
+        )
+        board.text(name, x, y, 22, colours.INK, "mm", True)
         chosen = {"person": board.shelf.reference(person), "face": int(face)}
         board.spots.append(Spot(rect, {"view": "people", "photo": None, **chosen}))

@@ -154,9 +154,9 @@ def show_groups(board: Board) -> None:
         places[shown], pixels = lifted(middles, _DEPTH * away + _DOME * (out / (out.max() + 1) - 1))
         halves[shown] = _FILLED * pitch / 2 * pixels
         count, name = f"{len(photos):,}", _called(selection, photos)
-        name = fitted(name, size, box[0] + 0.4 * size - text_width(f" · {count}", size))
+        name = fitted(name, size, box[0] + 0.4 * size - text_width(f" ({count})", size))
         place, pixel = lifted(corner + np.array([0.04 * pitch, packing.label / 2]), _DEPTH * away)
-        words = f"{name} · {count}" if name else counted(len(photos), "picture")
+        words = f"{name} ({count})" if name else counted(len(photos), "picture")
         labels.append(Label(words, place, size * pixel, int(shown[0])))
     side = max(round(_FILLED * pitch * (1.5 if pitch < 120 else 1)), 2)  # with some to zoom into
     cards = cards_of(np.flatnonzero(halves), shelf.draw, (side, side))

@@ -107,9 +107,10 @@ def _show_person(board: Board, person: int, room: Rect) -> None:
     board.text(shelf.called(person), x, y + 20 * unit, 26, colours.EVENT, "lm", True, name_width)
     split = f"Split {len(hand.marked)}" if hand.marked else "Split"
     buttons = {"Name": "name", "Merge": "merge", split: "split", "Forget edits": "forget"}
-    pitch = min(166 * unit, 0.12 * room.width)
+    pitch = min(140 * unit, 0.105 * room.width)
     for at, (words, command) in enumerate(buttons.items()):
-        rect = Rect(x + name_width + 10 * unit + at * pitch, y, 0.94 * pitch, 40 * unit)
+        width = (1.4 if command == "forget" else 0.94) * pitch
+        rect = Rect(x + name_width + 10 * unit + at * pitch, y, width, 40 * unit)
         board.button(words, rect, command, command == "merge" and hand.merging)
     if not len(faces):
         board.text("The pictures' own notes name them, but mark no face.", x, y + 90 * unit)

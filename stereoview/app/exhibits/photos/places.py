@@ -104,18 +104,26 @@ def _draw_whereabouts(board: Board, places: np.ndarray) -> None:
 
 def _tie_pictures(board: Board, photos: np.ndarray, dots: np.ndarray, frame: Rect) -> None:
     """One from each spot before a second from any, each in a cell nearby that hides few dots."""
+    assert board.selection
     shape = np.array([9, 5] if len(photos) <= 12 else [15, 9]) * frame[2:] / board.room[2:]
     shape = np.maximum(shape.round(), 1).astype(int)
     pitch = np.maximum(frame[2:], 1) / shape
     cells = np.ravel_multi_index(tuple(((dots - frame[:2]) // pitch).astype(int).T), shape, "clip")
     luck = board.shelf.luck[photos]
-    order = np.lexsort((luck, cells))
-    turns = np.arange(len(order)) - np.searchsorted(cells[order], cells[order])
+    # A group counts as a spot of its own, but after the first in its cell.
+    spots = cells * len(board.selection.groups) + board.selection.labels[photos]
+    turns = _turns(spots, luck) + (_turns(cells, luck) > 0)
     count = min(np.clip(2 * np.count_nonzero(turns == 0), *_PICTURES), max(shape.prod() // 3, 1))
-    chosen = order[np.lexsort((luck[order], turns))[:count]]
+    chosen = np.lexsort((luck, turns))[:count]
     slots = frame[:2] + (np.indices(shape).reshape(2, -1).T + 0.5) * pitch
     hides = np.bincount(cells, minlength=len(slots)) > 0
     cost = cdist(dots[chosen], slots) + 8 * pitch[0] * hides
     middles = slots[linear_sum_assignment(cost)[1]]
     board.lines(np.stack([dots[chosen], middles], axis=1), (*colours.INK[:3], 150))
     board.pictures(photos[chosen], middles, 0.86 * pitch.min())
+
+
+def _turns(keys: np.ndarray, luck: np.ndarray) -> np.ndarray:
+    """For each, how many with the same key come before it."""
+    order = np.lexsort((luck, keys))
+    return (np.arange(len(keys)) - np.searchsorted(keys[order], keys[order]))[order.argsort()]

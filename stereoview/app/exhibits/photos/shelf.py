@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -16,7 +15,8 @@ from stereoview.errors import SettingError, StereoviewError
 from stereoview.scene import colours
 from stereoview.scene.ticks import place_text
 
-_KEPT = 600  # small pictures
+_KEPT, _KEPT_SHARP = 600, 32  # thumbnails, and cards from the files
+_SHARP, _LONGEST = 360, 4096  # pixels of such a card, and of the panorama that it is cut from
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -24,7 +24,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def filling(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """The middle of an RGB picture, as RGBA of that size."""
+    """The middle of a picture, as RGBA of that size."""
     return np.asarray(ImageOps.fit(Image.fromarray(pixels), size).convert("RGBA"))
 
 
@@ -41,6 +41,11 @@ class Shelf:
         self.in_time = np.argsort(self.times, kind="stable")
         self.number = lru_cache(256)(album.photo)
         self._thumbnail = lru_cache(_KEPT)(self._read)
+        # A slider draws the same pictures again and again, and a HEIC file is slow to decode.
+        self.picture, self._sharp = (
+            lru_cache(2)(self._from_file),
+            lru_cache(_KEPT_SHARP)(self._card),
+        )
 
     def __len__(self) -> int:
         return len(self.files)
@@ -61,15 +66,23 @@ class Shelf:
         except StereoviewError:  # the file and the index have both gone
             return np.full((3, 4, 3), colours.HATCH[:3], np.uint8)
 
-    def picture(self, photo: int, side: int) -> np.ndarray:
-        """From the file, if the thumbnail would be blurred and the file is still there."""
-        if side > 1.5 * THUMBNAIL:
-            with suppress(StereoviewError):
-                return self._scan.picture(photo, side)
-        return self._thumbnail(photo)
+    def _from_file(self, photo: int, side: int) -> np.ndarray:
+        """Or else its thumbnail."""
+        try:
+            return self._scan.picture(photo, side)
+        except StereoviewError:
+            return self._thumbnail(photo)
+
+    def _card(self, photo: int) -> np.ndarray:
+        short, long = sorted(self._scan.records[photo].size)
+        pixels = self._from_file(photo, min(_SHARP * long // short, _LONGEST))
+        return filling(pixels, (min(pixels.shape[:2]),) * 2)
 
     def draw(self, photo: int, size: tuple[int, int]) -> np.ndarray:
-        return filling(self.picture(photo, round(1.5 * max(size))), size)
+        """From the file, if the thumbnail would be blurred."""
+        pixels, whole = self._thumbnail(photo), self._scan.records[photo].size
+        is_blurred = max(size) > 1.5 * min(pixels.shape[:2]) and max(whole) > THUMBNAIL
+        return filling(self._sharp(photo) if is_blurred else pixels, size)
 
     def face_drawer(self, faces: np.ndarray) -> Callable[[int, tuple[int, int]], np.ndarray]:
         crops = dict(zip(faces.tolist(), self._scan.crops(faces), strict=True))

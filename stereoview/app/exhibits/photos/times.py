@@ -115,17 +115,15 @@ def show_faces(board: Board) -> None:
     step = min(30 * unit, (apart - 64 * unit) / max(turns[~is_dated].max(initial=0), 1))
     x = frame.right + 44 * unit + step * turns
     if is_dated.any():
-        dated = selection.photos[shelf.is_dated[selection.photos]]
-        axis = _Axis.of(shelf.times[dated], frame)
+        axis = _Axis.of(shelf.times[photos[is_dated]], frame)
         axis.draw(board)
         axis.bars(board, photos[is_dated], bars, "All faces")
         x[is_dated] = axis.x(shelf.times[photos[is_dated]])
     if apart:
         tray = frame._replace(x=frame.right + 24 * unit, width=apart - 24 * unit)
         board.drawables.append(Patch(tray, GROUND))
-        words = f"{np.count_nonzero(~is_dated):,} with no time"
         board.text("No time", tray.x + tray.width / 2, tray.bottom + 22 * unit, anchor="mm")
-        board.words.append(f"Of the faces, {words} stand apart.")
+        board.words.append(f"Set apart: {counted(int((~is_dated).sum()), 'face')} with no time.")
     board.lines([((frame.x, y), (frame.right + apart, y)) for y in ys], FAINT)
     rows = np.full(len(counts), -1)
     rows[people] = np.arange(len(people))

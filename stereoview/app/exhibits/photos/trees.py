@@ -115,7 +115,7 @@ def show_matrix(board: Board) -> None:
 
     board.finders.append(row_at)
     board.words.append("Brighter is more alike. The outlined squares are events.")
-    if board.shelf.lacking(rows):
+    if any(np.ptp(1 * has[rows]) for has in (board.shelf.is_dated, board.shelf.is_placed)):
         board.words.append("A picture that lacks a time or a place may show as a stripe.")
     if len(rows) < len(selection.photos):
         board.words.append(f"The rows are {len(rows)} pictures, evenly spaced.")
