@@ -1,12 +1,11 @@
 import logging
 from collections.abc import Callable
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from stereoview.cli.flags import ReadingFlags, flags_of, given
+from stereoview.cli.flags import Date, Output, ReadingFlags, Switch, Value, flags_of, given
 from stereoview.cli.results import AsJson, console, progress_bar
 from stereoview.data.sources import find_files
 from stereoview.errors import DataError, SettingError
@@ -19,13 +18,9 @@ from stereoview.scene.settings import Settings
 if TYPE_CHECKING:
     import pandas as pd
 
-    PredictionFlags = Any
-else:
-    PredictionFlags = flags_of(Prediction)
+PredictionFlags: Any = flags_of(Prediction)
 
 log = logging.getLogger(__name__)
-
-Value = Annotated[str | None, Parameter(allow_leading_hyphen=True, metavar="VALUE")]
 
 
 def predict(
@@ -33,11 +28,11 @@ def predict(
     /,
     *,
     points: Path | None = None,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     level: Value = None,
-    time: Value = None,
-    evaluate: Annotated[bool, Parameter(negative=())] = False,
-    test_from: Value = None,
+    time: Date = None,
+    evaluate: Switch = False,
+    test_from: Date = None,
     probability: Value = None,
     as_json: AsJson = False,
     prediction: PredictionFlags = None,
@@ -82,7 +77,7 @@ def predict(
         from stereoview.cli import predictions
         from stereoview.data.samples import load_samples
         from stereoview.data.writing import write_csv, write_netcdf
-        from stereoview.dates import period
+        from stereoview.dates import period, span_of
 
         sources = evidence.sources_of(chosen.evidence)
         columns = [name for name, source in sources.items() if evidence.is_column(source)]
@@ -110,7 +105,7 @@ def predict(
             from stereoview.analysis.prediction.points import predict_points
 
             places = _points(points, read) if points else _recent_sites(samples, files, read)
-            default = samples.time.max() + timedelta(seconds=round(chosen.lead * 86400))
+            default = samples.time.max() + span_of(chosen.lead)
             places = _dated(places, moment, default)
             result, show = predict_points(samples, places, **options), report.points
         else:
