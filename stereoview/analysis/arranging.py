@@ -8,9 +8,7 @@ import numpy as np
 from scipy.cluster import hierarchy, vq
 from scipy.spatial.distance import cdist
 
-from stereoview.analysis.series.comparison import MOST_PAIRWISE
-from stereoview.analysis.series.sketches import by_landmarks
-from stereoview.analysis.series.trees import Tree, joined
+from stereoview.analysis.series.trees import MOST_PAIRWISE, Tree, joined
 from stereoview.errors import DataError
 from stereoview.workers import Progress
 
@@ -133,6 +131,20 @@ def layout_of(items: Items, seed: int = 0, progress: Progress = None) -> Layout:
     some = slice(None, None, items.count // 2000 + 1)
     fidelity = np.corrcoef(cdist(places[some], places[marks]).ravel(), apart[some].ravel())[0, 1]
     return Layout(scale * (places - places.mean(0)).astype(float), float(fidelity))
+
+
+def by_landmarks(distances: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """Classical scaling of a few items, whose distances to all then place those.
+
+    The axes along which they spread most come last.
+    """
+    squares = distances**2
+    squares -= squares[landmarks].mean(axis=0)
+    squares -= squares.mean(axis=1, keepdims=True)
+    sizes, axes = np.linalg.eigh(squares[landmarks].astype(float) / -2)
+    # The lesser axes of a distance that is not Euclidean are mostly error, which this damps.
+    damped = np.sqrt(np.maximum(sizes, 0)) / (np.abs(sizes) + 0.02 * sizes[-1] + 1e-30)
+    return (squares @ (axes * damped / -2)).astype(np.float32)
 
 
 def typical(places: np.ndarray, count: int) -> np.ndarray:

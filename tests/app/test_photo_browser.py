@@ -285,6 +285,11 @@ def test_what_is_not_there_is_refused(days, setting, words):
         stereoview.PhotoBrowser(days, **setting)
 
 
+def test_the_browser_opens_without_scikit_learn():
+    code = "import sys; from stereoview import PhotoBrowser; sys.exit('sklearn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_no_control_has_two_actions():
     table = actions_of(PhotoExhibit)
     used = [(device, name) for a in table for device in DEVICES for name in a.bindings(device)]

@@ -15,14 +15,13 @@ from stereoview.analysis.series.preparing import check, is_skewed, logarithms
 from stereoview.analysis.series.sizes import only_sizes_differ
 from stereoview.analysis.series.sketches import representatives, sketch
 from stereoview.analysis.series.spectra import normalised
-from stereoview.analysis.series.trees import Tree, joined, joined_by_means
+from stereoview.analysis.series.trees import MOST_PAIRWISE, Tree, joined, joined_by_means
 from stereoview.comparing import Likeness, Merging
 from stereoview.data.series.load import load_series
 from stereoview.errors import SettingError
 from stereoview.options import updated
 from stereoview.workers import Progress
 
-MOST_PAIRWISE = 2000  # no square matrix has more rows
 MOST_NEIGHBOURS = 100_000_000
 _QUICK_NANOSECONDS, _MOST_NANOSECONDS = 5e9, 1e13
 

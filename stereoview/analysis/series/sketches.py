@@ -8,6 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.utils.extmath import randomized_svd
 
+from stereoview.analysis.arranging import by_landmarks
 from stereoview.analysis.series.measures import Measure, Points
 from stereoview.kernels import kernel
 
@@ -34,20 +35,6 @@ def _components(values: np.ndarray, order: np.ndarray, seed: int) -> np.ndarray:
     middle = sample.mean(axis=0)
     axes = randomized_svd(sample - middle, min(_COMPONENTS, *sample.shape), random_state=seed)[2]
     return (values @ axes.T - middle @ axes.T).astype(np.float32)
-
-
-def by_landmarks(distances: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Classical scaling of a few items, whose distances to all then place those.
-
-    The axes along which they spread most come last.
-    """
-    squares = distances**2
-    squares -= squares[landmarks].mean(axis=0)
-    squares -= squares.mean(axis=1, keepdims=True)
-    sizes, axes = np.linalg.eigh(squares[landmarks].astype(float) / -2)
-    # The lesser axes of a distance that is not Euclidean are mostly error, which this damps.
-    damped = np.sqrt(np.maximum(sizes, 0)) / (np.abs(sizes) + 0.02 * sizes[-1] + 1e-30)
-    return (squares @ (axes * damped / -2)).astype(np.float32)
 
 
 def representatives(points: np.ndarray, count: int, seed: int) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist, squareform
 
+MOST_PAIRWISE = 2000  # no square matrix has more rows
 _MOST_SUGGESTED = 12
 
 
