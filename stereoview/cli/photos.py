@@ -77,16 +77,15 @@ def photos(
     album = _edited(album, forget or [], merge or [], name or [], split or [])
     if browse.is_shown:
         browse.show(album, **given(weights, Weights), **given(cutting, Cutting))
-    if browse.in_window:
-        return
-    table = album.report(album.grouped(weighing), cut)
-    if output and not browse.pictures:
-        write_photos(table, output)
+    if as_json or not browse.is_shown:
+        table = album.report(album.grouped(weighing), cut)
+        if output and not browse.pictures:
+            write_photos(table, output)
     if as_json:
         print_json({"photos": rows_of(table)})
     elif output:
         print(output)
-    else:
+    elif not browse.in_window:
         _summarise(album, table)
 
 
