@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from photos import least_seconds, make_small, report
+from photos import command, least_seconds, make_small, report
 
 import stereoview
 
@@ -44,6 +44,8 @@ def main(folder: Path) -> None:
             "a turn of the camera": lambda: change(azimuth=next(turns)),
         }
         report([*jobs], least_seconds(*jobs.values()))
+    whole = partial(command, folder, "--cropped-faces", "-o", folder.with_suffix(".png"))
+    report(["the whole command again, to a PNG"], least_seconds(whole))
 
 
 if __name__ == "__main__":

@@ -46,6 +46,11 @@ def report(names: list[str], seconds: np.ndarray) -> None:
         print(f"  {name:44}{clock:6.2f} s, and {processor:5.2f} s of processor time")
 
 
+def command(folder: Path, *flags: object) -> None:
+    words = [sys.executable, "-m", "stereoview", "photos", *map(str, (folder, *flags))]
+    subprocess.run(words, stdout=subprocess.DEVNULL, check=True)
+
+
 def make_large(folder: Path) -> None:
     """Detail at every scale, so that the files are of a phone's size."""
     random, total = np.random.default_rng(0), np.full((3000, 4000, 3), 128, np.float32)
@@ -75,14 +80,16 @@ def indexing(home: Path) -> None:
     if not (folder := home / "large").exists():
         make_large(folder)
 
-    def first_reading() -> None:
+    def anew(read: Callable[..., object], *flags: str, **options: object) -> None:
         Index(folder).path.unlink(missing_ok=True)
-        stereoview.load_photos(folder, faces=False)
+        read(folder, *flags, **options)
 
     print(f"{LARGE} JPEGs of 12 megapixels and {(folder / '0.jpg').stat().st_size / 1e6:.1f} MB")
     loops = partial(pillow_loop, folder, True), partial(pillow_loop, folder, False)
-    seconds = least_seconds(*loops, first_reading, rounds=5)
-    report(["Pillow, decoding whole", "Pillow's thumbnail", "stereoview, without faces"], seconds)
+    ours = partial(anew, stereoview.load_photos, faces=False), partial(anew, command, "--no-faces")
+    seconds = least_seconds(*loops, *ours)
+    names = ["Pillow, decoding whole", "Pillow's thumbnail", "stereoview, without faces"]
+    report([*names, "the same as a whole command"], seconds)
     print("  {:.1f} and {:.1f} times as fast".format(*seconds[:2, 0] / seconds[2, 0]))
 
 
@@ -107,11 +114,10 @@ def opening(home: Path) -> None:
     if not (folder := home / "small").exists():
         make_small(folder)
     print(f"{SMALL:,} small JPEGs in {EVENTS} events")
-    for flags in (["--no-faces"], ["--cropped-faces"]):
-        command = [sys.executable, "-m", "stereoview", "photos", str(folder), "--json", *flags]
-        run = partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
+    for flag in ("--no-faces", "--cropped-faces"):
+        run = partial(command, folder, "--json", flag)
         run()
-        report([f"the command again, with {flags[0]}"], least_seconds(run))
+        report([f"the command again, with {flag}"], least_seconds(run))
     album = stereoview.load_photos(folder, cropped_faces=True)
 
     def regroup(weights: Weights, to_draw: bool = False) -> np.ndarray:
