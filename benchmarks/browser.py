@@ -23,7 +23,7 @@ def main(folder: Path) -> None:
         turns = count(1)
 
         def regroup(view: str) -> None:
-            browser.set(view=view, colour_weight=next(turns) / 20)
+            browser.set(view=view, colour_weight=next(turns) / 21)  # never the usual, kept tree
             browser.snapshot()
 
         def change(**settings: Any) -> None:

@@ -126,10 +126,11 @@ def opening(home: Path) -> None:
             branches_of(grouping.tree), layout_of(grouping.items)
         return grouping.events()
 
+    unusual = Weights(colour_weight=0.3)  # the tree of the usual weights comes from the index
     jobs = {
-        "regrouping": partial(regroup, Weights()),
+        "regrouping": partial(regroup, unusual),
         "regrouping by colour alone": partial(regroup, Weights(0, 0, 1, 0, 0)),
-        "regrouping, with dendrogram and 3D layout": partial(regroup, Weights(), True),
+        "regrouping, with dendrogram and 3D layout": partial(regroup, unusual, True),
     }
     report([*jobs], least_seconds(*jobs.values()))
     truth = album.table.file.str.partition("/")[0]

@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 from snapshots import packet, snap
 
+import stereoview
 from stereoview import SettingError
+from stereoview.analysis.photos import keeping
 from stereoview.data.photos import record
 from stereoview.data.photos.scan import scan
 
@@ -99,3 +101,19 @@ def test_a_cache_that_cannot_be_written_is_named(folder, decoded, cache):
     cache.touch()
     with pytest.raises(SettingError, match="XDG_CACHE_HOME"):
         scan(folder)
+
+
+def test_the_usual_tree_is_made_again_only_when_a_picture_changes(folder, cache, monkeypatch):
+    def events(album=None):
+        return (album or stereoview.load_photos(folder, faces=False)).grouped().events().tolist()
+
+    made, make = [], keeping.linkage_of_photos
+    monkeypatch.setattr(keeping, "linkage_of_photos", lambda of: made.append(of) or make(of))
+    for name, year in {"a": 2020, "b": 2020, "c": 2021}.items():
+        snap(folder / f"{name}.jpg", time=f"{year}:05:01 10:00:00")
+    assert (events(), events(), len(made)) == ([0, 0, 1], [0, 0, 1], 1)
+    snap(folder / "b.jpg", time="2021:05:01 10:00:00")
+    assert events() == [0, 1, 1]
+    album = stereoview.load_photos(folder, faces=False)
+    shutil.rmtree(cache)
+    assert events(album) == [0, 1, 1]

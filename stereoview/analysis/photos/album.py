@@ -101,7 +101,10 @@ class Album:
         return Traits.of(seconds, lat, lon, self.scan.histograms, people, tags)
 
     def grouped(self, weights: Weights | None = None) -> Grouping:
-        return Grouping(Likeness.of(self.traits, weights or Weights()))
+        """The tree of the usual weights, with which a folder opens, is kept in its index."""
+        weights = weights or Weights()
+        index = self.scan.index if weights == Weights() else None
+        return Grouping(Likeness.of(self.traits, weights), index)
 
     def report(self, grouping: Grouping, cutting: Cutting | None = None) -> pd.DataFrame:
         """The table with each photo's `event` and `sub_event`, as it is exported."""

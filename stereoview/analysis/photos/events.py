@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stereoview.albums import Cutting
-from stereoview.analysis.photos.joining import USUAL_CUT, tree_of_photos
+from stereoview.analysis.photos.joining import USUAL_CUT, linkage_of_photos
+from stereoview.analysis.photos.keeping import kept_linkage
 from stereoview.analysis.photos.likeness import Likeness
 from stereoview.analysis.series.trees import Tree
+from stereoview.data.photos.index import Index
 
 if TYPE_CHECKING:
     from stereoview.analysis.arranging import Items
@@ -22,11 +24,14 @@ _FEWEST = 12  # photos, among fewer of which any gap may be chance
 @dataclass(frozen=True, eq=False)
 class Grouping:
     likeness: Likeness
+    index: Index | None = None  # in which to keep the tree
 
     @cached_property
     def tree(self) -> Tree:
         """Every photo is a leaf. Its `distances` are empty: use `between`."""
-        return tree_of_photos(self.likeness)
+        likeness, every = self.likeness, np.arange(len(self.likeness))
+        linkage = kept_linkage(likeness, self.index) if self.index else linkage_of_photos(likeness)
+        return Tree(every, every, np.empty((0, 0)), linkage)
 
     @cached_property
     def items(self) -> "Items":

@@ -4,13 +4,11 @@
 """
 
 import hashlib
-import zlib
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from stereoview.albums import Scanning
+from stereoview.analysis.photos.keeping import version_of
 from stereoview.analysis.photos.people import SAME_FACE, overlaps
 from stereoview.data.photos.record import Faces, Finder
 from stereoview.data.photos.scan import Scan
@@ -21,21 +19,14 @@ _MOST_MARKED = 200  # regions taken from one picture's XMP
 _LEAST_SIDE = 8  # pixels
 
 
-@cache
-def _version() -> str:
-    """Of the code that finds, describes and groups faces, without importing it."""
-    sources = sorted(Path(__file__).parents[1].glob("faces/*.py"))
-    return f"v{zlib.crc32(b''.join(map(Path.read_bytes, sources))):08x}"
-
-
 def finder_for(scanning: Scanning) -> Finder | None:
     if not scanning.faces:
         if scanning != Scanning(faces=False):
             raise SettingError("cropped_faces, face_distance and people need faces. Drop one.")
         return None
     if scanning.cropped_faces:
-        return Finder("cropped", _version(), _side, _whole)
-    return Finder("detected", _version(), _side, _detected)
+        return Finder("cropped", version_of("faces"), _side, _whole)
+    return Finder("detected", version_of("faces"), _side, _detected)
 
 
 def _side() -> int:

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from stereoview.analysis.photos.likeness import Likeness
-from stereoview.analysis.series.trees import Tree, joined
+from stereoview.analysis.series.trees import joined
 
 USUAL_CUT = 1.0
 _TOP, _BLOCK = 1200, 400
 
 
-def tree_of_photos(likeness: Likeness) -> Tree:
-    """Average linkage, in which every photo is a leaf. The tree holds no matrix of distances.
+def linkage_of_photos(likeness: Likeness) -> np.ndarray:
+    """Average linkage, in which every photo is a leaf.
 
     A large collection is parted at its widest gaps into blocks, which are joined one by one. The
     nearest of those merges are kept, and a photo from each group that they leave is joined above.
@@ -28,7 +28,7 @@ def tree_of_photos(likeness: Likeness) -> Tree:
         tops = _representatives(likeness, merges)
     merges = np.concatenate([merges, _merges(likeness, tops)])
     merges[:, 2] = np.maximum.accumulate(merges[:, 2])
-    return Tree(every, every, np.empty((0, 0)), _linkage(merges))
+    return _linkage(merges)
 
 
 def _merges(likeness: Likeness, rows: np.ndarray) -> np.ndarray:
