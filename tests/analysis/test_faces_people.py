@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
 from stereoview.analysis import faces
-from stereoview.analysis.faces import neighbours
+from stereoview.analysis.faces import merging, neighbours
 from stereoview.analysis.faces.merging import merged
 from stereoview.analysis.faces.neighbours import nearest, rank_order
 from stereoview.errors import DataError, SettingError
@@ -176,6 +176,16 @@ def test_rank_order_parts_dense_groups_that_cosine_joins():
     given = rows, np.arange(50), sparse.csr_array((50, 0)), 0.35, 1
     assert merged(*given, "cosine").tolist() == [0] * 50
     assert merged(*given, "rank-order").tolist() == [0] * 25 + [1] * 25
+
+
+def test_rank_order_compares_one_persons_many_faces_only_a_few_times(monkeypatch):
+    passes, search = [], merging.nearest_groups
+    monkeypatch.setattr(merging, "nearest_groups", lambda *a: passes.append(1) or search(*a))
+    who = np.arange(600) % 2
+    features = np.random.default_rng(0).normal(0, 0.067, (600, 100)) + 0.74 * np.eye(100)[who]
+    by_cosine = faces.people(features)
+    assert adjusted_rand_score(by_cosine, faces.people(features, "rank-order")) > 0.98
+    assert len(passes) < 10
 
 
 def test_strays_join_a_larger_group_but_not_each_other_nor_two_large_ones():

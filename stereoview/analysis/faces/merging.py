@@ -10,6 +10,7 @@ from stereoview.kernels import kernel
 
 _NEIGHBOURS = 20
 _MOST_RANK_ORDER = 14
+_RANK_ROUNDS = 6
 _FEW = 5  # faces, up to which a group may be strays, and from which it may take them in
 _LARGE, _PATIENCE = 64, 0.01  # faces in a group, and the score by which its turn is put back
 
@@ -41,7 +42,12 @@ def merged(
     if order == "rank-order" and len(vectors) > 1:
         sketch = sketched(vectors)
         spreads = nearest_groups(sketch, np.arange(len(sketch)), _NEIGHBOURS)[1].mean(axis=1)
-    while (total := labels.max() + 1) > fewest:
+    for done in range(len(labels)):
+        if (total := labels.max() + 1) <= fewest:
+            break
+        if order == "rank-order" and done == _RANK_ROUNDS:
+            # Each round compares all pairs, and one person's many faces would take hundreds.
+            order = "cosine"
         # Lists are made anew among the groups: twenty shots of one pose would fill them.
         centres, sets = means(vectors, labels), members(labels) @ rivals
         if order == "rank-order":
