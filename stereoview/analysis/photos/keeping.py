@@ -26,8 +26,10 @@ def kept_linkage(likeness: Likeness, index: Index) -> np.ndarray:
     """An index that has been deleted since the folder was read costs only time."""
     inputs = hashlib.sha256(version_of("photos").encode())
     for part in (likeness.weights, *vars(likeness.traits).values()):
-        for array in (part.indptr, part.indices) if sparse.issparse(part) else (part,):
-            inputs.update(b"none" if array is None else array.tobytes())
+        if isinstance(part, sparse.csr_array):
+            inputs.update(part.indptr.tobytes() + part.indices.tobytes())
+        else:
+            inputs.update(b"none" if part is None else part.tobytes())
     with suppress(StereoviewError):
         if (kept := index.result("linkage", inputs.hexdigest())) is not None:
             return kept
