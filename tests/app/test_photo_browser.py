@@ -121,6 +121,18 @@ def test_parallax_follows_a_pictures_depth_and_a_click_opens_it(days):
     assert hand["photo"] is None
 
 
+def test_a_group_is_labelled_by_the_heaviest_thing_that_it_has(tmp_path):
+    snap(tmp_path / "few/a.jpg", RED, datetime(2020, 5, 1, 9, 30), (9, 9))
+    snap(tmp_path / "few/b.jpg", GREEN, place=(41, 12))
+    snap(tmp_path / "few/c.jpg", BLUE)
+    labels = Hand(tmp_path / "few", faces=False).look().islands.labels
+    assert [label.words for label in labels] == [
+        "09:30 (1)",  # by the clock, where all are of one day
+        "12.00°E 41.00°N (1)",
+        "No time (1)",
+    ]
+
+
 def test_neighbours_are_the_nearest_first(days):
     hand = Hand(days, photo="2020-red.png", neighbours=1)
     assert [spot.target for spot in hand.look().spots[1:]] == [0]

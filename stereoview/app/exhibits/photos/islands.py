@@ -1,6 +1,7 @@
 """Groups of pictures that float at their own depths, and glide when they are regrouped."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from stereoview.scene.fonts import fitted, text_width
 GLIDE_SECONDS = 1.0
 _DEPTH, _DOME = 0.9, 0.06  # between the nearest and the farthest group; and within one
 _FILLED = 0.88  # of the pitch
+_LACKS = "No time", "No place", "Nobody", "No tag"
 
 
 class Label(NamedTuple):
@@ -119,15 +121,14 @@ def _magnified(view: View, places: np.ndarray) -> Any:
 
 
 def _called(selection: Selection, photos: np.ndarray) -> str:
-    """By what weighs most. Colours speak for themselves."""
+    """By what weighs most; of equals, by one that they have. Colours speak for themselves."""
     shelf, weights = selection.shelf, selection.grouping.likeness.weights
-    heaviest = max((0, 1, 3, 4, 2), key=weights.__getitem__)
-    if heaviest == 0:
-        times = shelf.times[selection.photos[shelf.is_dated[selection.photos]]]
-        is_one_day = len(times) and np.ptp(times) < np.timedelta64(1, "D")
-        return shelf.when(photos, bool(is_one_day) and len(selection.groups) > 1)
-    name = {1: shelf.where, 3: shelf.who, 4: shelf.what}.get(heaviest)
-    return name(photos) if name else ""
+    times = shelf.times[selection.photos[shelf.is_dated[selection.photos]]]
+    is_one_day = len(times) and np.ptp(times) < np.timedelta64(1, "D")
+    when = partial(shelf.when, by_clock=bool(is_one_day) and len(selection.groups) > 1)
+    ways = {0: when, 1: shelf.where, 3: shelf.who, 4: shelf.what, 2: lambda _: ""}
+    names = [way(photos) for weighed, way in ways.items() if weights[weighed] == weights.max()]
+    return min(names, key=_LACKS.__contains__)
 
 
 def show_groups(board: Board) -> None:
