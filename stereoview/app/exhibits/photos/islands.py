@@ -1,5 +1,6 @@
 """Groups of pictures that float at their own depths, and glide when they are regrouped."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -126,6 +127,7 @@ def _called(selection: Selection, photos: np.ndarray) -> str:
     times = shelf.times[selection.photos[shelf.is_dated[selection.photos]]]
     is_one_day = len(times) and np.ptp(times) < np.timedelta64(1, "D")
     when = partial(shelf.when, by_clock=bool(is_one_day) and len(selection.groups) > 1)
+    ways: dict[int, Callable[[np.ndarray], str]]
     ways = {0: when, 1: shelf.where, 3: shelf.who, 4: shelf.what, 2: lambda _: ""}
     names = [way(photos) for weighed, way in ways.items() if weights[weighed] == weights.max()]
     return min(names, key=_LACKS.__contains__)
