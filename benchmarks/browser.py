@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from photos import least_seconds, make_small, report
+from photos import command, least_seconds, make_small, report
 
 import stereoview
 
@@ -23,7 +23,7 @@ def main(folder: Path) -> None:
         turns = count(1)
 
         def regroup(view: str) -> None:
-            browser.set(view=view, colour_weight=next(turns) / 20)
+            browser.set(view=view, colour_weight=next(turns) / 21)  # never the usual, kept tree
             browser.snapshot()
 
         def change(**settings: Any) -> None:
@@ -44,6 +44,8 @@ def main(folder: Path) -> None:
             "a turn of the camera": lambda: change(azimuth=next(turns)),
         }
         report([*jobs], least_seconds(*jobs.values()))
+    whole = partial(command, folder, "--cropped-faces", "-o", folder.with_suffix(".png"))
+    report(["the whole command again, to a PNG"], least_seconds(whole))
 
 
 if __name__ == "__main__":

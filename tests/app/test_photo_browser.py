@@ -121,6 +121,18 @@ def test_parallax_follows_a_pictures_depth_and_a_click_opens_it(days):
     assert hand["photo"] is None
 
 
+def test_a_group_is_labelled_by_the_heaviest_thing_that_it_has(tmp_path):
+    snap(tmp_path / "few/a.jpg", RED, datetime(2020, 5, 1, 9, 30), (9, 9))
+    snap(tmp_path / "few/b.jpg", GREEN, place=(41, 12))
+    snap(tmp_path / "few/c.jpg", BLUE)
+    labels = Hand(tmp_path / "few", faces=False).look().islands.labels
+    assert [label.words for label in labels] == [
+        "09:30 (1)",  # by the clock, where all are of one day
+        "12.00°E 41.00°N (1)",
+        "No time (1)",
+    ]
+
+
 def test_neighbours_are_the_nearest_first(days):
     hand = Hand(days, photo="2020-red.png", neighbours=1)
     assert [spot.target for spot in hand.look().spots[1:]] == [0]
@@ -136,6 +148,24 @@ def test_what_has_no_time_or_place_stands_apart(days, view, lack):
     assert not {"1970", "1980", "0°N"} & {*words}
     assert all(rects[4].y > rects[photo].bottom for photo in range(4))
     assert rects[0].x + rects[1].x < rects[2].x + rects[3].x  # earlier, and further west
+
+
+def test_the_map_shows_each_event_though_they_share_a_spot(tmp_path):
+    for number, place in enumerate([(10, 10)] * 60 + [(10.001, 10), (-40, 120)]):
+        snap(
+            tmp_path / f"map/{number}.jpg", time=datetime(2000 + max(number, 59), 1, 1), place=place
+        )
+    assert {60, 61} < {
+        spot.target for spot in Hand(tmp_path / "map", faces=False, view="map").look().spots
+    }
+
+
+def test_a_panoramas_card_is_sharp_and_its_file_is_read_once(tmp_path):
+    path = snap(tmp_path / "wide/a.png", np.resize([0] * 8 + [255] * 8, (160, 4000)))
+    shelf = Hand(path.parent, faces=False).talk.exhibit.shelf
+    assert np.ptp(shelf.draw(0, (80, 80))[..., 0]) == 255
+    path.unlink()
+    assert np.ptp(shelf.draw(0, (90, 90))[..., 0]) == 255
 
 
 def test_the_matrix_is_bright_where_pictures_are_alike(days):
@@ -265,6 +295,11 @@ def test_a_tour_keeps_the_view_and_its_film_shows_the_glide(days, tmp_path, monk
 def test_what_is_not_there_is_refused(days, setting, words):
     with pytest.raises(SettingError, match=words):
         stereoview.PhotoBrowser(days, **setting)
+
+
+def test_the_browser_opens_without_scikit_learn():
+    code = "import sys; from stereoview import PhotoBrowser; sys.exit('sklearn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_no_control_has_two_actions():
