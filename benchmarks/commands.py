@@ -4,7 +4,7 @@ python benchmarks/commands.py [--clock] [--seed N] [WORD...]
 
 With words, only the rows that hold one of them. A command is timed from start to exit. The small
 inputs are a field of 32 x 80 x 80, 10,000 samples, 200 points, 10,000 winds, 500 series of 128
-values, two groups of 20 images of 128 x 128, and 20 photos. window.py times the window.
+values, two groups of 20 images of 128 x 128, and 10 photos. window.py times the window.
 """
 
 import argparse
@@ -46,7 +46,7 @@ FUNCTIONS = (
     "load_photos('pictures')",
     "simulate(field, level=2)",
     "forecast(field, level=2)",
-    "fit(field, level=2)",
+    "fit(field, level=2, members=2)",
     "score(field, model, level=2)",
     "track(field, level=2)",
     "periods(field)",

@@ -18,7 +18,7 @@ COMMANDS = (
     "render field.nc --level 2 --size 640x360 --speed 30 -o out.mp4",
     "simulate field.nc --level 2 -o out.nc",
     "forecast field.nc --level 2 -o out.nc",
-    "fit field.nc --level 2 -o out.toml",
+    "fit field.nc --level 2 --members 2 -o out.toml",
     "score field.nc --sim model.nc --level 2",
     "track field.nc --level 2 -o out.geojson",
     "periods samples.csv",
@@ -104,4 +104,4 @@ def write_inputs(folder, scale, seed=0):
     wind(random, 10_000 * scale).to_csv(folder / "wind.csv", index=False)
     for name, bump in ("a", 1), ("b", 0):
         cases(random, round(128 * scale**0.5), bump).to_netcdf(folder / f"{name}.nc")
-    write_pictures(random, folder / "pictures", 20 * scale)
+    write_pictures(random, folder / "pictures", 10 * scale)
