@@ -120,7 +120,8 @@ def pages() -> dict[Path, str]:
 
 def outliers_picture() -> None:
     """The demo's survey, with a few samples moved to another place or day."""
-    samples = demo_samples(demo_observations()).set_axis(list(COLUMNS), axis=1)
+    samples = demo_samples().drop(columns="site").set_axis(list(COLUMNS), axis=1)
+    samples = samples[samples.time >= "2024-06"].copy()
     samples.attrs = {"name": "synthetic cell count", "units": "cells/L"}
     random = np.random.default_rng(0)
     moved = random.choice(samples.index, 15, replace=False)

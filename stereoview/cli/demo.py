@@ -73,11 +73,10 @@ def _write_data(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise SettingError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-    observations = synthetic.demo_observations()
-    write_netcdf(observations, paths[0])
+    write_netcdf(synthetic.demo_observations(), paths[0])
     write_netcdf(synthetic.demo_model(), paths[1])
     with written_whole(paths[2]) as scratch:
-        synthetic.demo_samples(observations).to_csv(scratch, index=False)
+        synthetic.demo_samples().to_csv(scratch, index=False)
     print(*paths, sep="\n")
 
 
