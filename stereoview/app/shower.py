@@ -3,17 +3,19 @@
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any, Generic, Self
 
 import numpy as np
+from PIL import Image
 
 from stereoview.app import movie
 from stereoview.app.export import PICTURE_SUFFIXES, SUFFIXES, save_picture
 from stereoview.app.staging import Moment
 from stereoview.app.talk import Talk
-from stereoview.errors import SettingError
+from stereoview.errors import SettingError, StereoviewError
 from stereoview.files import check_output
 from stereoview.options import updated
 from stereoview.render.offscreen import Offscreen
@@ -120,6 +122,15 @@ class Shower(ABC, Generic[Shown]):
 
     def close(self) -> None:
         self._offscreen.close()
+
+    def _repr_png_(self) -> bytes | None:
+        """What a notebook shows: the present picture, unless it is closed."""
+        try:
+            _ = self._talk
+        except StereoviewError:
+            return None
+        Image.fromarray(self.snapshot()).save(stream := BytesIO(), "PNG", compress_level=3)
+        return stream.getvalue()
 
     def _pixels(self, settings: Shown, moment: Moment) -> np.ndarray:
         _ = self._talk  # refuses a closed viewer, before a context is made for it
