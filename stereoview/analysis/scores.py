@@ -2,16 +2,18 @@
 
 import logging
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from stereoview.analysis import measures
-from stereoview.analysis.events import event_of, first_fair_lead, persisted, threshold_of
-from stereoview.analysis.measures import BINS, OUTCOMES, ratio
+from stereoview.analysis.events import first_fair_lead, threshold_of
+from stereoview.analysis.faults import cell_scores, worst_places
+from stereoview.analysis.measures import BINS, ratio
+from stereoview.analysis.tallies import Scorer, Sums, Tally, add, fractions_skill, no_sums, summary
+from stereoview.data.directions import is_direction
 from stereoview.data.field import as_field, cell_degrees, is_placed, laid_out_like
 from stereoview.data.lazy import frames_of, observed
 from stereoview.data.matching import matched
@@ -25,13 +27,25 @@ from stereoview.workers import Progress, spread
 
 log = logging.getLogger(__name__)
 
-Sums = defaultdict[str, Any]
-_BESIDE = ("csi", "heidke", "brier", "fss", "displacement")  # also given for persistence
+
+class Scores(dict[str, Any]):
+    """What `score` gives. A notebook shows its numbers as a table, and names the rest."""
+
+    def _repr_html_(self) -> str:
+        numbers = {name: value for name, value in self.items() if np.isscalar(value)}
+        held = {n: self[f"persistence_{n}"] for n in numbers if f"persistence_{n}" in self}
+        ours = {name: numbers[name] for name in (*held, "bias", "rmse", "ratio")}
+        table = pd.DataFrame([ours, held], ["simulation", "persistence"])
+        more = ", ".join(f"<code>{name}</code>" for name in self if name not in numbers)
+        return (
+            f"<p>Level {self['level']:g}: {self['cells']:,} cells in {self['frames']:,} frames.</p>"
+            f"{table.to_html(na_rep='', float_format='{:.3g}'.format)}<p>In detail: {more}.</p>"
+        )
 
 
 def score(
     truth: Any, sim: Any, *, level: float | None = None, progress: Progress = None, **options: Any
-) -> dict[str, Any]:
+) -> Scores:
     """Score `sim` on the cells that both it and `truth` have.
 
     Parameters
@@ -47,8 +61,9 @@ def score(
     -------
     dict
         Numbers, NaN where undefined: `hits`, `misses`, `false_alarms`, `correct_negatives`, `csi`,
-        `heidke`, `brier`, `fss`, `displacement`, `coverage`, `persistence_brier` and others.
-        Tables: `by_lead`, `by_scale` and `reliability`.
+        `heidke`, `brier`, `fss`, `displacement`, `bias`, `persistence_brier` and others.
+        Tables: `by_lead`, `by_time`, `by_month`, `by_place`, `by_scale` and `reliability`.
+        Maps, as an xarray Dataset: `by_cell`.
 
     Examples
     --------
@@ -64,45 +79,67 @@ def score(
         )
     truth, sim = _paired(truth, sim)
     level = _common_level(truth, sim, level)
-    widths = {
-        1,
-        scoring.neighbourhood,
-        *(2**n + 1 for n in range(1, 9) if 2**n < max(truth.shape[1:])),
-    }
-    scales = np.array(sorted(widths))
-    scorer = _Scorer(
+    scorer = _scorer(truth, sim, level, scoring)
+    headline = int(np.searchsorted(scorer.scales, scoring.neighbourhood))
+    fair, times = first_fair_lead(truth), truth.time.values
+    leads = sim.lead.values if "lead" in sim.coords else np.zeros(len(truth), int)
+    counted = (leads == 0) | (leads >= (1 if scoring.overlap else fair))
+    frames = np.flatnonzero((leads > 0) | ~leads.any()).tolist()
+    jobs = [(frame, int(frame - (leads[frame] or fair))) for frame in frames]
+
+    tallies, maps = dict[int, Tally](), defaultdict[str, Any](np.int32)
+    for frame, tally in zip(frames, spread(scorer, jobs, progress=progress), strict=True):
+        if tally:
+            add(maps, tally.maps if counted[frame] else {})
+            tallies[frame] = tally._replace(maps={})
+    _check_counted(counted[list(tallies)], fair)
+    kept = [frame for frame in tallies if counted[frame]]
+
+    def table(name: str, keys: np.ndarray, frames: Iterable[int]) -> pd.DataFrame:
+        groups = defaultdict(list)
+        for frame in frames:
+            groups[keys[frame]].append(tallies[frame])
+        rows = [{name: key} | summary(*_pooled(groups[key]), headline) for key in sorted(groups)]
+        return pd.DataFrame(rows, columns=[name, *numbers])
+
+    ours, held = _pooled(tallies[frame] for frame in kept)
+    numbers = summary(ours, held, headline)
+    by_lead, months = table("lead", leads, tallies), times.astype("M8[M]").astype(int) % 12 + 1
+    skill = {"fss": fractions_skill(ours), "persistence_fss": fractions_skill(held)}
+    return Scores(
+        level=level,
+        **numbers,
+        by_lead=by_lead.assign(counted=by_lead.lead.isin(leads[kept])),
+        by_time=table("time", times, kept),
+        by_month=table("month", months, kept if is_dated(times) else []),
+        by_place=worst_places(maps, truth),
+        by_cell=cell_scores(maps, truth),
+        by_scale=pd.DataFrame({"scale": scorer.scales} | skill),
+        reliability=_reliability(ours["reliability"]),
+    )
+
+
+def _scorer(truth: xr.DataArray, sim: xr.DataArray, level: float, scoring: Scoring) -> Scorer:
+    doubling = (2**n + 1 for n in range(1, 9) if 2**n < max(truth.shape[1:]))
+    values = "directions" if is_direction(truth) else "amounts"
+    return Scorer(
         frames_of(truth),
         frames_of(sim),
         threshold_of(truth, level, scoring.probability),
         None if is_probability(sim) else level,
         scoring.probability,
-        scales,
+        np.array(sorted({1, scoring.neighbourhood, *doubling})),
         _cell_km(truth),
+        "events" if is_probability(truth) or is_probability(sim) else values,
     )
-    fair, has_lead = first_fair_lead(truth), "lead" in sim.coords
-    leads = sim.lead.values if has_lead else np.zeros(len(truth), int)
-    frames = np.flatnonzero((leads > 0) | ~leads.any())
-    jobs = [(int(frame), int(frame - (leads[frame] or fair))) for frame in frames]
-    sums: defaultdict[int, tuple[Sums, Sums]] = defaultdict(lambda: (_no_sums(), _no_sums()))
-    for frame, pair in zip(frames, spread(scorer, jobs, progress=progress), strict=True):
-        if pair[0]:
-            for total, part in zip(sums[int(leads[frame])], pair, strict=True):
-                _add(total, part)
-    counted = _counted_leads(sorted(sums), 1 if scoring.overlap else fair)
-    ours, held = (_add(_no_sums(), *(sums[lead][side] for lead in counted)) for side in (0, 1))
-    headline = int(np.searchsorted(scales, scoring.neighbourhood))
-    rows = [
-        {"lead": lead, **_summary(*sums[lead], headline), "counted": lead in counted}
-        for lead in sorted(sums)
-    ]
-    by_scale = {"scale": scales, "fss": _fss(ours), "persistence_fss": _fss(held)}
-    return {
-        "level": level,
-        **_summary(ours, held, headline),
-        "by_lead": pd.DataFrame(rows),
-        "by_scale": pd.DataFrame(by_scale),
-        "reliability": _reliability(ours["reliability"]),
-    }
+
+
+def _pooled(tallies: Iterable[Tally]) -> tuple[Sums, Sums]:
+    ours, held = no_sums(), no_sums()
+    for tally in tallies:
+        add(ours, tally.ours)
+        add(held, tally.held)
+    return ours, held
 
 
 def _paired(truth: Any, sim: Any) -> tuple[xr.DataArray, xr.DataArray]:
@@ -149,98 +186,21 @@ def _cell_km(truth: xr.DataArray) -> np.ndarray | None:
     return KM_PER_DEGREE * np.array([height, width * np.cos(np.radians(truth.lat.values.mean()))])
 
 
-def _counted_leads(leads: list[int], fair: int) -> list[int]:
-    if not leads:
+def _check_counted(counted: np.ndarray, fair: int) -> None:
+    """`counted` marks which of the scored frames the totals take."""
+    if not counted.size:
         raise DataError(
             "No cell has a value in both the observations and the simulation. Give a simulation "
             "of the same place and dates."
         )
-    counted = [lead for lead in leads if not 0 < lead < fair]
     reason = f"Frames less than {fair} apart share samples, which flatters those leads"
-    if not counted:
+    if not counted.any():
         raise SettingError(
             f"{reason}, and there is no longer one. Simulate with --restart {fair} or more, grid "
             "with --window no longer than --every, or add --overlap."
         )
-    if counted != leads:
+    if not counted.all():
         log.warning("%s. The totals leave them out; --overlap counts them.", reason)
-    return counted
-
-
-@dataclass(frozen=True)
-class _Scorer:
-    truth: Any
-    sim: Any
-    truth_level: float
-    sim_level: float | None  # None for probabilities
-    probability: float
-    scales: np.ndarray
-    cell_km: np.ndarray | None
-
-    def __call__(self, job: tuple[int, int]) -> tuple[dict[str, Any], dict[str, Any]]:
-        """One frame's sums, for the simulation and for persistence from a start."""
-        frame, start = job
-        event, chance = event_of(self.truth[frame], self.truth_level), self.sim[frame]
-        chance = chance.clip(0, 1) if self.sim_level is None else event_of(chance, self.sim_level)
-        valid = ~np.isnan(event + chance)
-        if not valid.any():
-            return {}, {}
-        held = persisted(self.truth, start, self.truth_level) if start >= 0 else None
-        has_held = held is not None and not np.isnan(held.flat[0])
-        return self._sums(event, chance, valid), self._sums(event, held, valid) if has_held else {}
-
-    def _sums(self, event: np.ndarray, chance: Any, valid: np.ndarray) -> dict[str, Any]:
-        seen, said = valid & (event > 0), valid & (chance >= np.float32(self.probability))
-        chances, events = chance[valid].astype(float), seen[valid]
-        sums = {
-            "frames": 1,
-            "grid": valid.size,
-            "outcomes": np.bincount(2 * said[valid] + events, minlength=4),
-            "error": ((chances - events) ** 2).sum(),
-            "fractions": measures.fraction_sums(seen, said, valid, self.scales),
-            "reliability": measures.reliability_sums(chances, events),
-        }
-        if not np.isnan(shift := measures.centre_shift(seen, said)).any():
-            km = np.nan if self.cell_km is None else np.hypot(*shift * self.cell_km)
-            sums |= {"shifts": 1, "shift": np.hypot(*shift), "shift_km": km}
-        return sums
-
-
-def _no_sums() -> Sums:
-    return defaultdict(int)
-
-
-def _add(total: Sums, *parts: dict[str, Any]) -> Sums:
-    for part in parts:
-        for name, value in part.items():
-            total[name] = total[name] + value
-    return total
-
-
-def _fss(sums: Sums) -> Any:
-    return [1 - ratio(*pair) for pair in sums["fractions"]] if sums["frames"] else np.nan
-
-
-def _scores(sums: Sums, headline: int) -> dict[str, Any]:
-    counts = dict(zip(OUTCOMES, (sums["outcomes"] + np.zeros(4, int)).tolist(), strict=True))
-    cells = sum(counts.values())
-    return {
-        "frames": sums["frames"],
-        "cells": cells,
-        "coverage": ratio(cells, sums["grid"]),
-        **dict(reversed(counts.items())),
-        **measures.contingency_scores(**counts),
-        "brier": ratio(sums["error"], cells),
-        "fss": _fss(sums)[headline] if cells else np.nan,
-        "displacement": ratio(sums["shift"], sums["shifts"]),
-        "displacement_km": ratio(sums["shift_km"], sums["shifts"]),
-        "base_rate": ratio(counts["hits"] + counts["misses"], cells),
-    }
-
-
-def _summary(ours: Sums, held: Sums, headline: int) -> dict[str, Any]:
-    baseline = _scores(held, headline)
-    return _scores(ours, headline) | {f"persistence_{name}": baseline[name] for name in _BESIDE}
 
 
 def _reliability(sums: np.ndarray) -> pd.DataFrame:

@@ -38,6 +38,7 @@ class Plot:
     bottom: float = 0
     logarithmic: bool = False  # along x
     y_ticks: bool = True
+    x_ticks: list[tuple[Any, str]] | None = None  # by default, round numbers or dates
     height: float = 340  # the most that it takes of a tool's column
 
 
@@ -78,7 +79,7 @@ def plot_drawables(plot: Plot, room: Rect, page: Page, size: float = 20) -> list
             page.text(number_text(round(value, 12)), frame.x - em / 3, y, 0.9 * size, anchor="rm")
         )
     marks = [((frame.x, frame.bottom), (frame.right, frame.bottom))]
-    for value, label in along.ticks(max(int(frame.width / (4.5 * em)), 2)):
+    for value, label in plot.x_ticks or along.ticks(max(int(frame.width / (4.5 * em)), 2)):
         x = float(along.pixels(value))
         marks.append(((x, frame.bottom), (x, frame.bottom + em / 3)))
         drawables.append(page.text(label, x, frame.bottom + em, 0.9 * size, anchor="mm"))

@@ -3,16 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from stereoview.app.export import save_picture
-from stereoview.app.page import Page
-from stereoview.app.plot import Curve, Plot, plot_drawables
-from stereoview.render.offscreen import Offscreen
+from stereoview.app.plot import Curve, Plot
+from stereoview.app.sheets import ROOM, columns, plotted, rows, save_sheet
 from stereoview.scene import colours
-from stereoview.scene.camera import Rect, pixel_view
-from stereoview.scene.drawables import Drawable, Layer, Picture
-from stereoview.scene.fonts import fitted
-from stereoview.scene.layouts import frame_of
-from stereoview.scene.settings import Output
 
 _BY_LEAD = {
     "brier": "Brier score (lower is better)",
@@ -51,35 +44,13 @@ def score_plots(result: dict[str, Any]) -> list[Plot]:
     ]
 
 
-def save_score_sheet(result: dict[str, Any], heading: str, path: Path) -> None:
-    page = Page(*Output().size)
-    room = page.width - 2 * page.margin
-    facts = (
+def scored_text(result: dict[str, Any]) -> str:
+    return (
         f"{result['cells']:,} observed cells in {result['frames']:,} frames; the event is in "
         f"{result['base_rate']:.1%} of them"
     )
-    drawables: list[Drawable] = []
-    for index, plot in enumerate(score_plots(result)):
-        row, column = divmod(index, 3)
-        cell = Rect(page.margin + column * (room + 50) / 3, 165 + 455 * row, (room - 100) / 3, 420)
-        drawables += plot_drawables(plot, cell, page, 23)
-    save_sheet(heading, facts, drawables, path)
 
 
-def save_sheet(heading: str, facts: str, drawables: list[Drawable], path: Path) -> None:
-    """Drawables in pixels, under two lines of words."""
-    output = Output()
-    page = Page(*output.size)
-    room = page.width - 2 * page.margin
-    drawables = [
-        page.text(fitted(heading, 40, room, True), page.margin, 56, 40, colours.INK, bold=True),
-        page.text(facts, page.margin, 106, 26),
-        *drawables,
-    ]
-    picture = Picture(output.size, colours.BACKGROUND, [Layer(pixel_view(output.size), drawables)])
-    screen = Offscreen()
-    try:
-        screen.open()
-        save_picture(screen.pixels(frame_of((picture, picture), output, False)), path)
-    finally:
-        screen.close()
+def save_score_sheet(result: dict[str, Any], heading: str, path: Path) -> None:
+    rooms = [room for row in rows(ROOM, 1, 1) for room in columns(row, 1, 1, 1)]
+    save_sheet(heading, scored_text(result), plotted(score_plots(result), rooms), path)

@@ -6,16 +6,12 @@ import numpy as np
 import pandas as pd
 
 from stereoview.analysis.series.mvq import MVQ, Level
-from stereoview.app.page import Page
-from stereoview.app.plot import Curve, Plot, joined, plot_drawables
-from stereoview.app.score_sheet import save_sheet
+from stereoview.app.plot import Curve, Plot, joined
+from stereoview.app.sheets import PAGE, ROOM, columns, plotted, save_sheet
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Drawable, Patch
-from stereoview.scene.settings import Output
 
-_PAGE = Page(*Output().size)
-_ROOM = Rect(_PAGE.margin, 150, _PAGE.width - 2 * _PAGE.margin, _PAGE.height - 180)
 _TILES_ALONG, _MOST_SHOWN, _LEFT = 16, 32, 190
 _TILE = (255, 255, 255, 16)
 
@@ -36,11 +32,7 @@ def save_curve(scores: pd.DataFrame, about: str, path: Path) -> None:
         ),
         Plot("By the number of neighbours", "k", by_k, top=1),
     )
-    width = _ROOM.width / 2 - 30
-    cells = (
-        Rect(x, _ROOM.y + 20, width, _ROOM.height - 20) for x in (_ROOM.x, _ROOM.right - width)
-    )
-    drawn = [d for p, c in zip(plots, cells, strict=True) for d in plot_drawables(p, c, _PAGE, 28)]
+    drawn = plotted(plots, columns(ROOM, 1, 1), 28)
     save_sheet("Finding series of the same class", about, drawn, path)
 
 
@@ -48,21 +40,21 @@ def save_codebooks(mvq: MVQ, path: Path) -> None:
     """A tile for each of a level's commonest codewords, all on one scale."""
     shown = [min(len(level.codebook), _MOST_SHOWN) for level in mvq.levels]
     rows = [-(-count // _TILES_ALONG) for count in shown]
-    pitch = min((_ROOM.height - 14 * len(rows)) / sum(rows), 170)
+    pitch = min((ROOM.height - 14 * len(rows)) / sum(rows), 170)
     values = np.concatenate([level.codebook.ravel() for level in mvq.levels])
     drawables: list[Drawable] = []
-    y = _ROOM.y
+    y = ROOM.y
     for number, (level, count) in enumerate(zip(mvq.levels, shown, strict=True)):
         colour = (colours.EVENT, colours.FALSE_ALARM)[number % 2]
         drawables += [
-            _PAGE.text(f"Level {number + 1}", _ROOM.x, y + 20, 28, colour, bold=True),
-            _PAGE.text(f"{level.codebook.shape[1]} steps", _ROOM.x, y + 54, 24),
+            PAGE.text(f"Level {number + 1}", ROOM.x, y + 20, 28, colour, bold=True),
+            PAGE.text(f"{level.codebook.shape[1]} steps", ROOM.x, y + 54, 24),
         ]
         along = min(max(count, 6), _TILES_ALONG)
-        width = (_ROOM.width - _LEFT) / along
+        width = (ROOM.width - _LEFT) / along
         for code in range(count):
             row, column = divmod(code, along)
-            tile = Rect(_ROOM.x + _LEFT + column * width, y + row * pitch, width - 6, pitch - 6)
+            tile = Rect(ROOM.x + _LEFT + column * width, y + row * pitch, width - 6, pitch - 6)
             drawables += _tile(level, code, (values.min(), np.ptp(values) or 1), tile, colour)
         y += rows[number] * pitch + 14
     about = f"The patterns that {len(mvq):,} series are cut into, with their share of the segments"
@@ -79,7 +71,7 @@ def _tile(
     share = np.mean(level.codes == code)
     return [
         Patch(tile, _TILE),
-        _PAGE.lines(joined(points), colour, 3),
-        _PAGE.text(level.letter(code), tile.x + 6, tile.y + 13, 21, colours.INK, bold=True),
-        _PAGE.text(f"{share:.0%}", tile.right - 6, tile.y + 13, 19, anchor="rm"),
+        PAGE.lines(joined(points), colour, 3),
+        PAGE.text(level.letter(code), tile.x + 6, tile.y + 13, 21, colours.INK, bold=True),
+        PAGE.text(f"{share:.0%}", tile.right - 6, tile.y + 13, 19, anchor="rm"),
     ]

@@ -1,11 +1,11 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from stereoview.cli.flags import AutomatonFlags, Files, ModelFlags, ReadingFlags, flags_of, given
 from stereoview.cli.opening import data_of, read_field, read_sim
-from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
+from stereoview.cli.results import AsJson, print_json, progress_bar
 from stereoview.cli.surroundings import Level, SurroundingsFlags, open_run
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
@@ -17,9 +17,6 @@ if TYPE_CHECKING:
 else:
     ScoringFlags = flags_of(Scoring)
 
-_COLUMNS = ("hits", "misses", "false_alarms", "csi", "heidke", "brier", "fss", "displacement")
-_PERSISTENCE = ("csi", "heidke", "brier", "fss", "displacement")
-
 
 def score(
     files: Files,
@@ -27,6 +24,7 @@ def score(
     *,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     level: Level = None,
+    by: Literal["lead", "time", "month", "place"] | None = None,
     json: AsJson = False,
     model: ModelFlags | None = None,
     scoring: ScoringFlags = None,
@@ -41,12 +39,15 @@ def score(
     Parameters
     ----------
     output
-        A .png file for plots of the scores, or a .csv file for those by lead.
+        A .png for a picture of the scores, a .csv for their table, or a .nc for their maps.
+    by
+        The table's rows. All but lead also tell and draw where and when the simulation is wrong.
+        By default, lead for a forecast, and time for any other model.
     """
     options, data = given(scoring, Scoring), data_of(files, model, None, reading)
     around = surroundings.paths if surroundings else []
     if output:
-        check_output(output, (".png", ".csv"), find_files([*data.paths, *around]))
+        check_output(output, (".png", ".csv", ".nc"), find_files([*data.paths, *around]))
     if data.model_files:
         if around or given(automaton, Automaton):
             raise SettingError(
@@ -61,47 +62,31 @@ def score(
         with progress_bar("Simulating") as progress:
             sim, level = simulate(truth, progress=progress, **keywords), None
     from stereoview.analysis import scores
-    from stereoview.data.writing import write_csv
+    from stereoview.cli.score_report import print_scores
+    from stereoview.data.quantity import Quantity, is_probability
+    from stereoview.data.writing import write_csv, write_netcdf
 
     with progress_bar("Scoring") as progress:
         result = scores.score(truth, sim, level=level, progress=progress, **options)  # type: ignore[arg-type]
+    observed, of_values = Quantity(truth), not (is_probability(sim) or is_probability(truth))
+    by = by or ("lead" if result["by_lead"].lead.any() else "time")
+    if by == "month" and result["by_month"].empty:
+        raise SettingError("The frames have no dates, and so no months. Choose --by time.")
     if output and output.suffix.lower() == ".png":
+        from stereoview.app.fault_sheet import save_fault_sheet
         from stereoview.app.score_sheet import save_score_sheet
-        from stereoview.data.quantity import Quantity
 
-        observed, name = Quantity(truth), sim.name if data.model_files else "the automaton"
-        heading = f"{observed.title} of {observed.text(result['level'])} or more: scores of {name}"
-        save_score_sheet(result, heading, output)
+        name = f"the model ({sim.name})" if data.model_files else "the automaton"
+        event = f"{observed.title} of {observed.text(result['level'])} or more"
+        if by == "lead":
+            save_score_sheet(result, f"{event}: scores of {name}", output)
+        else:
+            save_fault_sheet(result, observed, of_values, f"{event}: errors of {name}", output)
+    elif output and output.suffix.lower() == ".nc":
+        write_netcdf(result["by_cell"].assign_attrs(level=result["level"]), output)
     elif output:
-        write_csv(result["by_lead"], output)
+        write_csv(result[f"by_{by}"], output)
     if json:
-        print_json(result)
+        print_json({name: part for name, part in result.items() if name != "by_cell"})
     else:
-        _print_scores(result)
-
-
-def _print_scores(result: dict[str, Any]) -> None:
-    import pandas as pd
-
-    print(
-        f"Level {result['level']:g}: {result['cells']:,} cells in {result['frames']} frames, "
-        f"{result['coverage']:.0%} of the grid. The event is in {result['base_rate']:.1%} of them."
-    )
-    leads = [row for row in result["by_lead"].to_dict("records") if row["lead"]]
-    named = [(f"{row['lead']}{'' if row['counted'] else '*'}", row) for row in leads]
-    named.append(("all", result))
-    ours = [{"lead": lead} | {name: row[name] for name in _COLUMNS} for lead, row in named]
-    held = [
-        {"lead": lead} | {n: row[f"persistence_{n}"] for n in _PERSISTENCE} for lead, row in named
-    ]
-    tables = {
-        "Simulation": pd.DataFrame(ours),
-        "Persistence": pd.DataFrame(held),
-        "Fractions skill, by the window's width in cells": result["by_scale"],
-        "Reliability, by the probability that was given": result["reliability"].query("cells > 0"),
-    }
-    for title, table in tables.items():
-        print(f"\n{title}")
-        print_table(table)
-    if not result["by_lead"].counted.all():
-        print("\n* shares samples with its start, and is left out of the totals")
+        print_scores(result, by, observed, of_values)

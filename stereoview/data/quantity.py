@@ -139,6 +139,11 @@ class Quantity:
         skewed = np.quantile(values, 0.99) > 10 * np.median(values)
         return self.field.name is not None and bool(skewed)
 
+    @property
+    def is_factor(self) -> bool:
+        """Whether two values are better compared by their ratio than by their difference."""
+        return self.is_logarithmic and self.extremes[0] > 0
+
     @cached_property
     def default_level(self) -> float:
         """A round level that about a tenth of the values reach, or an agency's class."""

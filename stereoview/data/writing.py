@@ -12,16 +12,19 @@ from stereoview.files import written_whole
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 
 
-def write_netcdf(field: xr.DataArray, path: Path) -> None:
-    """Save a field so that `load` gives it back, attributes included."""
-    name = field.name or "value"
-    dataset = field.drop_indexes(["lon", "lat"], errors="ignore").to_dataset(name=name)
+def write_netcdf(data: xr.DataArray | xr.Dataset, path: Path) -> None:
+    """Save a field, or maps on one grid, so that `load` gives each back, attributes included."""
+    dataset = data if isinstance(data, xr.Dataset) else data.to_dataset(name=data.name or "value")
+    dataset = dataset.drop_indexes(["lon", "lat"], errors="ignore")
     if "lon" in dataset.coords:
         dataset = dataset.swap_dims(x="lon", y="lat")
-    dataset.attrs["Conventions"] = "CF-1.8"
-    encoding = {name: {"zlib": True, "chunksizes": (1, *field.shape[1:])}}
+    dataset = dataset.assign_attrs(Conventions="CF-1.8")
+    encoding = {
+        name: {"zlib": True, "chunksizes": (1, *values.shape[-2:])[-values.ndim :]}
+        for name, values in dataset.items()
+    }
     with LOCK, written_whole(path) as scratch:
-        if is_lazy(field):
+        if any(map(is_lazy, dataset.values())):
             # Frame by frame, and on this thread, which holds the lock that reading needs.
             writing = dataset.chunk(time=1).to_netcdf(scratch, encoding=encoding, compute=False)
             writing.compute(scheduler="synchronous")
