@@ -45,7 +45,7 @@ def track(
     ----------
     pick
         A place inside an object, and when. Repeat it for more objects, or to choose again after
-        a break. By default, the largest object of the fullest frame.
+        a break. By default, the largest object of the fullest frame, from its beginning.
     picks
         Replay a file of saved picks, with its level.
     save_picks
@@ -74,11 +74,11 @@ def track(
     if options.get("level") is None:
         log.warning("Using the level %g. For another, add --level.", tracker.level)
     if not tracker.picks:
-        x, y, time = tracker.largest()
-        tracker.pick(x, y, time)
+        with progress_bar("Picking") as progress:
+            tracker.pick_largest(progress)
         log.warning(
-            "Following the largest object of the fullest frame, as --pick %.7g,%.7g,%s would.",
-            *(x, y, iso(time)),
+            "Following the largest object from its beginning, as %s would.",
+            " ".join(f"--pick {x:.7g},{y:.7g},{iso(time)}" for x, y, time in tracker.picks),
         )
     with progress_bar("Tracking") as progress:
         tracker.run(progress=progress)
@@ -110,5 +110,6 @@ def _report_breaks(tracks: "pd.DataFrame") -> None:
 def _readable(tracks: "pd.DataFrame") -> "pd.DataFrame":
     notes = tracks.event.mask(tracks.hidden, "hidden").mask(tracks.broke, tracks.reason)
     table = tracks[["time", "object", "x", "y", "area", "speed", "correlation"]].assign(note=notes)
+    table["note"] = table.note.str.ljust(table.note.str.len().max())
     table[["x", "y"]] = table[["x", "y"]].map("{:.3f}".format)
     return table.rename(columns={n: f"{n}, {unit}" for n, unit in tracks.attrs["units"].items()})

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import xarray as xr
 from scipy import ndimage
 
+from stereoview.analysis.events import MEMORY
 from stereoview.analysis.tracking.following import Outcome
 from stereoview.analysis.tracking.sighting import Body, Frame, Sighting
 from stereoview.analysis.tracking.watching import with_bystanders
@@ -15,15 +17,37 @@ from stereoview.errors import SettingError
 
 
 def largest_object(field: xr.DataArray, level: float) -> tuple[int, np.ndarray]:
-    """The fullest frame, and the row and column that lie deepest in its largest object."""
+    """The fullest frame, and the cells of its largest object."""
     quantity = Quantity(field)
     fullest = quantity.fullest_frame(level, np.ones(len(field), bool))
-    labels, count = ndimage.label(quantity.frames[fullest] >= np.float32(level), np.ones((3, 3)))
-    if not count:
+    cells = _object_over(quantity.frames[fullest], level, np.True_)
+    if cells is None:
         raise SettingError(f"Nothing reaches the level {number_text(level)}. Lower it.")
-    largest = np.pad(labels == np.bincount(labels[labels > 0]).argmax(), 1)
-    depth = ndimage.distance_transform_edt(largest)
-    return fullest, np.subtract(np.unravel_index(depth.argmax(), depth.shape), 1)
+    return fullest, cells
+
+
+def beginning(frames: Any, level: float, frame: int, cells: np.ndarray) -> tuple[int, np.ndarray]:
+    """The first frame and cells of an object, traced back by overlap and through brief cloud."""
+    for earlier in reversed(range(frame)):
+        values = frames[earlier]
+        if (before := _object_over(values, level, cells)) is not None:
+            frame, cells = earlier, before
+        elif frame - earlier > MEMORY or np.isnan(values[cells]).mean() < 0.5:
+            break
+    return frame, cells
+
+
+def deepest(cells: np.ndarray) -> np.ndarray:
+    """The row and column that lie furthest inside."""
+    depth = ndimage.distance_transform_edt(np.pad(cells, 1))
+    return np.subtract(np.unravel_index(depth.argmax(), depth.shape), 1)
+
+
+def _object_over(values: np.ndarray, level: float, cells: Any) -> np.ndarray | None:
+    """The object that covers the most of some cells."""
+    labels = ndimage.label(values >= np.float32(level), np.ones((3, 3)))[0]
+    covering = labels[cells & (labels > 0)]
+    return labels == np.bincount(covering).argmax() if covering.size else None
 
 
 def after_picks(

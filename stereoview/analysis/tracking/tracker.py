@@ -14,7 +14,7 @@ from stereoview.analysis.tracking.following import Outcome, Step
 from stereoview.analysis.tracking.ground import LASTING_FRAMES, Ground
 from stereoview.analysis.tracking.log import Log
 from stereoview.analysis.tracking.patches import Patch, Window
-from stereoview.analysis.tracking.picking import after_picks, largest_object
+from stereoview.analysis.tracking.picking import after_picks, beginning, deepest, largest_object
 from stereoview.analysis.tracking.picks import Pick, as_picks, frame_of, save_picks
 from stereoview.analysis.tracking.sighting import Body, Frame
 from stereoview.data.field import as_field
@@ -40,7 +40,7 @@ def track(
     field : field or ndarray, shape (time, y, x)
     pick : (x, y, time), or a list of them, optional
         Longitude, latitude and date, or else indices. Later picks add objects, or say which to
-        follow after a break. By default, the largest object of the fullest frame.
+        follow after a break. By default, the largest object of the fullest frame, from its beginning.
     level : float, optional
         An object is a connected patch of values at or above it. By default, from the data.
     progress : callable, optional
@@ -69,7 +69,7 @@ def track(
     """
     tracker = Tracker(field, pick, level, **options)
     if not tracker.picks:
-        tracker.pick(*tracker.largest())
+        tracker.pick_largest(progress)
     tracker.run(progress=progress)
     return tracker.table()
 
@@ -148,10 +148,18 @@ class Tracker:
         elif frame == self.frame:
             self._settle()
 
-    def largest(self) -> Pick:
-        """A pick on the largest object of the frame in which most cells reach the level."""
-        frame, cell = largest_object(self.field, self._threshold)
-        return Pick(*self._ground.place(cell), self._ground.times[frame])
+    def pick_largest(self, progress: Callable[[float], object] | None = None) -> None:
+        """Pick the fullest frame's largest object at its beginning, and again if it is lost."""
+        ground = self._ground
+        fullest, cells = largest_object(self.field, self._threshold)
+        first, start = beginning(ground.frames, self._threshold, fullest, cells)
+        self.pick(*ground.place(deepest(start)), ground.times[first])
+        while not self.done and self.frame < fullest:
+            self.step()
+            if progress:
+                progress(self.progress)
+        if not self.mask(fullest)[cells].any():
+            self.pick(*ground.place(deepest(cells)), ground.times[fullest])
 
     def _next_frame(self) -> int | None:
         if any(body.number for body in self._state.bodies):
