@@ -7,7 +7,7 @@ from stereoview.errors import DataError, DisplayError, SettingError, StereoviewE
 
 if TYPE_CHECKING:
     from stereoview.analysis.outliers import outliers
-    from stereoview.analysis.periodicity import periods, power_map
+    from stereoview.analysis.periodicity import periods, power_map, seasons
     from stereoview.analysis.photos.album import load_photos, photos
     from stereoview.analysis.prediction.maps import probability_map
     from stereoview.analysis.prediction.points import predict
@@ -54,6 +54,7 @@ __all__ = [
     "probability_map",
     "regions",
     "score",
+    "seasons",
     "similar",
     "simulate",
     "track",
@@ -78,6 +79,7 @@ _HOMES = {
     "load_groups": "data.groups",
     "load_forcing": "data.forcing",
     "power_map": "analysis.periodicity",
+    "seasons": "analysis.periodicity",
     "probability_map": "analysis.prediction.maps",
     "load": "data.load",
     "load_samples": "data.samples",

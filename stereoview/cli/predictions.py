@@ -73,7 +73,7 @@ class Report:
             lines = [
                 f"On {iso(time)[:10]}, {_km2(area, likely)} reach {self.subject.probability:g}, of "
                 f"the {_km2(near, supported)} near recent samples.",
-                "These are the likeliest places. For the map, add -o FILE.nc.",
+                "These are the likeliest places. For the map, add -o FILE.png or -o FILE.nc.",
             ]
         self._print(peaks, *lines, newest=newest)
 
