@@ -1,31 +1,34 @@
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Any, Literal
 
-from cyclopts import Parameter
-
-from stereoview.cli.flags import AutomatonFlags, Files, ModelFlags, ReadingFlags, flags_of, given
+from stereoview.cli.flags import (
+    AutomatonFlags,
+    Files,
+    Level,
+    ModelFlags,
+    Output,
+    ReadingFlags,
+    flags_of,
+    given,
+)
 from stereoview.cli.opening import data_of, read_field, read_sim
 from stereoview.cli.results import AsJson, print_json, progress_bar
-from stereoview.cli.surroundings import Level, SurroundingsFlags, open_run
+from stereoview.cli.surroundings import SurroundingsFlags, open_run
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
 from stereoview.files import check_output
 from stereoview.parameters import Automaton, Scoring
 
-if TYPE_CHECKING:
-    ScoringFlags = Any
-else:
-    ScoringFlags = flags_of(Scoring)
+ScoringFlags: Any = flags_of(Scoring)
 
 
 def score(
     files: Files,
     /,
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     level: Level = None,
     by: Literal["lead", "time", "month", "place"] | None = None,
-    json: AsJson = False,
+    as_json: AsJson = False,
     model: ModelFlags | None = None,
     scoring: ScoringFlags = None,
     reading: ReadingFlags = None,
@@ -86,7 +89,7 @@ def score(
         write_netcdf(result["by_cell"].assign_attrs(level=result["level"]), output)
     elif output:
         write_csv(result[f"by_{by}"], output)
-    if json:
+    if as_json:
         print_json({name: part for name, part in result.items() if name != "by_cell"})
     else:
         print_scores(result, by, observed, of_values)
