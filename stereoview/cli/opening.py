@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from stereoview.cli.flags import ModelFlags, given
 from stereoview.cli.results import console, progress_bar
+from stereoview.data.sources import find_sources
 from stereoview.errors import SettingError
 from stereoview.reading import Reading
 
@@ -73,6 +74,14 @@ def read_data(data: "Data") -> tuple["xr.DataArray", "pd.DataFrame | None"]:
 
 def read_field(data: "Data") -> "xr.DataArray":
     return read_data(data)[0]
+
+
+def read_ungridded(data: "Data") -> "xr.DataArray | pd.DataFrame":
+    """A grid's field, or a table's samples as they are."""
+    from stereoview.data.samples import load_samples
+
+    kind, files = find_sources(data.paths)
+    return load_samples(files, **data.reading) if kind == "table" else read_field(data)
 
 
 def read_sim(data: "Data", truth: "xr.DataArray") -> "xr.DataArray":

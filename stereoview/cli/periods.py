@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from stereoview.cli.flags import Files, Output, ScreenFlags, flags_of, given
-from stereoview.cli.opening import data_of, read_field
+from stereoview.cli.opening import data_of, read_ungridded
 from stereoview.cli.results import AsJson, console, print_json, print_table
 from stereoview.cli.showing import Visit
 from stereoview.cli.viewing import open_viewer
@@ -47,7 +47,7 @@ def periods(
         The side of a cell in a map of samples: 0.25 (degrees) or 20km.
     """
     data = data_of(files, None, None, selection)
-    kind, inputs = find_sources(data.paths)
+    inputs = find_sources(data.paths)[1]
     looks = given(screen, Settings)
     visit = Visit("a picture", [output], False, looks, None)
     if output:
@@ -59,10 +59,9 @@ def periods(
     if visit.pictures and options:
         raise SettingError(f"Pictures are drawn with the usual --{min(options)}. Leave it out.")
     from stereoview.analysis.periodicity import PeriodFinder
-    from stereoview.data.samples import load_samples
     from stereoview.data.writing import write_csv, write_netcdf
 
-    values = load_samples(inputs, **data.reading) if kind == "table" else read_field(data)
+    values = read_ungridded(data)
     with console.status("Searching"):
         finder = PeriodFinder(values, **options)
         table = finder.table(period=period)

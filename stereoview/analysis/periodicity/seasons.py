@@ -41,9 +41,7 @@ def seasons(data: Any, *, level: float | None = None) -> pd.DataFrame:
     dates = sums.pop("time").dt
     yearly = sums.groupby([dates.month.rename("month"), dates.year]).sum().query("observed > 0")
     months = yearly.assign(years=1, event_years=yearly.events > 0).groupby("month").sum()
-    months = months.assign(
-        mean=months.total / months.observed, share=months.events / months.observed
-    )
+    months[["mean", "share"]] = months[["total", "events"]].div(months.observed, axis=0)
     table = months[["observed", "mean", "share", "years", "event_years"]].reset_index()
     table.attrs = {"level": level}
     return table
