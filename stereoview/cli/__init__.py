@@ -26,6 +26,7 @@ from stereoview.cli.predict import predict
 from stereoview.cli.regions import regions
 from stereoview.cli.render import render
 from stereoview.cli.score import score
+from stereoview.cli.seasons import seasons
 from stereoview.cli.similar import similar
 from stereoview.cli.simulate import simulate
 from stereoview.cli.track import track
@@ -35,7 +36,7 @@ from stereoview.errors import StereoviewError
 COMMANDS: dict[str, tuple[Any, ...]] = {
     "See": (demo, view, render, info),
     "Simulate and score": (simulate, forecast, fit, score),
-    "Follow and predict": (track, periods, predict),
+    "Follow and predict": (track, periods, seasons, predict),
     "Mine": (regions, outliers, similar, cluster, photos),
     "Set up": (calibrate, doctor, fetch),
 }
