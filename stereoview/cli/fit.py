@@ -70,12 +70,13 @@ def _print_fit(result: dict[str, Any]) -> None:
         texts = {
             k: ",".join(map(str, v)) if isinstance(v, tuple) else v for k, v in parameters.items()
         }
-        return " ".join(f"--{name} {text}" for name, text in texts.items()) or "the defaults"
+        return " ".join(f"--{name} {text}" for name, text in texts.items())
 
-    print(f"Level: {result['level']:g}\nFitted: {flags(result['parameters'])}")
+    fitted = flags(result["parameters"]) or "the defaults, since nothing was clearly better"
+    print(f"Level: {result['level']:g}\nFitted: {fitted}")
     rules = dict(result["rules"] or {})
     if (brier := rules.pop("brier", None)) is not None and rules != result["parameters"]:
-        print(f"The rules alone, at a Brier score of {brier:.4g}: {flags(rules)}")
+        print(f"The rules alone, at a Brier score of {brier:.4g}: {flags(rules) or 'the defaults'}")
     print()
     periods = [{"period": name, **result[name]} for name in ("training", "test") if result[name]]
     print_table(pd.DataFrame(periods).drop(columns="frames", errors="ignore"))

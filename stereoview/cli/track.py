@@ -57,7 +57,7 @@ def track(
     ----------
     pick
         A place inside an object, and when. Repeat it for more objects, or to choose again after
-        a break. By default, the largest object of the fullest frame, from its beginning.
+        a break. By default, the fullest frame's largest object, from its beginning.
     picks
         Replay a file of saved picks, with its level.
     save_picks
@@ -116,6 +116,7 @@ def track(
         print(output)
     else:
         print_table(_readable(tracks))
+        print(f"\n{_in_short(tracks)}")
 
 
 def _report_breaks(tracks: "pd.DataFrame") -> None:
@@ -127,6 +128,18 @@ def _report_breaks(tracks: "pd.DataFrame") -> None:
             "add a --pick at that time.",
             *(broken.frame.nunique(), iso(broken.time.to_numpy()[0]), broken.reason.iloc[0]),
         )
+
+
+def _in_short(tracks: "pd.DataFrame") -> str:
+    from stereoview.data.quantity import number_text
+    from stereoview.dates import iso, span_text
+
+    areas = tracks.groupby("time").area.sum()
+    times, unit = areas.index.to_numpy(), tracks.attrs["units"]["area"]
+    return (
+        f"Followed from {span_text(times)}. The area is greatest, {number_text(areas.max())} "
+        f"{unit}, at {iso(times[areas.argmax()])}."
+    )
 
 
 def _readable(tracks: "pd.DataFrame") -> "pd.DataFrame":

@@ -221,7 +221,8 @@ def _test(setup: Setup, trial: Trial, overlap: bool, scheduler: str | None) -> d
             truth, level, chosen, around, past=past, first=trial.last, scheduler=scheduler
         )
         field = simulation.field().assign_attrs(event_level=level)
-        scores.append(score(plain, field, overlap=overlap))
+        fair = field.lead.where(field.lead >= trial.leads[0], 0)  # the leads that were fitted
+        scores.append(score(plain, field.assign_coords(lead=fair), overlap=overlap))
     ours, times = scores[0], truth.time.values
     names = (*_REPORTED, *(f"persistence_{name}" for name in _REPORTED[1:]))
     span = {"start": iso(times[trial.last + 1]), "end": iso(times[-1])}

@@ -40,7 +40,7 @@ def track(
     field : field or ndarray, shape (time, y, x)
     pick : (x, y, time), or a list of them, optional
         Longitude, latitude and date, or else indices. Later picks add objects, or say which to
-        follow after a break. By default, the largest object of the fullest frame, from its beginning.
+        follow after a break. By default, the fullest frame's largest object, from its beginning.
     level : float, optional
         An object is a connected patch of values at or above it. By default, from the data.
     progress : callable, optional

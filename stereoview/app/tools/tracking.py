@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from stereoview.analysis.tracking import Break, Tracker
 from stereoview.analysis.tracking.export import write_tracks
@@ -134,7 +135,7 @@ def _path(table: Any, rows: Any, colour: Colour, space: Space, in_cube: bool) ->
         *edged(joined(np.vstack([places(before), own, places(after)])), colour, 3),
         Dots(own[~hidden], colour, 7),
         Dots(own[hidden], colours.INK, 9),
-        Label(str(first.object), own[-1], colour),
+        *[Label(str(first.object), own[-1], colour)] * (in_cube or pd.isna(last.into)),
     ]
 
 
@@ -156,6 +157,8 @@ def _facts(rows: Any, units: Any) -> list[str]:
     def told(row: Any) -> str:
         if row.hidden:
             return f"Object {row.object}: hidden"
+        if np.isnan(row.area):
+            return f"Object {row.object}: {'merged' if row.event == 'merge' else 'out of sight'}"
         area = f"{number_text(round(row.area, 1))} {units['area'].replace('2', '²')}"
         speed = f", {number_text(round(row.speed, 2))} {units['speed']}"
         return f"Object {row.object}: {area}" + speed * bool(np.isfinite(row.speed))
