@@ -63,7 +63,11 @@ class Forcing:
         for name in self._flows:
             share = automaton.windage if name == "wind" else 1
             velocity = velocity + share * self._velocity(name, frame)
-        scale = self._cells_per_metre_a_second(frame)
+        step = self.times[frame], self.times[frame + 1]
+        # A fit asks again in every trial, and xarray is slow to give up its coordinates.
+        scale = self._past.store.get(
+            ("scale", *step), lambda: self._cells_per_metre_a_second(*step)
+        )
         if velocity.ndim == 1:
             return velocity * scale.mean(axis=(0, 1))
         moves = velocity * scale
@@ -94,9 +98,9 @@ class Forcing:
             )
         return degrees
 
-    def _cells_per_metre_a_second(self, frame: int) -> np.ndarray:
+    def _cells_per_metre_a_second(self, begin: Any, end: Any) -> np.ndarray:
         """Over (y, 1, 2), since cells narrow towards the poles."""
-        truth, (begin, end) = self._past.truth, self.times[frame : frame + 2]
+        truth = self._past.truth
         if not (is_placed(truth) and is_dated(self.times)):
             return np.full((1, 1, 2), self._past.steps(begin, end, 0))
         width, height = cell_degrees(truth)

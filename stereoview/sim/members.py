@@ -1,6 +1,7 @@
 """One seeded member of an ensemble, and the steps that all the members take."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -43,10 +44,9 @@ class Member:
         automaton = arena.automaton
         self._random = np.random.default_rng([automaton.seed, arena.start, 0, number])
         # Members lean in opposite pairs, so that their spread does not move their middle.
-        pair = np.random.default_rng([automaton.seed, arena.start, 1, number // 2])
-        self._lean = pair.standard_normal(2) * (-1) ** number * (number ^ 1 < automaton.members)
+        lean, turn = _shared_draws(automaton.seed, arena.start, number // 2)
+        self._lean = lean * (-1) ** number * (number ^ 1 < automaton.members)
         # Their fractions of a cell lie evenly, so that a few members give the right mean.
-        turn = np.random.default_rng([automaton.seed, arena.start, 2]).random(2)
         self._stray = (turn + number * np.array([1 / automaton.members, _GOLDEN])) % 1
         self._carried, self._dilated = np.zeros(2), 0.0
         self._fractions: np.ndarray | None = None
@@ -73,9 +73,11 @@ class Member:
             gain = (1 + (automaton.growth or 0)) ** min(step.length, 100) - 1
             loss = 1 - (1 - (automaton.shrinkage or 0)) ** step.length
             vigour = self._open if step.vigour is None else self._open * step.vigour
+            printed = automaton.rules == "paper"
             for change, sign in ((min(gain * area, 11 * self.world.size), 1), (loss * area, -1)):
-                cells = sign * int(change + self._random.random())
-                rules.resize(self.world, cells, self._random, vigour, automaton.rules == "paper")
+                # Even a call that changes nothing is slow, since numba unpacks the generator.
+                if cells := sign * int(change + self._random.random()):
+                    rules.resize(self.world, cells, self._random, vigour, printed)
         self._dilated += automaton.dilation * step.length
         rounds = int(_whole(self._dilated))
         self._dilated -= rounds
@@ -103,6 +105,13 @@ class Member:
         extra = tuple((self._lean * step.widening / step.pieces).tolist())
         arguments = self.world, self._fractions, step.moves, extra, clearance, elasticity
         return sum(advect(*arguments, self._random) for _ in range(step.pieces)) > 0
+
+
+@lru_cache(1024)  # a fit makes the same members in every trial
+def _shared_draws(seed: int, start: int, pair: int) -> tuple[np.ndarray, np.ndarray]:
+    """A pair's lean, and the whole run's turn."""
+    lean = np.random.default_rng([seed, start, 1, pair]).standard_normal(2)
+    return lean, np.random.default_rng([seed, start, 2]).random(2)
 
 
 def _whole(distance: np.ndarray | float) -> np.ndarray:
