@@ -104,6 +104,7 @@ def probability_map(
         "newest_sample": iso(history.time[known[-1] - 1]),
         "model": chosen.model,
         "comment": NOTICE,
+        **{name: value for name, value in grid.attrs.items() if name == "synthetic"},
     }
     field = make_field(
         probability.reshape(shape),
