@@ -13,6 +13,16 @@ from stereoview.data.field import cell_degrees, edges_of, is_placed
 _KINDS = ("misses", "false_alarms")
 _COUNTS = ("cells", "hits", *_KINDS)
 _EDGES = ("west", "south", "east", "north")
+_MEANINGS = {
+    "frames": "frames scored",
+    "hits": "frames with a hit",
+    "misses": "frames with a miss",
+    "false_alarms": "frames with a false alarm",
+    "csi": "critical success index",
+    "bias": "simulated less observed",
+    "rmse": "root mean square error",
+    "ratio": "simulated over observed",
+}
 _MOST_PLACES = 5
 _BOXES_ALONG = 8  # the map's longer side
 
@@ -25,7 +35,8 @@ def cell_scores(maps: Sums, truth: xr.DataArray) -> xr.Dataset:
     counts = {"frames": frames, "hits": hits, "misses": misses, "false_alarms": false_alarms}
     values = counts | {name: share.astype(np.float32) for name, share in shares.items()}
     grid = truth.drop_vars([name for name, c in truth.coords.items() if "time" in c.dims]).coords
-    return xr.Dataset({name: (("y", "x"), cells) for name, cells in values.items()}, grid)
+    described = {n: (("y", "x"), cells, {"long_name": _MEANINGS[n]}) for n, cells in values.items()}
+    return xr.Dataset(described, grid)
 
 
 def worst_places(maps: Sums, truth: xr.DataArray) -> pd.DataFrame:

@@ -237,3 +237,13 @@ def test_the_year_in_real_counts_and_chlorophyll(shared):
     counts = stereoview.load_samples(shared / "samples/fwc_Historic*")
     for data in (counts, stereoview.load(shared / "grids/gulf_modis_chl*")):
         assert found(data) == pytest.approx([365.25], rel=0.01)
+
+
+def test_seasons_count_the_event_among_the_observed_cells_of_each_month():
+    values = np.zeros((731, 2, 2), np.float32)  # 2020 and 2021
+    values[:, 0, 0], values[31:60, 1, 1], values[366:397] = np.nan, 6, np.nan
+    table = stereoview.seasons(placed(values), level=6).set_index("month")
+    assert table.loc[1].tolist() == [3 * 31, 0, 0, 1, 0]
+    assert table.loc[2].tolist() == pytest.approx([3 * 57, 6 * 29 / 171, 29 / 171, 2, 1])
+    with pytest.raises(DataError, match="no dates"):
+        stereoview.seasons(values)

@@ -79,3 +79,45 @@ def test_bad_input_is_refused():
         score(discs(), np.nan * discs(), level=1)
     with pytest.raises(SettingError, match="neighbourhood cannot be 4"):
         score(discs(), discs(), level=1, neighbourhood=4)
+
+
+def test_a_planted_fault_is_found_in_its_place_and_at_its_time():
+    truth = np.full((40, 48, 64), 0.5)
+    sim = 1.5 * truth
+    truth[5:9, 10:14, 20:24], sim[35, 30:32, 50:52] = 2, 2
+    result = score(truth, sim, level=1)
+    frames, cells = result["by_time"], result["by_cell"]
+    assert frames.time[frames.misses > 0].tolist() == [5, 6, 7, 8]
+    assert frames.time[frames.false_alarms > 0].tolist() == [35]
+    assert cells.misses[10:14, 20:24].sum() == cells.misses.sum() == 64
+    assert (cells.bias[0, 0], cells.rmse[0, 0], cells.ratio[0, 0]) == pytest.approx(
+        (0.25, 0.25, 1.5)
+    )
+    assert result["bias"] == pytest.approx((sim - truth).mean())
+    assert result["ratio"] == pytest.approx(np.exp(np.log(sim / truth).mean()))
+    columns = ["mostly", "west", "south", "east", "north", "share"]
+    assert result["by_place"][columns].values.tolist() == [
+        ["misses", 17.5, 7.5, 25.5, 15.5, 64 / 68],
+        ["false_alarms", 46.5, 26.5, 54.5, 34.5, 4 / 68],
+    ]
+    assert result["by_month"].empty and score(truth, truth, level=1)["by_place"].empty
+
+
+def test_every_breakdown_adds_up_to_the_totals():
+    truth = placed(discs(40), gridding_window=2)
+    truth[:, :, 30:35] = np.nan
+    result = score(truth, simulate(truth, level=1, drift=(1, 0)))
+    assert result["by_month"].month.tolist() == [1, 2]
+    for name in ("hits", "misses", "false_alarms"):
+        assert {int(result[f"by_{by}"][name].sum()) for by in ("time", "month", "cell")} == {
+            result[name]
+        }
+    assert result["by_cell"].bias[:, 30:35].isnull().all() and np.isnan(result["ratio"])
+
+
+def test_directions_differ_the_shorter_way_round():
+    truth, sim = (
+        placed(np.full((1, 2, 2), degrees), units="degree", long_name="wave direction")
+        for degrees in (350.0, 10.0)
+    )
+    assert score(truth, sim, level=180)["bias"] == pytest.approx(20)

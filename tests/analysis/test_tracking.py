@@ -278,6 +278,17 @@ def test_hard_sequences(case):
 
 def test_brisbanes_storm_moves_south_east(shared):
     field = stereoview.load(shared / "grids/radar_bom_brisbane")
-    storm = stereoview.track(field, level=1.4).query("object == 1")[1:8]
+    storm = stereoview.track(field, (153.33, -27.59, "2020-10-31T05:50"), level=1.4).query(
+        "object == 1"
+    )[1:8]
     assert 50 < storm.speed.median() < 110
     assert 110 < storm.heading.median() < 150
+
+
+def test_with_no_pick_the_largest_object_is_followed_from_its_beginning():
+    frames = discs(12, radius=3, growth=1)
+    frames[:2], frames[5] = 0, np.nan
+    frames[:, :4, :4] = 2  # the largest at first
+    tracks = stereoview.track(frames, level=1)
+    assert tracks.frame.tolist() == [*range(2, 12)]
+    np.testing.assert_allclose(tracks.x[~tracks.hidden], 20 + 2 * tracks.frame[~tracks.hidden])

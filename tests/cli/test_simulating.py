@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -44,6 +45,16 @@ def test_score_runs_the_automaton_and_prints_its_tables(run):
     text = run("score bloom.nc --level 1 --drift 2,0")
     totals = next(line.split() for line in text.splitlines() if line.split()[:1] == ["all"])
     assert totals[2:5] == ["0", "0", "1"] and "Persistence" in text and "Reliability" in text
+
+
+def test_the_worst_box_and_the_maps_of_a_model_hold_its_errors(run):
+    placed(discs(start=(33, 20))).to_netcdf("model.nc")
+    line = "score bloom.nc --sim model.nc --level 1"
+    whole = json.loads(run(f"{line} -o cells.nc --json"))
+    assert stereoview.load("cells.nc", var="misses").sum() == whole["misses"] > 0
+    box = re.search(r"^ +1 +(\S+)", run(line), re.M)[1]
+    within = json.loads(run(f"{line} --box {box} --json"))
+    assert all(within[name] == whole["by_place"][0][name] for name in ("cells", "hits", "misses"))
 
 
 def test_simulate_takes_what_fit_wrote_and_flags_override_it(run):
