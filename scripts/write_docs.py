@@ -1,9 +1,11 @@
 """Write the references that come from the code, and the pictures that the product draws."""
 
 import os
+import shutil
 import sys
 import tempfile
 from collections import defaultdict
+from contextlib import chdir
 from inspect import cleandoc
 from itertools import groupby
 from pathlib import Path
@@ -189,6 +191,18 @@ def regions_picture() -> None:
         viewer.save(DOCS / "images/regions.png")
 
 
+def tutorial_pictures() -> None:
+    """Those that the tutorials' own commands draw."""
+    sys.path.insert(0, str(DOCS.parent / "tests"))
+    from rigs import tutorials
+
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        tutorials.run(tutorials.FIRST_STEP)
+        for page in ("model", "bloom", "notebook"):
+            for name in tutorials.follow(page).pictures:
+                shutil.copyfile(name, DOCS / f"images/tutorial-{name}")
+
+
 if __name__ == "__main__":
     for path, text in pages().items():
         path.write_text(text, "utf-8")
@@ -199,3 +213,4 @@ if __name__ == "__main__":
     regions_picture()
     explorer_pictures()
     browser_pictures()
+    tutorial_pictures()
