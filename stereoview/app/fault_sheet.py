@@ -68,6 +68,7 @@ def _errors(cells: xr.Dataset, frames: np.ndarray) -> tuple[str, np.ndarray, Col
 def _offsets(
     cells: xr.Dataset, observed: Quantity, of_values: bool
 ) -> tuple[str, np.ndarray, ColourBar]:
+    ticks: tuple[str, ...]
     if of_values and observed.is_factor:
         doublings = np.log2(cells.ratio.values)
         reach = 2 * np.ceil(_reach(doublings) / 2)
