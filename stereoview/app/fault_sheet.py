@@ -18,6 +18,7 @@ from stereoview.data.quantity import Quantity, number_text
 from stereoview.dates import DAY, is_dated
 from stereoview.scene import colours
 from stereoview.scene.camera import Rect
+from stereoview.scene.drawables import Layer
 from stereoview.scene.space import Space
 
 _OUTCOMES = {"misses": colours.MISS, "false_alarms": colours.FALSE_ALARM, "hits": colours.HIT}
@@ -28,20 +29,32 @@ def save_fault_sheet(
     result: dict[str, Any], observed: Quantity, of_values: bool, heading: str, path: Path
 ) -> None:
     """`of_values` says whether the simulation holds values, and not probabilities."""
-    cells, (above, below) = result["by_cell"], rows(ROOM, 0.58, 0.42)
-    scored = cells.frames.where(cells.frames > 0).values.astype(np.float32)
-    area = SmallMap(on_grid_of(observed.field, scored[None], np.arange(1)))
-    boxes = _boxes(result["by_place"], area.space)
-    left, right = columns(above, 1, 1)
-    maps = area.layers(*_errors(cells, scored), left, boxes)
-    maps += area.layers(*_offsets(cells, observed, of_values), right)
-    plots = _plots(result)
-    drawn = plotted(plots, columns(below, *(2, 1)[: len(plots)]))
+    (above, below), plots = rows(ROOM, 0.58, 0.42), _plots(result)
+    drawn, maps = plotted(plots, columns(below, *(2, 1)[: len(plots)])), []
+    if observed.field[0].size > 1:
+        maps = _maps(result, observed, of_values, above)
+    else:  # a station
+        frames = result["by_time"]
+        bias = Curve(frames.time, frames.bias, colours.FALSE_ALARM)
+        drawn += plotted([Plot(_bias_title(observed, of_values), "", [bias])], [above])
     facts = [scored_text(result)]
     for words, csi in (("CSI", result["csi"]), ("Persistence's", result["persistence_csi"])):
         facts += [f"{words} {csi:.2f}"] * bool(np.isfinite(csi))
     facts += ["Synthetic data"] * bool(observed.field.attrs.get("synthetic"))
     save_sheet(heading, ". ".join(facts), drawn, path, maps)
+
+
+def _maps(result: dict[str, Any], observed: Quantity, of_values: bool, room: Rect) -> list[Layer]:
+    cells, (left, right) = result["by_cell"], columns(room, 1, 1)
+    scored = cells.frames.where(cells.frames > 0).values.astype(np.float32)
+    area = SmallMap(on_grid_of(observed.field, scored[None], np.arange(1)))
+    errors = area.layers(*_errors(cells, scored), left, _boxes(result["by_place"], area.space))
+    return errors + area.layers(*_offsets(cells, observed, of_values), right)
+
+
+def _bias_title(observed: Quantity, of_values: bool) -> str:
+    units = f", {observed.units}" * bool(observed.units)
+    return f"The model less the observations{units}" if of_values else "Probability less outcome"
 
 
 def _palette() -> np.ndarray:
@@ -78,9 +91,7 @@ def _offsets(
     else:
         reach = _reach(cells.bias.values)
         ticks = tuple(f"{side * reach:+.3g}" if side else "0" for side in (-1, -0.5, 0, 0.5, 1))
-        units = f", {observed.units}" * bool(observed.units)
-        title = f"The model less the observations{units}"
-        title, shades = title if of_values else "Probability less frequency", cells.bias / reach
+        title, shades = _bias_title(observed, of_values), cells.bias / reach
     return title, 0.5 + np.asarray(shades) / 2, ColourBar(_palette(), ticks)
 
 

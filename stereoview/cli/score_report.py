@@ -59,14 +59,15 @@ def _by_lead(result: dict[str, Any]) -> dict[str, pd.DataFrame]:
 def _faults(result: dict[str, Any], by: str, offset: str) -> dict[str, pd.DataFrame]:
     ours = {"of": "simulation"} | {name: result[name] for name in _COUNTS + _SCORES}
     places, frames, months = (result[f"by_{name}"] for name in ("place", "time", "month"))
+    places = places if result["by_cell"].frames.size > 1 else places[:0]
     edges = places[["west", "south", "east", "north"]].to_numpy()
     places = places.assign(
         box=[",".join(map("{:.10g}".format, box)) for box in edges],
         mostly=[kind.replace("_", " ") for kind in places.mostly],
         share=[f"{share:.0%}" for share in places.share],
     )
-    wrong = frames.misses + frames.false_alarms
-    worst = frames.loc[wrong[wrong > 0].nlargest(_WORST_FRAMES).index]
+    frames = frames.assign(wrong=frames.misses + frames.false_alarms)
+    worst = frames[frames.wrong > 0].nlargest(_WORST_FRAMES, ["wrong", "rmse"])
     worst = worst.assign(time=[*map(iso, worst.time.to_numpy())])
     shown = [*_COUNTS, "csi", offset]
     tables = {

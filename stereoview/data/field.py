@@ -76,7 +76,7 @@ def as_field(data: Any) -> xr.DataArray:
             raise DataError(
                 "Expected a DataArray or an array over (time, y, x), not a "
                 f"{type(data).__name__} of shape {getattr(data, 'shape', ())}. "
-                "For a file, call stereoview.load; from a Dataset, choose one variable."
+                "For a file or samples, call stereoview.load; from a Dataset, choose one variable."
             )
         return make_field(np.ascontiguousarray(_finite(data)), np.arange(len(data)))
     small = not is_lazy(data) or data.size <= MOST_CELLS_IN_MEMORY

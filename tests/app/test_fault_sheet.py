@@ -25,7 +25,13 @@ def test_a_model_that_lies_to_the_east_has_misses_west_of_its_false_alarms(locat
     assert misses[:, 1].max() < false_alarms[:, 1].min()
 
 
-@pytest.mark.parametrize("shape", [(1, 60, 80), (10, 1, 1)])
+def test_a_station_gets_a_curve_of_its_bias_in_place_of_the_maps(tmp_path):
+    truth = placed(np.full((10, 1, 1), 2, np.float32))
+    red, _, blue = first_map(truth, truth + np.arange(10)[:, None, None], tmp_path)
+    assert np.corrcoef(np.nonzero(blue > red + 100))[0, 1] < -0.99  # a line that rises
+
+
+@pytest.mark.parametrize("shape", [(1, 60, 80), (10, 1, 2)])
 def test_a_perfect_model_leaves_the_map_without_colour(shape, tmp_path):
     truth = placed(np.full(shape, 2, np.float32))
     red, _, blue = first_map(truth, truth, tmp_path)
