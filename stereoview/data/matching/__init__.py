@@ -69,7 +69,7 @@ def _units(model: xr.DataArray, truth: xr.DataArray) -> tuple[float, float, str]
     found = conversion(own, wanted, about)
     if found is None:
         raise DataError(
-            f"The simulation is in {own!r} and the observations in {wanted!r}, and one cannot be "
+            f"The simulation is in {own} and the observations in {wanted}, and one cannot be "
             "converted to the other. Choose another variable with --sim-var, or state the "
             "simulation's true units, as in --sim-units kg/m3 (in Python, load's units)."
         )
