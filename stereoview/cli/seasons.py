@@ -3,7 +3,7 @@ import calendar
 from stereoview.cli.flags import Files, Level, Output
 from stereoview.cli.opening import data_of, read_ungridded
 from stereoview.cli.periods import SelectionFlags
-from stereoview.cli.results import AsJson, console, print_json, print_table
+from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.data.sources import find_files
 from stereoview.files import check_output
 
@@ -34,7 +34,7 @@ def seasons(
     from stereoview.data.writing import write_csv
 
     values = read_ungridded(data)
-    with console.status("Counting"):
+    with progress_bar("Counting"):
         table = periodicity.seasons(values, level=level)  # type: ignore[arg-type]
     if output:
         write_csv(table, output)
