@@ -20,15 +20,19 @@ _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 _unclosable: list[netCDF4.Dataset] = []
 
 
-def write_netcdf(field: xr.DataArray, path: Path) -> None:
-    """Save a field so that `load` gives it back, attributes included."""
-    name = field.name or "value"
-    dataset = field.drop_indexes(["lon", "lat"], errors="ignore").to_dataset(name=name)
+def write_netcdf(data: xr.DataArray | xr.Dataset, path: Path) -> None:
+    """Save a field, or maps on one grid, so that `load` gives each back, attributes included."""
+    dataset = data if isinstance(data, xr.Dataset) else data.to_dataset(name=data.name or "value")
+    dataset = dataset.drop_indexes(["lon", "lat"], errors="ignore")
     if "lon" in dataset.coords:
         dataset = dataset.swap_dims(x="lon", y="lat")
-    dataset.attrs["Conventions"] = "CF-1.8"
-    encoding = {name: {"zlib": True, "chunksizes": (1, *field.shape[1:])}}
-    write_dataset(dataset.chunk(time=1) if is_lazy(field) else dataset, path, encoding)
+    dataset = dataset.assign_attrs(Conventions="CF-1.8")
+    encoding = {
+        name: {"zlib": True, "chunksizes": (1, *values.shape[-2:])[-values.ndim :]}
+        for name, values in dataset.items()
+    }
+    lazy = any(map(is_lazy, dataset.values()))
+    write_dataset(dataset.chunk(time=1) if lazy else dataset, path, encoding)
 
 
 def write_dataset(dataset: xr.Dataset, path: Path, encoding: Mapping[Any, Any]) -> None:
