@@ -57,8 +57,6 @@ class Forcing:
     def moves(self, frame: int, automaton: Automaton) -> np.ndarray:
         """Rows and columns carried from a frame to the next: for all cells, or over (y, x, 2)."""
         velocity = np.zeros(2)
-        if not (automaton.wind or self._flows):
-            return velocity
         if automaton.wind:
             speed, bearing = automaton.wind[0], np.radians(automaton.wind[1])
             velocity -= automaton.windage * speed * np.array([np.cos(bearing), np.sin(bearing)])
