@@ -29,6 +29,8 @@ from stereoview.app import movie, resume
 from stereoview.app.calibration import Calibration
 from stereoview.app.export import save_picture
 from stereoview.app.saving import save_files, screenshot_of
+from stereoview.cli.demo import demo
+from stereoview.data import synthetic
 from stereoview.data.fetch.client import Client
 from stereoview.data.fetch.erddap import _save as save_download
 from stereoview.data.field import as_field
@@ -187,6 +189,21 @@ def test_a_folder_of_results_comes_whole_or_not_at_all(made, tmp_path, exists):
     assert limited(write, 2000, dies=True) == signal.SIGXFSZ
     assert_only_marked_leftovers(tmp_path, before)
     assert sorted([*write(), *before]) == sorted(find_files(tmp_path))
+
+
+def test_the_demos_files_come_together_or_not_at_all(made, tmp_path, monkeypatch):
+    def write():
+        demo(write_data=tmp_path / "files")
+
+    monkeypatch.setattr(synthetic, "demo_observations", lambda: made["field"][:1])
+    monkeypatch.setattr(synthetic, "demo_model", lambda: made["field"])
+    monkeypatch.setattr(synthetic, "demo_samples", lambda: pd.DataFrame(NOISE[0]))
+    assert "Make room" in str(limited(write, 60_000))  # which the first file fits in
+    assert not [*tmp_path.iterdir()]
+    assert limited(write, 60_000, dies=True) == signal.SIGXFSZ
+    assert_only_marked_leftovers(tmp_path, {})
+    write()
+    assert len([*tmp_path.glob("files/*")]) == 3
 
 
 def test_the_photo_index_outlives_a_full_disk_and_a_kill(tmp_path, monkeypatch):

@@ -7,10 +7,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from stereoview.cli.flags import WindowFlags, given
-from stereoview.cli.results import console
+from stereoview.cli.results import progress_bar
 from stereoview.cli.viewing import save_with_progress
 from stereoview.errors import SettingError
-from stereoview.files import check_output, unused_name, written_whole
+from stereoview.files import check_output, unused_name, unwritable, written_together
 from stereoview.scene.settings import Settings
 
 _DATA_FILES = ("observations.nc", "model.nc", "samples.csv")
@@ -42,7 +42,7 @@ def demo(
         _write_data(write_data)
         if not output:
             return
-    with console.status("Growing a bloom"):
+    with progress_bar("Growing a bloom"):
         from stereoview.app.viewer import Viewer
         from stereoview.data.synthetic import LEVEL, demo_observations
         from stereoview.render.window import has_display
@@ -70,13 +70,14 @@ def _write_data(folder: Path) -> None:
             f"{taken[0]} already exists, and is left as it is. Choose another folder."
         )
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise SettingError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-    write_netcdf(synthetic.demo_observations(), paths[0])
-    write_netcdf(synthetic.demo_model(), paths[1])
-    with written_whole(paths[2]) as scratch:
-        synthetic.demo_samples().to_csv(scratch, index=False)
+        raise unwritable(folder, error) from error
+    with progress_bar("Growing a bloom"), written_together(folder) as scratch:
+        observations, model, samples = (scratch / name for name in _DATA_FILES)
+        write_netcdf(synthetic.demo_observations(), observations)
+        write_netcdf(synthetic.demo_model(), model)
+        synthetic.demo_samples().to_csv(samples, index=False)
     print(*paths, sep="\n")
 
 
