@@ -51,6 +51,8 @@ FUNCTIONS = (
     "track(field, level=2)",
     "periods(field)",
     "periods(samples)",
+    "seasons(field, level=2)",
+    "seasons(samples)",
     "power_map(field, 10)",
     "predict(samples, points)",
     "probability_map(samples)",

@@ -81,7 +81,10 @@ def read_ungridded(data: "Data") -> "xr.DataArray | pd.DataFrame":
     from stereoview.data.samples import load_samples
 
     kind, files = find_sources(data.paths)
-    return load_samples(files, **data.reading) if kind == "table" else read_field(data)
+    if kind != "table":
+        return read_field(data)
+    with progress_bar("Reading"):
+        return load_samples(files, **data.reading)
 
 
 def read_sim(data: "Data", truth: "xr.DataArray") -> "xr.DataArray":

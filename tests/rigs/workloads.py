@@ -23,6 +23,7 @@ COMMANDS = (
     "track field.nc --level 2 -o out.geojson",
     "periods samples.csv",
     "periods field.nc --period 10 -o out.nc",
+    "seasons samples.csv",
     "predict samples.csv --points points.csv -o out.csv",
     "predict samples.csv -o out.nc",
     "outliers samples.csv -o out.csv",
