@@ -20,6 +20,7 @@ from stereoview.analysis.photos.people import Sightings, Who, identify
 from stereoview.data.photos.marks import Mark, change_marks, read_marks
 from stereoview.data.photos.scan import Scan, scan
 from stereoview.errors import SettingError
+from stereoview.files import path_of
 from stereoview.options import options_of, updated
 from stereoview.workers import Progress
 
@@ -220,7 +221,7 @@ def load_photos(folder: str | PathLike[str], progress: Progress = None, **option
         Those of `stereoview.albums.Scanning`, such as `faces=False` or `cropped_faces=True`.
     """
     scanning, marks = updated(Scanning(), options), read_marks()
-    scanned = scan(Path(folder).expanduser(), finder_for(scanning), progress)
+    scanned = scan(path_of(folder), finder_for(scanning), progress)
     return Album(scanned, Sightings.of(scanned), groups_of(scanned, scanning), marks)
 
 

@@ -6,6 +6,7 @@ import xarray as xr
 
 from stereoview.data.field import is_placed
 from stereoview.data.lazy import blocks, frames_of, observed
+from stereoview.data.quantity import Quantity
 from stereoview.data.series.collection import Collection, check_values, collection_of
 from stereoview.errors import DataError
 
@@ -43,6 +44,7 @@ def cells_of(field: xr.DataArray, coverage: float) -> Collection:
         field.time.values,
         details=pd.DataFrame(places),
         quantity=str(field.name or ""),
+        title=Quantity(field).title,
         units=field.attrs.get("units", ""),
         cells=np.column_stack([rows, columns]),
         grid=xr.DataArray(kept_map, coords, ("y", "x")),

@@ -27,6 +27,7 @@ class Collection:
     details: pd.DataFrame  # a row for each series: its folder, class, lon, lat...
     quantity: str = ""
     units: str = ""
+    title: str = ""  # of a field: its heading in pictures
     cells: np.ndarray | None = None  # of a field: each series' row and column, (series, 2)
     grid: xr.DataArray | None = None  # of a field: its (y, x) map, true at the cells that are here
 

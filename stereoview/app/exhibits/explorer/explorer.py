@@ -59,7 +59,7 @@ class Explorer(Host[ExplorerSettings, Shown]):
             data = Data((str(series),), reading=plain)
         series = load_series(series, **loading)
         name = Path(data.files[0]).stem if data and len(data.files) == 1 else ""
-        title = (name or series.quantity).replace("_", " ") or "Series"
+        title = series.title or (name or series.quantity).replace("_", " ") or "Series"
         super().__init__(SeriesExhibit(series, title), tour=tour, data=data, **settings)
 
     def _selection(self, **changes: Any) -> Selection:
