@@ -227,3 +227,30 @@ def test_a_file_per_cluster_keeps_names_as_text_and_overwrites_nothing(tmp_path)
     with pytest.raises(SettingError, match="already holds clusters"):
         write_clusters(series, labels, tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def scattered(species):
+    """Twelve places a week for ten weeks, never the same twice."""
+    rng = np.random.default_rng(0)
+    weeks = pd.date_range("2020-01-13", periods=10, freq="7D").repeat(12)
+    lon, lat, value = rng.uniform((-86, 26, 0), (-85, 27, 1e4), (len(weeks), 3)).T
+    named = np.resize(species, len(weeks))
+    return pd.DataFrame({"name": named, "time": weeks, "lon": lon, "lat": lat, "value": value})
+
+
+@pytest.mark.parametrize("names", [["Karenia brevis"], ["Aqua", "Terra"]])
+def test_a_species_or_a_satellite_is_not_taken_for_a_station(tmp_path, names):
+    scattered(names).to_csv(tmp_path / "samples.csv", index=False)
+    cells = load_series(tmp_path / "samples.csv")
+    assert cells.grid.shape == stereoview.load(tmp_path / "samples.csv").shape[1:]
+
+
+def test_drifters_that_share_their_dates_are_a_series_each(tmp_path):
+    scattered(list("abcdefghijkl")).to_csv(tmp_path / "drifters.csv", index=False)
+    assert load_series(tmp_path / "drifters.csv").values.shape == (12, 10)
+
+
+def test_samples_in_a_dataframe_are_gridded_as_in_a_file():
+    samples = scattered(["Karenia brevis"]).drop(columns="name")
+    gridded = load_series(stereoview.load(samples))
+    assert np.array_equal(load_series(samples).values, gridded.values, equal_nan=True)

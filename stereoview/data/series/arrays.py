@@ -9,6 +9,8 @@ import xarray as xr
 
 from stereoview.comparing import Series
 from stereoview.data.field import as_field
+from stereoview.data.load import load
+from stereoview.data.samples import COLUMNS
 from stereoview.data.series.cells import cells_of
 from stereoview.data.series.collection import Collection, check_values, collection_of, padded
 from stereoview.errors import DataError, SettingError
@@ -17,6 +19,9 @@ _EXPECTED = "Give an array with a series in each row, a list of series, a DataFr
 
 
 def from_python(data: Any, options: Series) -> Collection:
+    are_samples = isinstance(data, pd.DataFrame) and set(COLUMNS) <= set(data.columns)
+    if are_samples and options.series_in in ("auto", "cells") and not options.name_column:
+        return cells_of(load(data), options.coverage)
     if options.name_column or options.series_in in ("long", "cells"):
         raise SettingError(
             "Long tables and samples are read from files. Reshape a DataFrame with its pivot "

@@ -1,9 +1,9 @@
 """Which way a table's series lie, and which columns name them and give their steps."""
 
-import math
 import re
 import unicodedata
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -101,8 +101,7 @@ class TableLayout:
         return found if len(found) > max(1, len(self._of_kind("number")) / 2) else []
 
     def _repeats(self, columns: tuple[int, ...]) -> bool:
-        cells = pd.DataFrame({c: spellings(self.body.cells(c))[1] for c in columns})
-        return bool(cells.duplicated().mean() >= 0.3)
+        return self._distinct(*columns) <= 0.7 * len(self.body)
 
     @cached_property
     def layout(self) -> str:
@@ -112,7 +111,7 @@ class TableLayout:
         repeated = namer is not None and self._repeats((namer,))
         placed = axis and place_columns(self.names[:60], self.selection.tables)
         if placed and not (
-            self.numbered or self._options.name_column or (repeated and self._is_dense())
+            self.numbered or self._options.name_column or (repeated and self._are_stations(placed))
         ):
             return "cells"
         if repeated and not self.numbered:
@@ -129,10 +128,19 @@ class TableLayout:
         timed = self.index is not None and not self.names and len(self.body) > 5 * width <= 100
         return "columns" if timed else "rows"
 
-    def _is_dense(self) -> bool:
-        """Whether the sites are stations that share their dates, and not scattered samples."""
-        counts = (len(self.body.cells(c).unique()) for c in (self.namer, self.axis[0]))
-        return len(self.body) >= math.prod(counts) / 2
+    def _distinct(self, *columns: Any) -> int:
+        cells = pd.DataFrame({c: spellings(self.body.cells(c))[1] for c in columns})
+        return int((~cells.duplicated()).sum())
+
+    def _are_stations(self, places: dict[str, int]) -> bool:
+        """Whether the names are of stations or drifters that share their dates.
+
+        A species or a satellite is repeated too, but is at many places at once.
+        """
+        names = self._distinct(self.namer)
+        stay = self._distinct(self.namer, *places.values()) < 2 * names
+        drift = names > 1 and self._distinct(self.namer, *self.axis) >= 0.9 * len(self.body)
+        return (stay or drift) and len(self.body) >= names * self._distinct(self.axis[0]) / 2
 
     def values(self, *taken: int | None) -> list[int]:
         aside = {*taken, *self._named_like(_DETAIL)}
