@@ -1,13 +1,13 @@
 """The command line: one thin module per command. Heavy imports wait until a command runs."""
 
 import os
-import re
 import sys
 from inspect import isfunction
 from typing import Any
 
 from cyclopts import App, Group, Parameter
 from cyclopts.help import ColumnSpec, DefaultFormatter, HelpEntry
+from rich.console import Console
 from rich.containers import Renderables
 from rich.text import Text
 
@@ -19,6 +19,7 @@ from stereoview.cli.fetch import fetch
 from stereoview.cli.fit import fit
 from stereoview.cli.forecast import forecast
 from stereoview.cli.info import info
+from stereoview.cli.mistakes import example_of, explained
 from stereoview.cli.outliers import outliers
 from stereoview.cli.periods import periods
 from stereoview.cli.photos import photos
@@ -43,20 +44,17 @@ COMMANDS: dict[str, tuple[Any, ...]] = {
 }
 
 
-def example_of(command: App) -> str:
-    """The first command line in its help."""
-    return re.findall(r"`(stereoview [^`]+)`", command.help)[0]
-
-
 def _summary(entry: HelpEntry) -> Renderables:
     return Renderables([entry.description, Text(example_of(app[entry.names[0]]), "dim")])
 
 
-app = App(
+app: App = App(
     name="stereoview",
     help="See a simulation against reality. Start with `stereoview demo`.",
     default_parameter=Parameter(negative_iterable=(), negative_none=(), show_default=False),
     group_commands="Help",
+    error_console=Console(stderr=True, soft_wrap=True),
+    error_formatter=lambda error: explained(error, app),
 )
 _NAME = ColumnSpec(lambda entry: entry.names[0], style="cyan", width=9)
 _LISTING = DefaultFormatter(column_specs=(_NAME, ColumnSpec(_summary, overflow="fold")))
