@@ -11,6 +11,7 @@ from stereoview.data.part import Part
 from stereoview.data.sources import in_name_order
 from stereoview.data.stamps import dates_in_names
 from stereoview.data.units import same_units
+from stereoview.data.variables import NoVariableError
 from stereoview.dates import iso, typical_step
 from stereoview.errors import DataError, SettingError
 from stereoview.reading import Selection
@@ -24,7 +25,7 @@ def parts_of(files: list[Path], selection: Selection) -> list[Part]:
     selection = replace(selection, var=selection.var or _chosen_name(first))
     parts = _vouched_for(files, first, selection)
     if parts is None:
-        parts = [first, *(_described(path, selection) for path in files[1:])]
+        parts = [first, *(_joining(first, path, selection) for path in files[1:])]
     return _dated(parts, selection)
 
 
@@ -38,6 +39,16 @@ def _described(path: Path, selection: Selection) -> Part:
         return replace(formats.describe(path, selection), path=path)
     except (DataError, SettingError) as error:
         raise error if path.name in str(error) else type(error)(f"{path}: {error}") from None
+
+
+def _joining(first: Part, path: Path, selection: Selection) -> Part:
+    try:
+        return _described(path, selection)
+    except NoVariableError:
+        raise DataError(
+            f"{path} has no variable {selection.var!r}, which {first.path} has. Files named "
+            "together are joined in time: open them separately, or name a model's with --sim."
+        ) from None
 
 
 def _is_dated(part: Part) -> bool:

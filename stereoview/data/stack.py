@@ -37,7 +37,8 @@ def stacked(parts: list[Part], selection: Selection, lazy: bool | None = None) -
         if not selection.units and not same_units(part.attrs, parts[0].attrs):
             raise DataError(
                 f"{part.path} is in {part.attrs.get('units')}, and {parts[0].path} in "
-                f"{parts[0].attrs.get('units')}. Open them separately."
+                f"{parts[0].attrs.get('units')}. Open them separately, or name a model's files "
+                "with --sim."
             )
 
     placing = Placing(parts, selection)
@@ -96,7 +97,7 @@ def _unrepeated(stack: "_Stack", times: np.ndarray) -> np.ndarray:
             where = f", in {' and '.join(map(str, paths))}" if all(paths) else ""
             raise DataError(
                 f"Two different frames have the time {iso(times[frame])}{where}. "
-                "Give only one of them."
+                "Give only one of them, or name a model's files with --sim."
             )
     return new
 

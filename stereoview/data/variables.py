@@ -94,6 +94,10 @@ def drawable(variables: list[Variable]) -> list[Variable]:
     return [v for v in measured if len(v.dims) > 1] or [v for v in measured if v.dims in series]
 
 
+class NoVariableError(DataError):
+    """The file lacks the variable that was asked for."""
+
+
 def choose(variables: list[Variable], wanted: str | None) -> tuple[Variable, list[str]]:
     """The variable that was asked for, or the likeliest; and the names of the others."""
     maps = drawable(variables)
@@ -111,7 +115,7 @@ def choose(variables: list[Variable], wanted: str | None) -> tuple[Variable, lis
             v for v in maps if asked.lower() in (v.name.lower(), names[v].lower())
         ]
         if not found:
-            raise DataError(
+            raise NoVariableError(
                 f"It has no variable {wanted!r}. Choose from: {', '.join(names.values())}."
             )
         chosen = found[0]

@@ -147,3 +147,11 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     done = python("-m", "stereoview", "demo", "--size", "640x360", cwd=tmp_path / "site")
     assert str((tmp_path / "site/stereoview-demo.png").resolve()) in done.stdout, done.stderr
     assert Image.open(tmp_path / "site/stereoview-demo.png").size == (640, 360)
+
+
+@pytest.mark.parametrize("change", [{"name": "chl"}, {"units": "kg m-3"}, {}])
+def test_a_model_named_beside_the_observations_is_pointed_to_sim(run, change):
+    model = placed(discs() + 1).assign_attrs(change)
+    model.rename(change.get("name", model.name)).to_netcdf("model.nc")
+    status, _ = run("score bloom.nc model.nc")
+    assert "bloom.nc" in status and "model.nc" in status and "with --sim" in status
