@@ -7,6 +7,7 @@ a `filled` coordinate over (time, y, x). A large one is lazy: see `lazy.frames_o
 """
 
 from collections.abc import Hashable, Mapping
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -69,15 +70,21 @@ def check_size(shape: tuple[int, ...], cure: str) -> None:
     check_cells(shape, MOST_CELLS, cure)
 
 
+def _not_a_field(data: Any) -> DataError:
+    shape = f" of shape {data.shape}" if hasattr(data, "shape") else ""
+    found, cure = f"a {type(data).__name__}{shape}", "For a file or samples, call stereoview.load."
+    if isinstance(data, str | PathLike):
+        found, cure = "a file's name", f"Read it first, with stereoview.load({str(data)!r})."
+    elif isinstance(data, xr.Dataset):
+        cure = f"Choose one variable, as in dataset[{next(iter(data.data_vars), 'name')!r}]."
+    return DataError(f"Expected a DataArray or an array over (time, y, x), not {found}. {cure}")
+
+
 def as_field(data: Any) -> xr.DataArray:
     """Bring a bare (time, y, x) array, or any gridded DataArray, to the conventions above."""
     if not isinstance(data, xr.DataArray):
         if isinstance(data, str | xr.Dataset) or np.ndim(data) != 3:
-            raise DataError(
-                "Expected a DataArray or an array over (time, y, x), not a "
-                f"{type(data).__name__} of shape {getattr(data, 'shape', ())}. "
-                "For a file or samples, call stereoview.load; from a Dataset, choose one variable."
-            )
+            raise _not_a_field(data)
         return make_field(np.ascontiguousarray(_finite(data)), np.arange(len(data)))
     small = not is_lazy(data) or data.size <= MOST_CELLS_IN_MEMORY
     if is_field(data):

@@ -57,7 +57,10 @@ def load_samples(
     selection = updated(Selection(), {"var": var, **options})
     kind, files = find_sources(paths)
     if kind != "table":
-        raise DataError(f"{files[0]} is a grid, not a table of samples. Use stereoview.load.")
+        raise DataError(
+            f"{files[0]} is a grid, not a table of samples. Give a CSV or a spreadsheet. A grid "
+            "is read by stereoview.load, and predicted by `stereoview forecast`."
+        )
     keep = [keep] if isinstance(keep, str) else list(keep or ())
     return select_samples(read_samples(files, selection, keep), selection)
 

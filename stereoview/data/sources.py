@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from stereoview.errors import DataError
 from stereoview.files import path_of
@@ -39,9 +39,16 @@ def find_files(paths: Paths, in_folder: Callable[[Path], list[Path]] | None = No
     `in_folder` lists a folder, which gives its data files if that finds none.
     """
     files: list[Path] = []
-    for given in [paths] if isinstance(paths, str | PathLike) else paths:
+    # A table or a Dataset would give its columns' names.
+    is_one = isinstance(paths, str) or hasattr(paths, "keys") or not isinstance(paths, Iterable)
+    names: Iterable[Any] = [paths] if is_one else paths  # type: ignore[assignment]
+    for given in names:
         if not isinstance(given, str | PathLike):
-            raise DataError(f"Expected the names of files, not a {type(given).__name__}.")
+            raise DataError(
+                f"Expected the names of files, not a {type(given).__name__}. Data in memory needs "
+                "no loading: the other functions take a DataArray, or a DataFrame with the columns "
+                "time, lon, lat and value."
+            )
         path = path_of(given)
         found = [path]
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on Windows for a *)

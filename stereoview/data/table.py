@@ -67,6 +67,11 @@ def _no_header(path: Path, tables: Tables, what: str) -> DataError:
         check_named(names, tables, str(path))
     if what == "attributes":
         return DataError(f"{path} has no header. Add a line that names two columns or more.")
+    if what == "samples" and names and not likeness(names)[1]:
+        return DataError(
+            f"{path} is not a table of samples: it has no header. Add one, such as "
+            f"{_EXAMPLES[what]}. If it holds series, use `stereoview similar` or `cluster`."
+        )
     cures = []
     if not date_columns(names, tables) and what != "places":
         cures.append("Name the dates with --date-column.")
