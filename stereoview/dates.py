@@ -117,6 +117,8 @@ def duration_text(span: Any) -> str:
 
     Examples
     --------
+    >>> duration_text(np.timedelta64(171_899, "s"))
+    'about 48 hours'
     >>> [duration_text(np.timedelta64(n, "h")) for n in (1, 36, 24 * 14, 24 * 59)], duration_text(2)
     (['1 hour', '36 hours', '2 weeks', '2 months'], '2 frames')
     """
@@ -130,6 +132,8 @@ def duration_text(span: Any) -> str:
         slack = 2.5 * 86400 if unit in ("year", "month") else length / 1000
         if count and abs(seconds - count * length) <= slack:
             return _counted(count, unit)
+        if count >= 10 and unit in dict(_EXACT_SPANS):  # a smaller unit would run to thousands
+            return f"about {_counted(count, unit)}"
     return _counted(seconds, "second")
 
 
