@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Make .venv, and install the system libraries that a job lacks. Usage: setup.sh run|test|rigs|vr|bench
+# Make .venv with the locked libraries, and install the system libraries that a job lacks.
+# Usage: setup.sh run|test|dev|rigs|vr|bench|lock
 set -euo pipefail
 cd "$(dirname "$0")/.."
 job=$1
@@ -14,13 +15,13 @@ packages=(libegl1 libgl1 libgl1-mesa-dri libfontconfig1)
 packages+=(libx11-6 libxcursor1 libxi6 libxinerama1 libxrandr2)
 extras=""
 case $job in
-    test) packages+=(xvfb xdotool) extras="[dev]" ;;
+    test | dev) packages+=(xvfb xdotool) extras="[$job]" ;;
     rigs)
         packages+=(xvfb xdotool umockdev ffmpeg openbox x11-xserver-utils)
         packages+=(xserver-xorg-core xserver-xorg-video-dummy)
-        extras="[dev]"
+        extras="[test]"
         ;;
-    vr) packages+=(debootstrap iproute2) extras="[dev]" ;;
+    vr) packages+=(debootstrap iproute2) extras="[test]" ;;
     bench) extras="[bench]" ;;
 esac
 if ! "$python" -c 'import ensurepip' 2>/dev/null; then
@@ -42,12 +43,16 @@ if command -v apt-get >/dev/null; then
     fi
 fi
 
+[[ -x .venv/bin/pip ]] || "$python" -m venv .venv
+install=(.venv/bin/python -m pip install --quiet --disable-pip-version-check)
+install+=(--constraint requirements-lock.txt)
 stamp=.venv/installed$extras
-if [[ ! $stamp -nt pyproject.toml ]]; then
+if [[ $job == lock ]]; then
+    "${install[@]}" uv # and no more, since the lock may be behind pyproject.toml
+elif [[ ! $stamp -nt pyproject.toml || ! $stamp -nt requirements-lock.txt ]]; then
     echo "Installing stereoview$extras and its Python libraries into .venv"
-    [[ -x .venv/bin/pip ]] || "$python" -m venv .venv
     # In the default editable mode, the clone's own folder would hide the package from its parent.
-    .venv/bin/python -m pip install --quiet --disable-pip-version-check \
-        --config-settings editable_mode=compat --editable ".$extras"
+    "${install[@]}" --config-settings editable_mode=compat --editable ".$extras"
     touch "$stamp" .venv/installed
+    [[ $job != dev ]] || touch ".venv/installed[test]"
 fi
