@@ -9,7 +9,7 @@ from typing import Any
 
 import netCDF4
 import numpy as np
-from xarray.backends.netCDF4_ import NETCDF4_PYTHON_LOCK
+from xarray.backends.locks import NETCDFC_LOCK
 
 from stereoview.data.cf import describe_file
 from stereoview.data.formats.packing import unpacked
@@ -20,6 +20,7 @@ from stereoview.reading import Selection
 
 # The C library is not thread-safe. xarray holds its own lock only while values are read or
 # written, so this one covers the whole of a write. A read takes both, this one first.
+# xarray's is really two, which older releases take in either order, so a read takes only one.
 LOCK = threading.RLock()
 
 
@@ -44,7 +45,7 @@ class File:
                 yield self._root
                 return
             try:
-                with NETCDF4_PYTHON_LOCK, netCDF4.Dataset(self._path) as self._root:  # type: ignore[assignment]
+                with NETCDFC_LOCK, netCDF4.Dataset(self._path) as self._root:  # type: ignore[assignment]
                     yield self._root  # type: ignore[misc]
             except (OSError, RuntimeError, UnicodeError) as error:
                 raise damaged(self._path, error) from error
