@@ -1,4 +1,4 @@
-"""OpenGL with no display: EGL on Linux, and a hidden window elsewhere."""
+"""OpenGL with no display: EGL on Linux, CGL on macOS, and a hidden window on Windows."""
 
 import ctypes
 import os
@@ -29,6 +29,8 @@ def headless_context() -> Context:
     """Call it, and the context's methods, inside `others_set_aside`."""
     if sys.platform == "linux":
         return _EglContext()
+    if sys.platform == "darwin":
+        return _CglContext()
     from stereoview.render.window import Window
 
     return Window.hidden()
@@ -66,10 +68,24 @@ def forget_current() -> None:
 
 
 def _release_current() -> Callable[[], object]:
-    if sys.platform != "linux":
-        from stereoview.render.window import release_current
+    if sys.platform == "linux":
+        return _release_egl_or_glx()
+    if sys.platform == "darwin":
+        return _release_cgl()
+    from stereoview.render.window import release_current
 
-        return release_current()
+    return release_current()
+
+
+def _release_cgl() -> Callable[[], object]:
+    from OpenGL import CGL
+
+    context = CGL.library().CGLGetCurrentContext()
+    CGL.library().CGLSetCurrentContext(None)
+    return lambda: CGL.library().CGLSetCurrentContext(context)
+
+
+def _release_egl_or_glx() -> Callable[[], object]:
     egl = _egl()
     if context := egl.eglGetCurrentContext():
         display = egl.eglGetCurrentDisplay()
@@ -160,3 +176,30 @@ class _EglContext:
         self.make_current()
         forget_current()
         _egl().eglDestroyContext(self._display, self._context)
+
+
+class _CglContext:
+    """glfw refuses a Mac with no GPU, such as a virtual machine, and any thread but the main."""
+
+    def __init__(self) -> None:
+        from OpenGL import CGL
+
+        self._cgl, self._context = CGL.library(), ctypes.c_void_p()
+        try:
+            pixel_format, _ = CGL.choose_pixel_format("core3")
+        except CGL.CGLError as error:
+            raise no_opengl(error) from error
+        failure = self._cgl.CGLCreateContext(pixel_format, None, ctypes.pointer(self._context))
+        self._cgl.CGLDestroyPixelFormat(pixel_format)
+        if failure:
+            raise no_opengl(CGL.CGLError("CGLCreateContext", failure))
+
+    def make_current(self) -> None:
+        self._cgl.CGLSetCurrentContext(self._context)
+        announce_current()
+
+    def close(self) -> None:
+        self.make_current()
+        forget_current()
+        self._cgl.CGLSetCurrentContext(None)
+        self._cgl.CGLDestroyContext(self._context)

@@ -56,16 +56,14 @@ def test_viewers_coexist_and_one_may_close(viewer):
 
 
 def test_another_librarys_context_stays_current(viewer):
-    from OpenGL import EGL
-
-    from stereoview.render.context import headless_context, others_set_aside
+    from stereoview.render.context import announce_current, headless_context, others_set_aside
 
     with others_set_aside():
         other = headless_context()
         other.make_current()
-        handle = EGL.eglGetCurrentContext().address
+        handle = announce_current()
         viewer(ball(), level=1).snapshot()
-        assert EGL.eglGetCurrentContext().address == handle
+        assert handle and announce_current() == handle
         other.close()
 
 
