@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from types import SimpleNamespace
 from typing import Any
 
 from stereoview.errors import DisplayError
@@ -38,6 +39,10 @@ class Runtime:
     def __init__(self) -> None:
         if sys.platform not in ("linux", "win32"):
             raise DisplayError("OpenXR does not run on this system. Use Windows or Linux for vr.")
+        if sys.platform == "win32":
+            # This part of pyopenxr, which nothing here uses, needs Visual Studio's debug libraries.
+            stand_in: Any = SimpleNamespace(insertXrApiLayer=None)
+            sys.modules.setdefault("xr.api_layer.raw_functions", stand_in)
         xr = self._xr = optional("xr", "vr", "A headset")
         self.instance: Any = None
         self.extensions: list[str] = []
