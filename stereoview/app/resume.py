@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import platformdirs
 
 from stereoview.app.asking import Asking
 from stereoview.app.session import Session
 from stereoview.errors import SettingError, StereoviewError
+from stereoview.folders import user_folder
 from stereoview.options import options_of
 from stereoview.scene.settings import Settings
 from stereoview.scene.tour import Data
@@ -29,7 +29,7 @@ class Resume(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def _path() -> Path:
-    return platformdirs.user_state_path("stereoview", appauthor=False) / "resume.toml"
+    return user_folder("state") / "resume.toml"
 
 
 def save_resume(data: Data, settings: Settings, tour: Path | None, stop: int | None) -> None:

@@ -15,9 +15,9 @@ from pathlib import Path
 from threading import Thread
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from stereoview.app.comparison import Comparison
+from stereoview.folders import user_folder
 from stereoview.scene.settings import Settings
 
 _STAGES = ("automaton", "cube")
@@ -28,7 +28,7 @@ def _stamps() -> dict[str, Path]:
     newest = max(path.stat().st_mtime for path in Path(__file__).parents[1].rglob("*.py"))
     compiler = sys.version, version("numba"), os.environ.get("NUMBA_CACHE_DIR")
     code = zlib.crc32(repr((__file__, newest, compiler)).encode())
-    return {name: user_cache_path("stereoview") / f"compiled/{code:x}-{name}" for name in _STAGES}
+    return {name: user_folder("cache") / f"compiled/{code:x}-{name}" for name in _STAGES}
 
 
 def stages_of(comparison: Comparison, settings: Settings) -> set[str]:
@@ -67,8 +67,10 @@ class Warming:
 
 def _end_with_the_window() -> None:
     """Standard input ends when the window's process does, however that goes."""
-    os.read(0, 1)
-    os._exit(0)
+    # On Windows, a read of standard input itself would block the loading of some libraries.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    Thread(target=lambda: os.read(pipe, 1) or os._exit(0), daemon=True).start()
 
 
 def _compile(stage: str) -> None:
@@ -85,7 +87,7 @@ def _compile(stage: str) -> None:
 
 
 if __name__ == "__main__":
-    Thread(target=_end_with_the_window, daemon=True).start()
+    _end_with_the_window()
     for name in sys.argv[1:]:
         _compile(name)
         with suppress(OSError):

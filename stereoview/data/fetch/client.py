@@ -14,13 +14,13 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 import pandas as pd
-import platformdirs
 
 from stereoview.data.fetch.scope import now
 from stereoview.errors import DataError, SettingError
 from stereoview.extras import optional
 from stereoview.fetching import Network
 from stereoview.files import written_whole
+from stereoview.folders import user_folder
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Client:
             timeout=network.timeout, chunk_size=2**16, headers={"User-Agent": "stereoview"}
         )
         self._requests = optional("requests", "fetch", "Downloading")
-        root = network.cache or platformdirs.user_cache_dir("stereoview", appauthor=False)
+        root = network.cache or user_folder("cache")
         self._folder = Path(root, _CACHE_FORMAT).expanduser()
         self.counts = {"downloaded": 0, "cached": 0}
         try:

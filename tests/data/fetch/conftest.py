@@ -52,7 +52,7 @@ def cache(tmp_path, monkeypatch):
     """Each test has a folder and a cache of its own, and no proxy."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(client.platformdirs, "user_cache_dir", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr(client, "user_folder", lambda kind: tmp_path / kind)
     return tmp_path / "cache"
 
 
