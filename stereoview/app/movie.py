@@ -1,8 +1,8 @@
 """Movies: the settings of each frame, and the encoders that write them."""
 
+import errno
 import subprocess
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -127,13 +127,15 @@ def _stereo_tags(output: Output) -> str:
 
 def _run(command: list[str], pictures: Iterable[np.ndarray]) -> None:
     with TemporaryFile() as errors:
-        with (
-            suppress(BrokenPipeError),
-            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors) as encoder,
-        ):
-            assert encoder.stdin
-            for picture in pictures:
-                encoder.stdin.write(picture.tobytes())
+        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors)
+        try:
+            with encoder:
+                assert encoder.stdin
+                for picture in pictures:
+                    encoder.stdin.write(picture.tobytes())
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' closed pipe
+                raise
         if encoder.wait():
             errors.seek(0)
             raise OSError(

@@ -1,5 +1,6 @@
 """The command line: one thin module per command. Heavy imports wait until a command runs."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -58,6 +59,8 @@ app.command(fetch)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(sys.argv[1:])
     except StereoviewError as error:
