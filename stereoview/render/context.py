@@ -70,11 +70,17 @@ def forget_current() -> None:
 def _release_current() -> Callable[[], object]:
     if sys.platform == "linux":
         return _release_egl_or_glx()
-    if sys.platform == "darwin":
-        return _release_cgl()
+    return _release_cgl() if sys.platform == "darwin" else _release_wgl()
+
+
+def _release_wgl() -> Callable[[], object]:
+    from OpenGL import WGL
+
     from stereoview.render.window import release_current
 
-    return release_current()
+    device, context = WGL.wglGetCurrentDC(), WGL.wglGetCurrentContext()
+    restore_glfws = release_current()  # which knows only the contexts that it made
+    return lambda: (restore_glfws(), context and WGL.wglMakeCurrent(device, context))
 
 
 def _release_cgl() -> Callable[[], object]:

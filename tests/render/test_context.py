@@ -1,16 +1,15 @@
-"""macOS's contexts, against a stand-in for its library."""
+"""Contexts on Windows, and on macOS against a stand-in for its library."""
 
 import sys
 
 import pytest
 from OpenGL import CGL
+from shapes import ball
 
 from stereoview import DisplayError
 from stereoview.render import context
 
 OTHERS, OURS = 7, 8
-
-pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="it stands in for macOS")
 
 
 class VirtualMac:
@@ -44,6 +43,8 @@ class VirtualMac:
 
 @pytest.fixture
 def mac(monkeypatch):
+    if sys.platform == "darwin":
+        pytest.skip("it stands in for macOS")
     library = VirtualMac()
     monkeypatch.setattr(CGL, "library", lambda: library)
     monkeypatch.setattr(context, "sys", type("sys", (), {"platform": "darwin"}))
@@ -67,3 +68,17 @@ def test_a_mac_that_makes_no_context_says_why(mac):
     mac.failure = 10017
     with pytest.raises(DisplayError, match="kCGLBadConnection"):
         context.headless_context()
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="WGL is Windows'")
+def test_a_context_that_glfw_did_not_make_current_stays_current(viewer):
+    from OpenGL import WGL
+
+    with context.others_set_aside():
+        other = context.headless_context()
+        other.make_current()
+        device, handle = WGL.wglGetCurrentDC(), WGL.wglGetCurrentContext()
+    WGL.wglMakeCurrent(device, handle)
+    viewer(ball(), level=1).snapshot()
+    assert handle and WGL.wglGetCurrentContext() == handle
+    other.close()
