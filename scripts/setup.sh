@@ -53,6 +53,7 @@ elif [[ ! $stamp -nt pyproject.toml || ! $stamp -nt requirements-lock.txt ]]; th
     echo "Installing stereoview$extras and its Python libraries into .venv"
     # In the default editable mode, the clone's own folder would hide the package from its parent.
     "${install[@]}" --config-settings editable_mode=compat --editable ".$extras"
+    .venv/bin/python -m compileall -q stereoview # as pip does, except for an editable install
     touch "$stamp" .venv/installed
     [[ $job != dev ]] || touch ".venv/installed[test]"
 fi

@@ -11,6 +11,16 @@ from stereoview.app.warming import Warming
 SHARED = Path(os.environ.get("STEREOVIEW_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
 
 
+def pytest_xdist_setupnodes():
+    """Each worker has one core, on which the threads of BLAS and OpenMP would only spin."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_itemcollected(item):
+    if "shared" in item.fixturenames:
+        item.add_marker(pytest.mark.long)
+
+
 @pytest.fixture
 def shared():
     if not SHARED.is_dir():

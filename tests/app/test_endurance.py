@@ -1,4 +1,5 @@
 import gc
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,7 @@ def resident_megabytes():
 
 
 @pytest.mark.rig
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads its memory from /proc")
 def test_ten_thousand_random_actions_leak_nothing_and_raise_nothing(viewer, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     truth = discs(8, (24, 32), (10, 8), (1, 2), 5)

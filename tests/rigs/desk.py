@@ -17,6 +17,8 @@ TESTS = Path(__file__).parents[1]
 
 
 def need(*programs):
+    if sys.platform != "linux" and {"Xorg", "Xvfb"} & {*programs}:
+        pytest.skip("windows are driven through X11, which glfw uses only on Linux")
     if absent := [name for name in programs if not shutil.which(name)]:
         pytest.skip(f"needs {', '.join(absent)}, which the Makefile installs on Debian and Ubuntu")
 

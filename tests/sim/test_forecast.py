@@ -7,6 +7,7 @@ import pytest
 import xarray as xr
 from scipy import ndimage
 from shapes import discs, placed
+from threadpoolctl import threadpool_limits
 
 from stereoview import SettingError, forecast, load, score, simulate
 from stereoview.data import lazy
@@ -126,7 +127,8 @@ def test_one_thread_gives_what_two_do(tmp_path):
     )
     single = os.environ | {"NUMBA_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=single, check=True)
-    expected = simulate(showers(8, 32), level=0.5, seed=3)
+    with threadpool_limits(2):
+        expected = simulate(showers(8, 32), level=0.5, seed=3)
     np.testing.assert_array_equal(np.load(tmp_path / "one.npy"), expected)
 
 
