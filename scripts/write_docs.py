@@ -1,9 +1,11 @@
 """Write the references that come from the code, and the pictures that the product draws."""
 
 import os
+import re
 import sys
 import tempfile
 from collections import defaultdict
+from contextlib import chdir
 from inspect import cleandoc
 from itertools import groupby
 from pathlib import Path
@@ -20,7 +22,7 @@ from stereoview.app.exhibits.talk import actions_of
 from stereoview.cli import COMMANDS, app
 from stereoview.cli.flags import TITLES
 from stereoview.data.samples import COLUMNS
-from stereoview.data.synthetic import LEVEL, demo_observations, demo_samples
+from stereoview.data.synthetic import demo_observations, demo_samples
 from stereoview.input.actions import ACTIONS, ALL_DEVICES, DEVICES, Action, spelled
 from stereoview.options import options_of
 from stereoview.reading import Reading
@@ -28,7 +30,7 @@ from stereoview.scene.browsing import Browsing
 from stereoview.scene.exploring import Exploring
 from stereoview.scene.settings import Movie, Settings
 
-DOCS = Path(__file__).parents[1] / "docs"
+DOCS = Path(__file__).resolve().parents[1] / "docs"
 MARK = "<!-- Below here, `make docs` writes this page. -->\n"
 Row = tuple[str, str]
 OWN_PAGES = {"Explorer": "explorer.md#settings", "Browser": "browser.md#settings"}
@@ -36,12 +38,6 @@ SETTINGS = {
     name.replace("_", "-")
     for group in (Reading, Settings, Movie, Exploring, Browsing)
     for name in options_of(group)
-}
-PICTURES = {
-    "map": {"time": 38},
-    "compare": {"scene": "cube", "mode": "sbs", "size": (1280, 800), "cut": "time=..80%"},
-    "vr": {"scene": "cube", "mode": "vr", "size": (1400, 800), "time": 38},
-    "clusters": {"tool": "clusters", "clusters": 6, "clustering": "scale=none"},
 }
 
 
@@ -163,6 +159,19 @@ def pages() -> dict[Path, str]:
     }
 
 
+def gallery_commands() -> list[list[str]]:
+    page = (DOCS / "gallery.md").read_text("utf-8")
+    return [line.split() for line in re.findall(r"(?m)^    stereoview (.*)", page)]
+
+
+def gallery_pictures() -> None:
+    """Each is drawn by the very command that the gallery shows."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        app(["demo", "--write-data", "."], result_action="return_value")
+        for *words, name in gallery_commands():
+            app([*words, str(DOCS / "images" / name)], result_action="return_value")
+
+
 def outliers_picture() -> None:
     """The demo's survey, with a few samples moved to another place or day."""
     samples = demo_samples(demo_observations()).set_axis(list(COLUMNS), axis=1)
@@ -191,9 +200,7 @@ def regions_picture() -> None:
 if __name__ == "__main__":
     for path, text in pages().items():
         path.write_text(text, "utf-8")
-    for name, chosen in PICTURES.items():
-        with Viewer(demo_observations(), level=LEVEL, **{"size": (1600, 900)} | chosen) as viewer:
-            viewer.save(DOCS / "images" / f"{name}.png")
+    gallery_pictures()
     outliers_picture()
     regions_picture()
     explorer_pictures()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from stereoview.cli import app
 from stereoview.cli.demo import demo
 from stereoview.cli.render import render
 from stereoview.input.bindings import load_actions
@@ -14,6 +15,14 @@ ROOT = Path(__file__).parents[1]
 def test_the_generated_references_are_current():
     for path, text in runpy.run_path(str(ROOT / "scripts/write_docs.py"))["pages"]().items():
         assert path.read_text("utf-8") == text, "run `make docs`"
+
+
+def test_the_gallerys_commands_parse_and_draw_its_pictures():
+    commands = runpy.run_path(str(ROOT / "scripts/write_docs.py"))["gallery_commands"]()
+    assert commands
+    for words in commands:
+        app.parse_args(words, exit_on_error=False)
+        assert f"(images/{words[-1]})" in (ROOT / "docs/gallery.md").read_text("utf-8")
 
 
 def example(page, language):
@@ -41,3 +50,9 @@ def test_the_readmes_example_runs(tmp_path, monkeypatch):
     demo(write_data=tmp_path)
     exec(example("README.md", "python"), {})
     assert Image.open("compare.png").size == (3840, 1080)
+
+
+def test_every_link_reaches_a_file_in_the_repository():
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")):
+        for link in re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text("utf-8")):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"
