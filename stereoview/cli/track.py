@@ -57,7 +57,7 @@ def track(
     ----------
     pick
         A place inside an object, and when. Repeat it for more objects, or to choose again after
-        a break. By default, the largest object of the fullest frame.
+        a break. By default, the fullest frame's largest object, from its beginning.
     picks
         Replay a file of saved picks, with its level.
     save_picks
@@ -90,11 +90,11 @@ def track(
     if options.get("level") is None:
         log.warning("Using the level %g. For another, add --level.", tracker.level)
     if not tracker.picks:
-        x, y, time = tracker.largest()
-        tracker.pick(x, y, time)
+        with progress_bar("Picking") as progress:
+            tracker.pick_largest(progress)
         log.warning(
-            "Following the largest object of the fullest frame, as --pick %.7g,%.7g,%s would.",
-            *(x, y, iso(time)),
+            "Following the largest object from its beginning, as %s would.",
+            " ".join(f"--pick {x:.7g},{y:.7g},{iso(time)}" for x, y, time in tracker.picks),
         )
     with progress_bar("Tracking") as progress:
         tracker.run(progress=progress)
@@ -116,6 +116,7 @@ def track(
         print(output)
     else:
         print_table(_readable(tracks))
+        print(f"\n{_in_short(tracks)}")
 
 
 def _report_breaks(tracks: "pd.DataFrame") -> None:
@@ -129,8 +130,21 @@ def _report_breaks(tracks: "pd.DataFrame") -> None:
         )
 
 
+def _in_short(tracks: "pd.DataFrame") -> str:
+    from stereoview.data.quantity import number_text
+    from stereoview.dates import iso, span_text
+
+    areas = tracks.groupby("time").area.sum()
+    times, unit = areas.index.to_numpy(), tracks.attrs["units"]["area"]
+    return (
+        f"Followed from {span_text(times)}. The area is greatest, {number_text(areas.max())} "
+        f"{unit}, at {iso(times[areas.argmax()])}."
+    )
+
+
 def _readable(tracks: "pd.DataFrame") -> "pd.DataFrame":
     notes = tracks.event.mask(tracks.hidden, "hidden").mask(tracks.broke, tracks.reason)
     table = tracks[["time", "object", "x", "y", "area", "speed", "correlation"]].assign(note=notes)
+    table["note"] = table.note.str.ljust(table.note.str.len().max())
     table[["x", "y"]] = table[["x", "y"]].map("{:.3f}".format)
     return table.rename(columns={n: f"{n}, {unit}" for n, unit in tracks.attrs["units"].items()})
