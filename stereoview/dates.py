@@ -8,7 +8,7 @@ import pandas as pd
 
 from stereoview.errors import SettingError
 
-DAY = np.timedelta64(1, "D")
+DAY, MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 _ISO = re.compile(r"\d{4}(-\d\d?(-\d\d?([T ]\d\d?(:\d\d(:\d\d(\.\d+)?)?)?)?)?)?Z?")
 _SPANS = (("year", 365.25 * 86400), ("month", 30.44 * 86400), ("week", 7 * 86400))
 _EXACT_SPANS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
@@ -67,9 +67,9 @@ def extended(times: np.ndarray, count: int) -> np.ndarray:
         months = round(step / DAY / 30.44)
         if months and abs(step / DAY - 30.44 * months) <= 2.5:
             month = times[-1].astype("datetime64[M]")
-            firsts = month + months * ahead
+            firsts = month + MONTH * months * ahead
             later = firsts + (times[-1] - month)
-            later = np.where(later < firsts + 1, later, (firsts + 1) - DAY)
+            later = np.where(later < firsts + MONTH, later, (firsts + MONTH) - DAY)
     whole = not is_dated(times) and step == int(step)
     return np.concatenate([times, later.astype(times.dtype) if whole or is_dated(times) else later])
 

@@ -8,6 +8,7 @@ import cftime
 import numpy as np
 import pandas as pd
 
+from stereoview.dates import MONTH
 from stereoview.errors import DataError
 
 _UNREAL = ("360_day", "all_leap", "366_day", "julian")  # these hold days that never were
@@ -60,7 +61,7 @@ def _months_since(months: np.ndarray, origin: str) -> np.ndarray:
     year, month, day = [*map(int, re.findall(r"\d+", origin)), 1, 1][:3]
     whole = np.floor(months + 1e-6)
     start = np.datetime64(f"{year:04}-{month:02}") + whole.astype("m8[M]")
-    first, following = start.astype("M8[s]"), (start + 1).astype("M8[s]")
+    first, following = start.astype("M8[s]"), (start + MONTH).astype("M8[s]")
     length, day_length = following - first, np.timedelta64(86400, "s")
     into = np.minimum((day - 1) * day_length, length - day_length)
     return first + into + length * np.maximum(months - whole, 0)
@@ -81,7 +82,7 @@ def real_dates(dates: np.ndarray) -> np.ndarray:
             / date.daysinmonth
             for date in dates
         ]
-        first, following = months.astype("M8[s]"), (months + 1).astype("M8[s]")
+        first, following = months.astype("M8[s]"), (months + MONTH).astype("M8[s]")
         return first + (following - first) * np.array(shares)
 
 

@@ -46,7 +46,8 @@ def spans_of(field: xr.DataArray) -> tuple[np.ndarray, np.ndarray] | None:
     ):
         starts = times.astype(f"datetime64[{unit}]")
         if holds and np.diff(starts).astype(int).all():
-            return starts.astype(times.dtype), (starts + 1).astype(times.dtype)
+            ends = starts + np.timedelta64(1, unit)  # type: ignore[call-overload]
+            return starts.astype(times.dtype), ends.astype(times.dtype)
     if not is_stated:
         return None
     length = span_of(days)

@@ -89,7 +89,7 @@ def _by_date(model: xr.DataArray, truth: xr.DataArray) -> FrameMatching:
         return FrameMatching("at the same times", np.where(exact, before, -1))
     if step == typical_step(wanted) == DAY and not (own_spans and "stamped" in model.attrs):
         days = own.astype("datetime64[D]")  # stamped at midnight or at noon, as each producer likes
-        own_spans, spans = (days, days + 1), None
+        own_spans, spans = (days, days + DAY), None
     if own_spans:
         moments = middles_of(truth) if spans else wanted
         holder = np.searchsorted(own_spans[1], moments, "right").clip(max=len(own) - 1)
