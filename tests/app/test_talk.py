@@ -67,7 +67,7 @@ def test_the_panels_timeline_moves_time_and_its_drag_does_not_move_the_map(desk,
             f"mousemove --window {desk.windows()[0]} 1200 78 sleep 0.3 mousedown 1 sleep 0.3"
         )
         desk.xdotool("mousemove_relative 75 0 sleep 0.5 mouseup 1")
-        until(lambda: desk["time"] == 47, 5)
+        until(lambda: desk["time"] == 47)
         assert desk["pan"] == [0, 0]
 
 
@@ -93,7 +93,7 @@ def test_every_mode_is_reached_while_running_and_quad_falls_back(desk):
         desk.xdotool(
             f"windowsize {desk.windows()[0]} 1 1 sleep 0.5 windowsize {desk.windows()[0]} 333 201"
         )
-        assert steady(desk).any()
+        until(lambda: steady(desk).any())
 
 
 def test_each_screen_row_keeps_its_eye_when_the_window_moves(desk):

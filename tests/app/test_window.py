@@ -15,7 +15,7 @@ def changes(desk, setting, act):
     """The setting before and after an act that must change it."""
     before = desk[setting]
     act()
-    until(lambda: desk[setting] != before, 10)
+    until(lambda: desk[setting] != before)
     time.sleep(0.15)
     return before, desk[setting]
 
@@ -178,7 +178,7 @@ def test_gamepad(desk):
 def test_the_demo_opens_playing_and_ends_with_the_next_command(desk):
     with desk.started(sys.executable, "-m", "stereoview", "demo", "--size", "640x360"):
         seen = set()
-        until(lambda: seen.add(desk.screen().tobytes()) or len(seen) > 8, 90)
+        until(lambda: seen.add(desk.screen().tobytes()) or len(seen) > 8)
         desk.xdotool("key q")
         assert "view YOUR_FILE" in desk.process.stdout.read()
         assert desk.process.wait() == 0

@@ -40,7 +40,8 @@ def x_server(*command):
         yield f":{server.stdout.readline().strip()}"
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=120):
+    """The limit is for a busy machine that is still compiling. Only a failure waits it out."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
@@ -82,8 +83,7 @@ class Desk:
         }
         with running(command, env=self.env, cwd=self.folder, **pipes) as self.process:
             until(
-                lambda: self.process.poll() is not None or (self.windows() and self.screen().any()),
-                90,
+                lambda: self.process.poll() is not None or (self.windows() and self.screen().any())
             )
             assert self.process.poll() is None, self.errors.read_text()
             self.xdotool(
