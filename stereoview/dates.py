@@ -43,7 +43,8 @@ def period(value: Any) -> tuple[np.datetime64, np.datetime64]:
             f"{str(value)!r} is not a date. Put the year first, as in 2018, 2018-09, 2018-09-14 "
             "or 2018-09-14T07:00."
         ) from None
-    return np.datetime64(span.start_time, "s"), np.datetime64(span.end_time.floor("s"), "s")
+    first, last = (np.datetime64(span.asfreq("s", end).ordinal, "s") for end in ("start", "end"))
+    return first, last
 
 
 def typical_step(times: np.ndarray) -> Any:

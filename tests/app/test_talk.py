@@ -30,17 +30,29 @@ def steady(desk):
 
 def test_a_tour_is_stored_stepped_by_a_clicker_and_resumed_after_a_crash(desk):
     placed(discs()).to_netcdf(desk.folder / "bloom.nc")
-    last = desk.folder / "state/stereoview/resume.toml"
+    last, tour = desk.folder / "state/stereoview/resume.toml", desk.folder / "talk.toml"
 
     def saved(name):
         return last.exists() and tomllib.loads(last.read_text("utf-8"))["settings"].get(name)
 
+    def captions():
+        stops = tour.exists() and tomllib.loads(tour.read_text("utf-8"))["stop"]
+        return [stop["caption"] for stop in stops or ()]
+
+    def press(keys, has_acted):
+        desk.xdotool(f"key {keys}")
+        until(has_acted)
+
     with desk.started(*STEREOVIEW, "view", "bloom.nc", "--size", "640x360", "--time", "2"):
-        desk.xdotool("key Return sleep 0.5 key q b BackSpace e Return")
-        desk.xdotool("key period period sleep 0.5 key Return sleep 0.5 key Return")
-        desk.xdotool("sleep 0.5 key Return sleep 0.5 key Escape sleep 0.5")  # taken back
-        until(lambda: saved("time") == 4)
-    stops = tomllib.loads((desk.folder / "talk.toml").read_text("utf-8"))["stop"]
+        press("Return", lambda: captions() == [""])
+        press("q b BackSpace e Return", lambda: captions() == ["qe"])
+        press("period period", lambda: saved("time") == 4)
+        press("Return", lambda: len(captions()) == 2)
+        typing = steady(desk)
+        press("Return", lambda: not np.array_equal(desk.screen(), typing))
+        press("Return", lambda: len(captions()) == 3)
+        press("Escape", lambda: len(captions()) == 2)  # taken back
+    stops = tomllib.loads(tour.read_text("utf-8"))["stop"]
     assert [(s["caption"], s["time"][:10]) for s in stops] == [
         ("qe", "2020-01-03"),
         ("", "2020-01-05"),
