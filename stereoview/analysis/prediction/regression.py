@@ -21,11 +21,11 @@ class Regression:
     ) -> None:
         # A case between the classes goes in twice, with its weight shared between them.
         yes, no = np.flatnonzero(grades > 0), np.flatnonzero(grades < 1)
-        model = LogisticRegression(solver="newton-cholesky", tol=_TOLERANCE)
+        model = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=_TOLERANCE)
         model.fit(
             cases[np.r_[yes, no], :-1],
             np.repeat([True, False], [len(yes), len(no)]),
-            np.r_[grades[yes], 1 - grades[no]] / penalty,  # scikit-learn is renaming its own, C
+            np.r_[grades[yes], 1 - grades[no]],
         )
         self._weights = np.r_[model.coef_[0], model.intercept_].astype(np.float32)
         odds = cases @ self._weights
