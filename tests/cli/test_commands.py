@@ -132,17 +132,19 @@ def test_importing_and_help_load_neither_opengl_nor_numba():
     assert not any(name in loaded.stderr for name in ("OpenGL", "numba", "xarray"))
 
 
+@pytest.mark.long  # a new copy compiles its kernels anew
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
 def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     source = shutil.copytree(
-        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "*.egg-info")
+        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "*.egg-info", "build")
     )
     built = python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
     assert built.returncode == 0, built.stderr
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
         modules = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("stereoview/**/*.py")}
-        assert modules <= set(wheel.namelist())
+        assert modules | {"stereoview/py.typed"} <= set(wheel.namelist())
+        assert any(name.endswith("/licenses/LICENSE") for name in wheel.namelist())
     shutil.rmtree(source)
     done = python("-m", "stereoview", "demo", "--size", "640x360", cwd=tmp_path / "site")
     assert str((tmp_path / "site/stereoview-demo.png").resolve()) in done.stdout, done.stderr
