@@ -55,6 +55,12 @@ def private_folders(tmp_path, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(tmp_path / kind))
 
 
+@pytest.fixture(autouse=True)
+def no_window_unasked(monkeypatch):
+    """On a desktop, a command would open its window there and wait."""
+    monkeypatch.setattr("stereoview.cli.showing._has_display", lambda: False)
+
+
 @pytest.fixture(scope="session")
 def compiled():
     """So that no window under test stands at "Preparing"."""

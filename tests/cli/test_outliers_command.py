@@ -41,7 +41,7 @@ def run(tmp_path, monkeypatch, capsys):
 def shown(monkeypatch):
     """The settings of each window that would have opened."""
     opened = []
-    monkeypatch.setattr("stereoview.render.window.has_display", lambda: True)
+    monkeypatch.setattr("stereoview.cli.showing._has_display", lambda: True)
     monkeypatch.setattr(stereoview.Viewer, "show", lambda viewer: opened.append(viewer.settings))
     return opened
 

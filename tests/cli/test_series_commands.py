@@ -20,7 +20,6 @@ SERIES, KINDS = families.timed_peaks(each=6, steps=40)
 def run(tmp_path, monkeypatch, capsys):
     """Run a command beside peaks.csv and seasons.nc; gives its exit status and what it printed."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("stereoview.render.window.has_display", lambda: False)
     table = pd.DataFrame(SERIES).add_prefix("t")
     table.insert(0, "class", KINDS)
     table.rename(index="s{}".format).to_csv("peaks.csv", index_label="name")
@@ -79,7 +78,7 @@ def test_mvq_gives_its_words_and_draws_its_codebooks(run):
 
 def test_a_field_is_saved_as_a_map_or_opens_in_the_viewer(run, monkeypatch):
     opened = []
-    monkeypatch.setattr("stereoview.render.window.has_display", lambda: True)
+    monkeypatch.setattr("stereoview.cli.showing._has_display", lambda: True)
     monkeypatch.setattr(stereoview.Viewer, "show", lambda viewer: opened.append(viewer.settings))
     assert run("cluster seasons.nc -n 4 -o map.nc")[0] == run("cluster seasons.nc --json")[0] == 0
     with xr.open_dataset("map.nc") as saved:
@@ -95,7 +94,7 @@ def test_a_field_is_saved_as_a_map_or_opens_in_the_viewer(run, monkeypatch):
 
 def test_with_a_display_both_open_the_explorer_unless_told_not_to(run, monkeypatch):
     opened = []
-    monkeypatch.setattr("stereoview.render.window.has_display", lambda: True)
+    monkeypatch.setattr("stereoview.cli.showing._has_display", lambda: True)
     monkeypatch.setattr(stereoview.Explorer, "show", lambda own: opened.append(own.matches))
     assert "s7" in run("similar peaks.csv --like s7 -k 5 --no-show")[1] and not opened
     run("similar peaks.csv --like s7 -k 5")

@@ -36,6 +36,8 @@ def extensions_from(offered: Collection[str]) -> list[str]:
 class Runtime:
     """An OpenXR instance with a headset. It needs no window and no OpenGL context."""
 
+    _xr: Any
+
     def __init__(self) -> None:
         if sys.platform not in ("linux", "win32"):
             raise DisplayError("OpenXR does not run on this system. Use Windows or Linux for vr.")
