@@ -11,11 +11,11 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import platformdirs
 from filelock import FileLock, Timeout
 
 from stereoview.data.photos.record import Finder, Reading, Record
 from stereoview.errors import DataError, SettingError
+from stereoview.folders import user_folder
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Index:
 
     def __init__(self, folder: Path) -> None:
         name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:24]
-        home = platformdirs.user_cache_path("stereoview", appauthor=False) / "photos"
+        home = user_folder("cache") / "photos"
         self.path = home / f"{name}.sqlite"
 
     @contextmanager

@@ -9,13 +9,13 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 import numpy as np
-import platformdirs
 from filelock import FileLock
 
 from stereoview.data.photos.folder import shown
 from stereoview.data.photos.scan import Scan
 from stereoview.data.photos.xmp import Box
 from stereoview.errors import SettingError
+from stereoview.folders import user_folder
 from stereoview.stored import write_text
 
 VERSION = 1
@@ -41,7 +41,7 @@ class _File(_Header):
 
 
 def marks_path() -> Path:
-    return platformdirs.user_data_path("stereoview", appauthor=False) / "photos/people.json"
+    return user_folder("data") / "photos/people.json"
 
 
 def read_marks() -> list[Mark]:
