@@ -180,3 +180,10 @@ def test_the_ascii_stack_is_the_netcdf_that_it_was_made_from(shared):
     stack = stereoview.load(shared / "awkward/esri_ascii_stack")
     whole = stereoview.load(next(shared.glob("grids/gulf_modis*")), start="2005-08", end="2005-10")
     xr.testing.assert_allclose(stack.drop_vars("time"), whole.drop_vars("time"), 1e-5)
+
+
+def test_netcdf_is_read_from_a_folder_with_an_accent(tmp_path):
+    (tmp_path / "plain").mkdir()
+    placed(VALUES).to_netcdf(tmp_path / "plain/a.nc")
+    folder = (tmp_path / "plain").rename(tmp_path / "José")
+    np.testing.assert_array_equal(stereoview.load(folder / "a.nc"), VALUES)

@@ -1,11 +1,12 @@
 """NetCDF 3 and 4, groups included."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import netCDF4
 import numpy as np
@@ -16,12 +17,24 @@ from stereoview.data.formats.packing import unpacked
 from stereoview.data.part import Part
 from stereoview.data.sources import damaged
 from stereoview.data.variables import Variable
+from stereoview.errors import DataError
 from stereoview.reading import Selection
 
 # The C library is not thread-safe. xarray holds its own lock only while values are read or
 # written, so this one covers the whole of a write. A read takes both, this one first.
 # xarray's is really two, which older releases take in either order, so a read takes only one.
 LOCK = threading.RLock()
+
+
+def dataset_at(path: Path, mode: Literal["r", "w"] = "r") -> netCDF4.Dataset:
+    """On Windows the C library takes a path in the system's code page, and not as UTF-8."""
+    try:
+        return netCDF4.Dataset(path, mode, encoding="mbcs" if sys.platform == "win32" else None)
+    except UnicodeEncodeError:
+        raise DataError(
+            f"The NetCDF library cannot spell {path} on this system. Use plain letters in the "
+            "names of the file and its folders."
+        ) from None
 
 
 def describe(path: Path, selection: Selection) -> Part:
@@ -45,7 +58,7 @@ class File:
                 yield self._root
                 return
             try:
-                with NETCDFC_LOCK, netCDF4.Dataset(self._path) as self._root:  # type: ignore[assignment]
+                with NETCDFC_LOCK, dataset_at(self._path) as self._root:  # type: ignore[assignment]
                     yield self._root  # type: ignore[misc]
             except (OSError, RuntimeError, UnicodeError) as error:
                 raise damaged(self._path, error) from error
