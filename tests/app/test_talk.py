@@ -1,9 +1,11 @@
 """A talk in a real window: tours, the panel, the probe, and coming back after a crash."""
 
 import json
+import os
 import sys
 import time
 import tomllib
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -17,12 +19,16 @@ STEREOVIEW = sys.executable, "-m", "stereoview"
 
 
 def steady(desk):
-    """The screen, once it has not changed for a while."""
+    """The screen, once it has not changed for a while and nothing is being made for it."""
+
+    def worked():
+        stat = Path(f"/proc/{desk.process.pid}/stat").read_bytes().rpartition(b")")[2].split()
+        return (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
 
     def unchanged():
-        before = desk.screen()
+        before, seconds = desk.screen(), worked()
         time.sleep(0.6)
-        return np.array_equal(before, desk.screen())
+        return np.array_equal(before, desk.screen()) and worked() - seconds < 0.05
 
     until(unchanged)
     return desk.screen()
