@@ -149,3 +149,10 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     done = python("-m", "stereoview", "demo", "--size", "640x360", cwd=tmp_path / "site")
     assert str((tmp_path / "site/stereoview-demo.png").resolve()) in done.stdout, done.stderr
     assert Image.open(tmp_path / "site/stereoview-demo.png").size == (640, 360)
+
+
+def test_a_pipe_that_lacks_a_letter_gets_it_spelt_out(run):
+    placed(discs()).assign_attrs(units="µg/L").to_netcdf("micro.nc")
+    ascii_only = HEADLESS | {"PYTHONIOENCODING": "ascii"}
+    done = python("-m", "stereoview", "info", "micro.nc", env=ascii_only)
+    assert r"\xb5g/L" in done.stdout, done.stderr
