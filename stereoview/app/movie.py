@@ -125,14 +125,23 @@ def _stereo_tags(output: Output) -> str:
     return tag if right_first else f"{tag} -x264-params frame-packing={packing}"
 
 
+def _feed(encoder: subprocess.Popen[bytes], pictures: Iterable[np.ndarray]) -> None:
+    assert encoder.stdin
+    try:
+        for picture in pictures:
+            encoder.stdin.write(picture.tobytes())
+    except KeyboardInterrupt:
+        encoder.kill()  # or it would first encode all that it holds
+        encoder.wait()
+        raise
+
+
 def _run(command: list[str], pictures: Iterable[np.ndarray]) -> None:
     with TemporaryFile() as errors:
         encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors)
         try:
             with encoder:
-                assert encoder.stdin
-                for picture in pictures:
-                    encoder.stdin.write(picture.tobytes())
+                _feed(encoder, pictures)
         except OSError as error:
             if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' closed pipe
                 raise

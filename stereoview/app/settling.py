@@ -35,7 +35,7 @@ def _first_shown(comparison: Comparison, settings: Settings) -> int:
     observed, tools = len(comparison.truth.field), settings.tools
     if tools.pick and tools.tool == "track":
         when = tools.pick[0].rpartition(",")[2].strip()
-        return frame_at(comparison.times, int(when) if when.isdigit() else when)
+        return frame_at(comparison.times, int(when) if when.isdecimal() else when)
     if comparison.start:
         return min(comparison.start.frame + 1, len(comparison.times) - 1)
     if tools.tool == "predict" and comparison.points and comparison.points.are_truth:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stereoview.cli.flags import ModelFlags, given
-from stereoview.cli.results import console, progress_bar
+from stereoview.cli.results import progress_bar
 from stereoview.data.sources import find_sources
 from stereoview.errors import SettingError
 from stereoview.reading import Reading
@@ -81,13 +81,16 @@ def read_ungridded(data: "Data") -> "xr.DataArray | pd.DataFrame":
     from stereoview.data.samples import load_samples
 
     kind, files = find_sources(data.paths)
-    return load_samples(files, **data.reading) if kind == "table" else read_field(data)
+    if kind != "table":
+        return read_field(data)
+    with progress_bar("Reading"):
+        return load_samples(files, **data.reading)
 
 
 def read_sim(data: "Data", truth: "xr.DataArray") -> "xr.DataArray":
     from stereoview.data.matching.variable import read_model
 
-    with console.status("Reading the model"):
+    with progress_bar("Reading the model"):
         model = read_model(
             data.model_files, truth, data.reading, var=data.sim_var, units=data.sim_units
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from stereoview.cli.flags import Date, Output, ReadingFlags, Switch, Value, flags_of, given
-from stereoview.cli.results import AsJson, console, progress_bar
+from stereoview.cli.results import AsJson, progress_bar
 from stereoview.data.sources import find_files
 from stereoview.errors import DataError, SettingError
 from stereoview.files import check_output
@@ -72,7 +72,7 @@ def predict(
     if time and evaluate:
         raise SettingError("--evaluate tests each sample on its own date. Use --test-from.")
 
-    with console.status("Reading"):
+    with progress_bar("Reading"):
         from stereoview.analysis.prediction import evidence
         from stereoview.cli import predictions
         from stereoview.data.samples import load_samples
@@ -123,9 +123,11 @@ def predict(
             with progress_bar("Mapping") as progress:
                 options |= {"times": result.time.max(), "progress": progress}
                 field, sites = probability_map(samples, reading=read, **options), result
-        save_prediction(field, samples, subject.probability, output, sites)
+        with progress_bar("Drawing"):
+            save_prediction(field, samples, subject.probability, output, sites)
     elif output:
-        (write_netcdf if output.suffix.lower() == ".nc" else write_csv)(result, output)
+        with progress_bar("Writing"):
+            (write_netcdf if output.suffix.lower() == ".nc" else write_csv)(result, output)
     if output and not (as_json or evaluate):
         print(output)
     else:

@@ -84,7 +84,8 @@ def track(
     from stereoview.analysis.tracking import Tracker
     from stereoview.dates import iso
 
-    tracker = Tracker(field, **options)
+    with progress_bar("Finding objects"):
+        tracker = Tracker(field, **options)
     if output and not visit.pictures:
         check_placed(output, tracker.units)
     if options.get("level") is None:

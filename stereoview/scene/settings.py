@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC
 from numbers import Integral
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta
 
+from stereoview.files import path_of
 from stereoview.options import Option, numbers, option, options_of, updated
 from stereoview.parameters import Automaton
 from stereoview.scene.cuts import Cut, parse_cuts
@@ -21,6 +21,7 @@ Scene = Literal["map", "cube"]
 Eyes = Literal["compare", "both", "sim", "truth"]
 Plane = Literal["end", "start", "east", "west", "north", "south", "tilted"]
 Pixels = Annotated[int, Meta(ge=1, le=8192)]
+Panned = Annotated[float, Meta(ge=-10_000, le=10_000)]
 Carried = Annotated[float, Meta(ge=-1000, le=1000)]
 
 ZOOM_RANGE = (0.01, 100.0)
@@ -28,6 +29,8 @@ ZOOM_RANGE = (0.01, 100.0)
 
 def _index_or_date(value: Any) -> int | str:
     value = value.values[()] if hasattr(value, "dims") else value  # as in field.time[3]
+    if isinstance(value, bool):
+        raise ValueError("expected a date, or a frame's index")
     if isinstance(value, Integral) or re.fullmatch(r"-?\d+", str(value)):
         return int(value)
     if getattr(value, "tzinfo", None):
@@ -87,7 +90,7 @@ class Camera:
     azimuth: float = option(-25.0, "Degrees: 0 looks north, growing anticlockwise from above.")
     elevation: Annotated[float, Meta(ge=-90, le=90)] = option(22.0, "Degrees above the horizon.")
     zoom: Annotated[float, Meta(ge=ZOOM_RANGE[0], le=ZOOM_RANGE[1])] = option(1.0, "Magnification.")
-    pan: tuple[float, float] = option(
+    pan: tuple[Panned, Panned] = option(
         (0.0, 0.0),
         "RIGHT,UP: how far the scene is moved, in picture heights at zoom 1.",
         numbers("0.1,-0.2"),
@@ -140,7 +143,7 @@ class Window:
     span: bool = option(False, "In `dual`, one window across both projectors.")
     presenter: bool = option(False, "Another window, with a preview, the notes and the panel.")
     bindings: str | None = option(
-        None, "A TOML file of controls.", lambda name: str(Path(name).expanduser().absolute())
+        None, "A TOML file of controls.", lambda name: str(path_of(name).absolute())
     )
 
 
