@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-import platformdirs
 import tomli_w
 
 from stereoview.errors import SettingError
 from stereoview.files import unwritable, written_whole
+from stereoview.folders import user_folder
 
 Stored = TypeVar("Stored")
 
@@ -20,7 +20,7 @@ MOST_BYTES = 10_000_000
 
 
 def config_dir() -> Path:
-    return platformdirs.user_config_path("stereoview", appauthor=False)
+    return user_folder("config")
 
 
 def read_text(path: Path) -> str:

@@ -10,7 +10,7 @@ import xarray as xr
 from xarray.backends import NetCDF4DataStore
 from xarray.backends.common import ArrayWriter
 
-from stereoview.data.formats.netcdf import LOCK
+from stereoview.data.formats.netcdf import LOCK, dataset_at
 from stereoview.data.lazy import is_lazy
 from stereoview.files import written_whole
 
@@ -38,7 +38,7 @@ def write_netcdf(data: xr.DataArray | xr.Dataset, path: Path) -> None:
 def write_dataset(dataset: xr.Dataset, path: Path, encoding: Mapping[Any, Any]) -> None:
     """Like `to_netcdf`, which on a full disk leaves its file to fail again when it is collected."""
     with LOCK, written_whole(path) as scratch:
-        file, writer = netCDF4.Dataset(scratch, "w"), ArrayWriter()
+        file, writer = dataset_at(scratch, "w"), ArrayWriter()
         try:
             with file:
                 dataset.dump_to_store(NetCDF4DataStore(file), writer=writer, encoding=encoding)
