@@ -9,6 +9,7 @@ from rasterio.transform import Affine
 from shapes import placed
 
 import stereoview
+from stereoview.data.field import as_field
 from stereoview.data.writing import write_netcdf
 
 VALUES = np.random.default_rng(0).random((3, 8, 10), np.float32)
@@ -185,5 +186,5 @@ def test_the_ascii_stack_is_the_netcdf_that_it_was_made_from(shared):
 
 def test_netcdf_is_written_and_read_in_a_folder_with_an_accent(tmp_path):
     (folder := tmp_path / "José").mkdir()
-    write_netcdf(stereoview.load(placed(VALUES)), folder / "a.nc")
+    write_netcdf(as_field(placed(VALUES)), folder / "a.nc")
     np.testing.assert_array_equal(stereoview.load(folder / "a.nc"), VALUES)

@@ -26,10 +26,20 @@ from stereoview.reading import Selection
 LOCK = threading.RLock()
 
 
+class _WindowsDataset(netCDF4.Dataset):
+    """There the C library has paths in the system's code page, and not in UTF-8."""
+
+    __slots__ = ()  # so that `vars` still gives the file's attributes
+
+    def filepath(self, encoding: str | None = "mbcs") -> str:
+        return super().filepath(encoding)
+
+
 def dataset_at(path: Path, mode: Literal["r", "w"] = "r") -> netCDF4.Dataset:
-    """On Windows the C library takes a path in the system's code page, and not as UTF-8."""
+    if sys.platform != "win32":
+        return netCDF4.Dataset(path, mode)
     try:
-        return netCDF4.Dataset(path, mode, encoding="mbcs" if sys.platform == "win32" else None)
+        return _WindowsDataset(path, mode, encoding="mbcs")
     except UnicodeEncodeError:
         raise DataError(
             f"The NetCDF library cannot spell {path} on this system. Use plain letters in the "
