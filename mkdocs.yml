@@ -59,6 +59,7 @@ nav:
       - commands.md
       - settings.md
       - controls.md
+      - interruptions.md
       - performance.md
       - architecture.md
       - development.md
