@@ -8,7 +8,7 @@ import pandas as pd
 
 from stereoview.errors import SettingError
 
-DAY = np.timedelta64(1, "D")
+DAY, MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 _ISO = re.compile(r"\d{4}(-\d\d?(-\d\d?([T ]\d\d?(:\d\d(:\d\d(\.\d+)?)?)?)?)?)?Z?")
 _SPANS = (("year", 365.25 * 86400), ("month", 30.44 * 86400), ("week", 7 * 86400))
 _EXACT_SPANS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
@@ -43,7 +43,8 @@ def period(value: Any) -> tuple[np.datetime64, np.datetime64]:
             f"{str(value)!r} is not a date. Put the year first, as in 2018, 2018-09, 2018-09-14 "
             "or 2018-09-14T07:00."
         ) from None
-    return np.datetime64(span.start_time, "s"), np.datetime64(span.end_time.floor("s"), "s")
+    first, last = (np.datetime64(span.asfreq("s", end).ordinal, "s") for end in ("start", "end"))
+    return first, last
 
 
 def typical_step(times: np.ndarray) -> Any:
@@ -67,9 +68,9 @@ def extended(times: np.ndarray, count: int) -> np.ndarray:
         months = round(step / DAY / 30.44)
         if months and abs(step / DAY - 30.44 * months) <= 2.5:
             month = times[-1].astype("datetime64[M]")
-            firsts = month + months * ahead
+            firsts = month + MONTH * months * ahead
             later = firsts + (times[-1] - month)
-            later = np.where(later < firsts + 1, later, (firsts + 1) - DAY)
+            later = np.where(later < firsts + MONTH, later, (firsts + MONTH) - DAY)
     whole = not is_dated(times) and step == int(step)
     return np.concatenate([times, later.astype(times.dtype) if whole or is_dated(times) else later])
 

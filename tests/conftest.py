@@ -11,6 +11,16 @@ from stereoview.app.warming import Warming
 SHARED = Path(os.environ.get("STEREOVIEW_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
 
 
+def pytest_xdist_setupnodes():
+    """Each worker has one core, on which the threads of BLAS and OpenMP would only spin."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_itemcollected(item):
+    if "shared" in item.fixturenames:
+        item.add_marker(pytest.mark.long)
+
+
 @pytest.fixture
 def shared():
     if not SHARED.is_dir():
@@ -43,6 +53,12 @@ def private_folders(tmp_path, monkeypatch):
     """No test reads or writes the user's own rooms, bindings or last view."""
     for kind in ("config", "state", "data"):
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(tmp_path / kind))
+
+
+@pytest.fixture(autouse=True)
+def no_window_unasked(monkeypatch):
+    """On a desktop, a command would open its window there and wait."""
+    monkeypatch.setattr("stereoview.cli.showing._has_display", lambda: False)
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,8 @@
 """Movies: the settings of each frame, and the encoders that write them."""
 
+import errno
 import subprocess
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -125,19 +125,25 @@ def _stereo_tags(output: Output) -> str:
     return tag if right_first else f"{tag} -x264-params frame-packing={packing}"
 
 
+def _feed(encoder: subprocess.Popen[bytes], pictures: Iterable[np.ndarray]) -> None:
+    assert encoder.stdin
+    try:
+        for picture in pictures:
+            encoder.stdin.write(picture.tobytes())
+    except KeyboardInterrupt:
+        encoder.kill()  # or it would first encode all that it holds
+        encoder.wait()
+        raise
+
+
 def _run(command: list[str], pictures: Iterable[np.ndarray]) -> None:
     with TemporaryFile() as errors:
-        with (
-            suppress(BrokenPipeError),
-            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors) as encoder,
-        ):
-            assert encoder.stdin
-            try:
-                for picture in pictures:
-                    encoder.stdin.write(picture.tobytes())
-            except KeyboardInterrupt:
-                encoder.kill()  # or it would first encode all that it holds
-                encoder.wait()
+        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors)
+        try:
+            with encoder:
+                _feed(encoder, pictures)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' closed pipe
                 raise
         if encoder.wait():
             errors.seek(0)

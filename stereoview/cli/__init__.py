@@ -1,5 +1,6 @@
 """The command line: one thin module per command. Heavy imports wait until a command runs."""
 
+import io
 import os
 import sys
 from inspect import isfunction
@@ -66,6 +67,8 @@ for place, (title, commands) in enumerate(COMMANDS.items()):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
             app(sys.argv[1:])

@@ -1,9 +1,11 @@
 """A talk in a real window: tours, the panel, the probe, and coming back after a crash."""
 
 import json
+import os
 import sys
 import time
 import tomllib
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -17,12 +19,16 @@ STEREOVIEW = sys.executable, "-m", "stereoview"
 
 
 def steady(desk):
-    """The screen, once it has not changed for a while."""
+    """The screen, once it has not changed for a while and nothing is being made for it."""
+
+    def worked():
+        stat = Path(f"/proc/{desk.process.pid}/stat").read_bytes().rpartition(b")")[2].split()
+        return (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
 
     def unchanged():
-        before = desk.screen()
+        before, seconds = desk.screen(), worked()
         time.sleep(0.6)
-        return np.array_equal(before, desk.screen())
+        return np.array_equal(before, desk.screen()) and worked() - seconds < 0.05
 
     until(unchanged)
     return desk.screen()
@@ -30,17 +36,29 @@ def steady(desk):
 
 def test_a_tour_is_stored_stepped_by_a_clicker_and_resumed_after_a_crash(desk):
     placed(discs()).to_netcdf(desk.folder / "bloom.nc")
-    last = desk.folder / "state/stereoview/resume.toml"
+    last, tour = desk.folder / "state/stereoview/resume.toml", desk.folder / "talk.toml"
 
     def saved(name):
         return last.exists() and tomllib.loads(last.read_text("utf-8"))["settings"].get(name)
 
+    def captions():
+        stops = tour.exists() and tomllib.loads(tour.read_text("utf-8"))["stop"]
+        return [stop["caption"] for stop in stops or ()]
+
+    def press(keys, has_acted):
+        desk.xdotool(f"key {keys}")
+        until(has_acted)
+
     with desk.started(*STEREOVIEW, "view", "bloom.nc", "--size", "640x360", "--time", "2"):
-        desk.xdotool("key Return sleep 0.5 key q b BackSpace e Return")
-        desk.xdotool("key period period sleep 0.5 key Return sleep 0.5 key Return")
-        desk.xdotool("sleep 0.5 key Return sleep 0.5 key Escape sleep 0.5")  # taken back
-        until(lambda: saved("time") == 4)
-    stops = tomllib.loads((desk.folder / "talk.toml").read_text("utf-8"))["stop"]
+        press("Return", lambda: captions() == [""])
+        press("q b BackSpace e Return", lambda: captions() == ["qe"])
+        press("period period", lambda: saved("time") == 4)
+        press("Return", lambda: len(captions()) == 2)
+        typing = steady(desk)
+        press("Return", lambda: not np.array_equal(desk.screen(), typing))
+        press("Return", lambda: len(captions()) == 3)
+        press("Escape", lambda: len(captions()) == 2)  # taken back
+    stops = tomllib.loads(tour.read_text("utf-8"))["stop"]
     assert [(s["caption"], s["time"][:10]) for s in stops] == [
         ("qe", "2020-01-03"),
         ("", "2020-01-05"),
@@ -67,7 +85,7 @@ def test_the_panels_timeline_moves_time_and_its_drag_does_not_move_the_map(desk,
             f"mousemove --window {desk.windows()[0]} 1200 78 sleep 0.3 mousedown 1 sleep 0.3"
         )
         desk.xdotool("mousemove_relative 75 0 sleep 0.5 mouseup 1")
-        until(lambda: desk["time"] == 47, 5)
+        until(lambda: desk["time"] == 47)
         assert desk["pan"] == [0, 0]
 
 
@@ -93,7 +111,7 @@ def test_every_mode_is_reached_while_running_and_quad_falls_back(desk):
         desk.xdotool(
             f"windowsize {desk.windows()[0]} 1 1 sleep 0.5 windowsize {desk.windows()[0]} 333 201"
         )
-        assert steady(desk).any()
+        until(lambda: steady(desk).any())
 
 
 def test_each_screen_row_keeps_its_eye_when_the_window_moves(desk):

@@ -132,17 +132,19 @@ def test_importing_and_help_load_neither_opengl_nor_numba():
     assert not any(name in loaded.stderr for name in ("OpenGL", "numba", "xarray"))
 
 
+@pytest.mark.long  # a new copy compiles its kernels anew
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
 def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     source = shutil.copytree(
-        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "*.egg-info")
+        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "*.egg-info", "build")
     )
     built = python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
     assert built.returncode == 0, built.stderr
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
         modules = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("stereoview/**/*.py")}
-        assert modules <= set(wheel.namelist())
+        assert modules | {"stereoview/py.typed"} <= set(wheel.namelist())
+        assert any(name.endswith("/licenses/LICENSE") for name in wheel.namelist())
     shutil.rmtree(source)
     done = python("-m", "stereoview", "demo", "--size", "640x360", cwd=tmp_path / "site")
     assert str((tmp_path / "site/stereoview-demo.png").resolve()) in done.stdout, done.stderr
@@ -155,3 +157,10 @@ def test_a_model_named_beside_the_observations_is_pointed_to_sim(run, change):
     model.rename(change.get("name", model.name)).to_netcdf("model.nc")
     status, _ = run("score bloom.nc model.nc")
     assert "bloom.nc" in status and "model.nc" in status and "with --sim" in status
+
+
+def test_a_pipe_that_lacks_a_letter_gets_it_spelt_out(run):
+    placed(discs()).assign_attrs(units="µg/L").to_netcdf("micro.nc")
+    ascii_only = HEADLESS | {"PYTHONIOENCODING": "ascii"}
+    done = python("-m", "stereoview", "info", "micro.nc", env=ascii_only)
+    assert r"\xb5g/L" in done.stdout, done.stderr

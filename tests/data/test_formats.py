@@ -9,6 +9,8 @@ from rasterio.transform import Affine
 from shapes import placed
 
 import stereoview
+from stereoview.data.field import as_field
+from stereoview.data.writing import write_netcdf
 
 VALUES = np.random.default_rng(0).random((3, 8, 10), np.float32)
 GREYS = (VALUES * 255).astype(np.uint8)
@@ -180,3 +182,9 @@ def test_the_ascii_stack_is_the_netcdf_that_it_was_made_from(shared):
     stack = stereoview.load(shared / "awkward/esri_ascii_stack")
     whole = stereoview.load(next(shared.glob("grids/gulf_modis*")), start="2005-08", end="2005-10")
     xr.testing.assert_allclose(stack.drop_vars("time"), whole.drop_vars("time"), 1e-5)
+
+
+def test_netcdf_is_written_and_read_in_a_folder_with_an_accent(tmp_path):
+    (folder := tmp_path / "José").mkdir()
+    write_netcdf(as_field(placed(VALUES)), folder / "a.nc")
+    np.testing.assert_array_equal(stereoview.load(folder / "a.nc"), VALUES)

@@ -17,6 +17,8 @@ TESTS = Path(__file__).parents[1]
 
 
 def need(*programs):
+    if sys.platform != "linux" and {"Xorg", "Xvfb"} & {*programs}:
+        pytest.skip("windows are driven through X11, which glfw uses only on Linux")
     if absent := [name for name in programs if not shutil.which(name)]:
         pytest.skip(f"needs {', '.join(absent)}, which the Makefile installs on Debian and Ubuntu")
 
@@ -38,7 +40,8 @@ def x_server(*command):
         yield f":{server.stdout.readline().strip()}"
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=120):
+    """The limit is for a busy machine that is still compiling. Only a failure waits it out."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
@@ -80,8 +83,7 @@ class Desk:
         }
         with running(command, env=self.env, cwd=self.folder, **pipes) as self.process:
             until(
-                lambda: self.process.poll() is not None or (self.windows() and self.screen().any()),
-                90,
+                lambda: self.process.poll() is not None or (self.windows() and self.screen().any())
             )
             assert self.process.poll() is None, self.errors.read_text()
             self.xdotool(

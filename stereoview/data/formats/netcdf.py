@@ -1,26 +1,50 @@
 """NetCDF 3 and 4, groups included."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import netCDF4
 import numpy as np
-from xarray.backends.netCDF4_ import NETCDF4_PYTHON_LOCK
+from xarray.backends.locks import NETCDFC_LOCK
 
 from stereoview.data.cf import describe_file
 from stereoview.data.formats.packing import unpacked
 from stereoview.data.part import Part
 from stereoview.data.sources import damaged
 from stereoview.data.variables import Variable
+from stereoview.errors import DataError
 from stereoview.reading import Selection
 
 # The C library is not thread-safe. xarray holds its own lock only while values are read or
 # written, so this one covers the whole of a write. A read takes both, this one first.
+# xarray's is really two, which older releases take in either order, so a read takes only one.
 LOCK = threading.RLock()
+
+
+class _WindowsDataset(netCDF4.Dataset):
+    """There the C library has paths in the system's code page, and not in UTF-8."""
+
+    __slots__ = ()  # so that `vars` still gives the file's attributes
+
+    def filepath(self, encoding: str | None = "mbcs") -> str:
+        return super().filepath(encoding)
+
+
+def dataset_at(path: Path, mode: Literal["r", "w"] = "r") -> netCDF4.Dataset:
+    if sys.platform != "win32":
+        return netCDF4.Dataset(path, mode)
+    try:
+        return _WindowsDataset(path, mode, encoding="mbcs")
+    except UnicodeEncodeError:
+        raise DataError(
+            f"The NetCDF library cannot spell {path} on this system. Use plain letters in the "
+            "names of the file and its folders."
+        ) from None
 
 
 def describe(path: Path, selection: Selection) -> Part:
@@ -44,7 +68,7 @@ class File:
                 yield self._root
                 return
             try:
-                with NETCDF4_PYTHON_LOCK, netCDF4.Dataset(self._path) as self._root:  # type: ignore[assignment]
+                with NETCDFC_LOCK, dataset_at(self._path) as self._root:  # type: ignore[assignment]
                     yield self._root  # type: ignore[misc]
             except (OSError, RuntimeError, UnicodeError) as error:
                 raise damaged(self._path, error) from error
