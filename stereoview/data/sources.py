@@ -28,6 +28,7 @@ _SUFFIXES = {
     "text": (".txt", ".dat", ".gz"),
 }
 _FORMATS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes}
+NIFTI = (".nii", ".nii.gz")
 _NETCDF_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
 _NOTES = re.compile(r"(?i)(read_?me|licen[cs]e|notes?|metadata|checksums?|md5sums?)\b")
 _KINDS_READ = "NetCDF, Zarr, GeoTIFF, ESRI ASCII, PNG, JPEG or .npy grids, or CSV or xlsx tables"
@@ -128,6 +129,11 @@ def format_of(path: Path) -> str:
         return "netcdf"
     if not start:
         raise DataError(f"{path} is empty. Copy or download it again.")
+    if path.name.lower().endswith(NIFTI):
+        raise DataError(
+            f"{path} is a NIfTI volume, which has no time. Compare two groups of them with "
+            "`stereoview regions`."
+        )
     named = _FORMATS.get(path.suffix.lower())
     if named == "netcdf":
         raise DataError(

@@ -14,13 +14,12 @@ from stereoview.data.cases import Cases, frames_as_cases, shape_text
 from stereoview.data.formats.netcdf import File
 from stereoview.data.lazy import frames_of, observed
 from stereoview.data.load import read
-from stereoview.data.sources import Paths, damaged, find_files, format_of, in_name_order
+from stereoview.data.sources import NIFTI, Paths, damaged, find_files, format_of, in_name_order
 from stereoview.data.variables import choose
 from stereoview.errors import DataError
 from stereoview.extras import optional
 from stereoview.files import path_of, written_whole
 
-NIFTI = (".nii", ".nii.gz")
 _KEPT_BYTES = 500_000_000
 
 

@@ -1,5 +1,6 @@
 """A file, a table or a Dataset, handed to a function that takes another of them."""
 
+import gzip
 from pathlib import Path
 
 import pytest
@@ -38,3 +39,10 @@ def test_a_file_of_bare_numbers_is_pointed_to_the_commands_for_series(tmp_path):
     (tmp_path / "beats.txt").write_text("0.81\n0.79\n0.84\n")
     with pytest.raises(stereoview.DataError, match="stereoview similar"):
         stereoview.load(tmp_path / "beats.txt")
+
+
+@pytest.mark.parametrize("name", ["load", "load_series"])
+def test_a_volume_is_pointed_to_regions_and_not_called_damaged(tmp_path, name):
+    (tmp_path / "brain.nii.gz").write_bytes(gzip.compress(bytes(range(256))))
+    with pytest.raises(stereoview.DataError, match="stereoview regions"):
+        getattr(stereoview, name)(tmp_path)
