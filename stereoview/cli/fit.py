@@ -44,7 +44,7 @@ def fit(
     if surroundings and surroundings.origin:
         raise SettingError("A fit starts its runs from the observations. Leave out --from.")
     output = output or unused_name("fitted", ".toml")
-    truth, keywords = open_run(files, level, reading, automaton, surroundings, output, ".toml")
+    truth, keywords = open_run(files, level, reading, automaton, surroundings, output, (".toml",))
     from stereoview.sim import fitting
 
     stopping.allow(_SECONDS_TO_SAVE)

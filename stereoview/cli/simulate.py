@@ -10,14 +10,12 @@ from stereoview.cli.surroundings import SurroundingsFlags, open_run
 if TYPE_CHECKING:
     import xarray as xr
 
-NetcdfOutput = Annotated[Path, Parameter(alias="-o", help="The NetCDF file to write.")]
-
 
 def simulate(
     files: Files,
     /,
     *,
-    output: NetcdfOutput,
+    output: Annotated[Path, Parameter(alias="-o", help="The NetCDF file to write.")],
     level: Level = None,
     as_json: AsJson = False,
     reading: ReadingFlags = None,
@@ -38,10 +36,15 @@ def simulate(
 
 def save_run(field: "xr.DataArray", output: Path, as_json: bool) -> None:
     from stereoview.data.writing import write_netcdf
-    from stereoview.dates import iso
 
     with progress_bar("Writing"):
         write_netcdf(field, output)
+    print_run(field, output, as_json)
+
+
+def print_run(field: "xr.DataArray", output: Path, as_json: bool) -> None:
+    from stereoview.dates import iso
+
     if as_json:
         start, end = map(iso, field.time.values[[0, -1]])
         about = {"output": str(output), "shape": field.shape, "start": start, "end": end}

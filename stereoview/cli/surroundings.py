@@ -105,12 +105,12 @@ def open_run(
     automaton: Any,
     flags: SurroundingsFlags | None,
     output: Path | None = None,
-    suffix: str = ".nc",
+    suffixes: tuple[str, ...] = (".nc",),
 ) -> tuple["xr.DataArray", dict[str, Any]]:
     """The truth, and the keywords of `simulate`. The flags are checked before any reading."""
     data, flags = data_of(files, None, None, reading), flags or SurroundingsFlags()
     if output:
-        check_output(output, (suffix,), find_files([*data.paths, *flags.paths]))
+        check_output(output, suffixes, find_files([*data.paths, *flags.paths]))
     keywords = with_stored(flags.parameters, given(automaton, Automaton) | {"level": level})
     settings = Settings().but(level=keywords.get("level"))
     truth = read_field(data)

@@ -112,3 +112,10 @@ def test_a_simulation_too_large_for_memory_is_written_frame_by_frame(run, monkey
 def test_a_mistake_is_named(run, line, message):
     with pytest.raises(StereoviewError, match=message):
         run(line)
+
+
+def test_a_forecast_is_drawn_as_render_would_draw_its_file(run):
+    for ending in ("nc", "png"):
+        run(f"forecast bloom.nc --end 2020-01-06 --level 1 --steps 2 -o next.{ending}")
+    run("render bloom.nc --end 2020-01-06 --sim next.nc --time 2020-01-08 -o rendered.png")
+    assert Path("next.png").read_bytes() == Path("rendered.png").read_bytes()
