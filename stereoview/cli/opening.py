@@ -98,6 +98,10 @@ def read_sim(data: "Data", truth: "xr.DataArray") -> "xr.DataArray":
     return model
 
 
+def tell_level(level: float) -> None:
+    log.warning("Using the level %g. For another, add --level.", level)
+
+
 def _tell_choice(field: "xr.DataArray", was_named: bool, flag: str) -> None:
     if not was_named and (others := field.attrs.get("other_variables")):
         log.warning(

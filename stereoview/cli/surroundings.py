@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 from cyclopts import Group, Parameter
 
 from stereoview.cli.flags import Date, Paths, given
-from stereoview.cli.opening import data_of, read_field
+from stereoview.cli.opening import data_of, read_field, tell_level
 from stereoview.cli.results import progress_bar
 from stereoview.data.sources import find_files
 from stereoview.errors import SettingError
@@ -120,4 +120,6 @@ def open_run(
 
         keywords["level"] = settled(Comparison(truth, None), settings.but(time=0))["level"]
         keywords |= read_surroundings(flags, data.reading.get("box"))
+    if output and settings["level"] is None:
+        tell_level(keywords["level"])
     return truth, keywords | {"scheduler": data.reading.get("scheduler")}

@@ -13,7 +13,7 @@ from stereoview.cli.flags import (
     flags_of,
     given,
 )
-from stereoview.cli.opening import data_of, read_field
+from stereoview.cli.opening import data_of, read_field, tell_level
 from stereoview.cli.results import AsJson, print_json, print_table, progress_bar
 from stereoview.cli.showing import Visit
 from stereoview.cli.viewing import track_settings
@@ -89,7 +89,7 @@ def track(
     if output and not visit.pictures:
         check_placed(output, tracker.units)
     if options.get("level") is None:
-        log.warning("Using the level %g. For another, add --level.", tracker.level)
+        tell_level(tracker.level)
     if not tracker.picks:
         with progress_bar("Picking") as progress:
             tracker.pick_largest(progress)

@@ -119,3 +119,10 @@ def test_a_forecast_is_drawn_as_render_would_draw_its_file(run):
         run(f"forecast bloom.nc --end 2020-01-06 --level 1 --steps 2 -o next.{ending}")
     run("render bloom.nc --end 2020-01-06 --sim next.nc --time 2020-01-08 -o rendered.png")
     assert Path("next.png").read_bytes() == Path("rendered.png").read_bytes()
+
+
+def test_a_level_that_was_not_given_is_told(run, caplog):
+    run("forecast bloom.nc --level 1 --steps 1 -o given.nc")
+    assert "level" not in caplog.text
+    run("forecast bloom.nc --steps 1 -o chosen.nc")
+    assert f"Using the level {stereoview.load('chosen.nc').event_level:g}." in caplog.text
