@@ -65,7 +65,7 @@ def fit(
     dict
         `level`; `parameters`; `rules`, the best without calibration; `training` and `test`, each
         with its period and scores beside persistence; `trials`; `interrupted`; and `warnings`,
-        which say where the parameters did worse than the defaults or persistence.
+        which say where the parameters did worse than the defaults or persistence, or met no event.
     """
     if output is not None:
         check_output(Path(output), (".toml",))
@@ -206,6 +206,11 @@ def _warnings(result: dict[str, Any]) -> list[str]:
                 f"In the {period} period these parameters, at a Brier score of "
                 f"{scores['brier']:.3g}, are worse than {' and '.join(better)}."
             )
+    if np.isnan((result["test"] or {}).get("persistence_csi", 0)):
+        found.append(
+            "The event never occurs in the test period, so its scores prove little. Choose "
+            "another with --test-from, or lower --level."
+        )
     return found
 
 

@@ -126,3 +126,11 @@ def test_a_level_that_was_not_given_is_told(run, caplog):
     assert "level" not in caplog.text
     run("forecast bloom.nc --steps 1 -o chosen.nc")
     assert f"Using the level {stereoview.load('chosen.nc').event_level:g}." in caplog.text
+
+
+def test_a_fit_that_is_tested_on_no_event_says_so():
+    faded = TRUTH.where(TRUTH.time < TRUTH.time[4], 0)
+    held = {"drift": (2, 0), "growth": 0, "shrinkage": 0, "dilation": 0, "smoothing": 0}
+    for truth, is_told in ((faded, True), (TRUTH, False)):
+        warnings = stereoview.fit(truth, level=1, members=1, **held)["warnings"]
+        assert any("never occurs" in warning for warning in warnings) == is_told
