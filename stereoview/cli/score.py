@@ -14,7 +14,7 @@ from stereoview.cli.opening import data_of, read_field, read_sim
 from stereoview.cli.results import AsJson, print_json, progress_bar
 from stereoview.cli.surroundings import SurroundingsFlags, open_run
 from stereoview.data.sources import find_files
-from stereoview.errors import SettingError
+from stereoview.errors import DataError, SettingError
 from stereoview.files import check_output
 from stereoview.parameters import Automaton, Scoring
 
@@ -60,6 +60,11 @@ def score(
         sim = read_sim(data, truth)
     else:
         truth, keywords = open_run(files, level, reading, automaton, surroundings)
+        if len(truth) < 2:
+            raise DataError(
+                "There is only one frame, so the automaton has nothing to be scored on. Give "
+                "more frames, or a model's files with --sim."
+            )
         from stereoview.sim.automaton import simulate
 
         with progress_bar("Simulating") as progress:

@@ -88,6 +88,7 @@ def test_the_demos_files_open_and_say_that_they_are_synthetic(run):
         ("info bloom.nc --at 26,-85,2020-01-02", "longitude first"),
         ("render bloom.nc --level 7 -o a.png", "runs from 0 to 2 mg/m³"),
         ("simulate bloom.nc --level -1 -o a.nc", "runs from 0 to 2 mg/m³"),
+        ("score bloom.nc --end 2020-01-01", "only one frame"),
         ("render bloom.nc --mode wall -o a.png", "expected one of anaglyph"),
         ("render bloom.nc -o a.xyz", "end its name in .png"),
         ("render bloom.nc -o nowhere/a.png", "no folder nowhere"),
