@@ -98,7 +98,11 @@ def outliers(
         print(output)
     else:
         degrees = {"lon", "lat"} if kind in ("samples", "places") else ()
-        print_table(found.assign(**{name: found[name].map("{:.4f}".format) for name in degrees}))
+        texts = {name: found[name].map("{:.4f}".format) for name in degrees}
+        if kind == "attributes":  # the user's own numbers, which may be years or serial numbers
+            own = found.select_dtypes("float").drop(columns="strangeness", errors="ignore")
+            texts = {name: own[name].map("{:.10g}".format, "ignore") for name in own}
+        print_table(found.assign(**texts))
         if visit.in_window:
             visit.present(_viewer(files, reading, options, looks))
 

@@ -131,3 +131,9 @@ def test_mistakes_are_named(run, tmp_path, text, flags, told):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(StereoviewError, match=told):
         run(f"a.csv {flags}")
+
+
+def test_a_tables_own_numbers_are_printed_as_they_stand(run):
+    rows = {"year": [2001, 2002] * 5 + [1998], "height": [1.0, 1.5] * 5 + [27.7623]}
+    pd.DataFrame(rows).to_csv("own.csv", index=False)
+    assert {"1998", "27.7623"} <= set(run("own.csv -n 1 --no-show").split())
