@@ -92,7 +92,7 @@ class Exploring:
     like: int | str | None = option(
         None, "List only this series and its nearest neighbours.", _row_or_name
     )
-    neighbours: Annotated[int, Meta(ge=1)] = option(10, "How many neighbours `like` lists.")
+    neighbours: Annotated[int, Meta(ge=1)] = option(5, "How many neighbours `like` lists.")
     bins: Annotated[int, Meta(ge=1)] = option(1, "Draw each run of this many points as one.")
     binning: Literal["mean", "min", "max", "both"] = option(
         "mean", "What is kept of each run. Both keeps its least and its greatest value."

@@ -344,3 +344,9 @@ def test_both_commands_draw_the_explorer_and_open_its_tour(tmp_path, monkeypatch
     assert capsys.readouterr().out.split() == ["out.png"] * 2
     with pytest.raises(SettingError, match="--x-range is for the explorer"):
         app(["cluster", "ramps.txt", "--x-range", "1,5", "--json"])
+
+
+def test_the_explorer_lists_as_many_neighbours_as_similar_gives():
+    values = ramps() + np.random.default_rng(1).normal(size=(90, 40))
+    user = User(values, like="7")
+    assert user.matches == [7, *stereoview.similar(values, method="euclidean")[7]]
