@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import stereoview
-from stereoview.cli import app
+from stereoview.cli import app, example_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -71,3 +71,7 @@ def test_every_command_line_in_the_manual_uses_its_own_commands_flags():
 def test_every_function_that_the_manual_calls_exists():
     text = "".join(page.read_text("utf-8") for page in PAGES)
     assert set(re.findall(r"\bstereoview\.(\w+)\(", text)) <= set(stereoview.__all__)
+
+
+def test_a_groups_example_is_one_of_its_commands_own():
+    assert example_of(app["fetch"]) in map(example_of, commands_in(app["fetch"]))

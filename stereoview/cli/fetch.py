@@ -17,7 +17,7 @@ fetch = App(
     name="fetch",
     help="""Download public data for a box and dates.
 
-Example: `stereoview fetch counts --start 2018 --end 2018 -o counts.csv`
+Example: `stereoview fetch counts --box -84,25,-81,29 --start 2018 --end 2018 -o counts.csv`
 """,
 )
 
