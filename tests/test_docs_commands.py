@@ -4,6 +4,7 @@ import ast
 import re
 import shlex
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -13,7 +14,7 @@ from stereoview.cli import app, example_of
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9-]*[a-z0-9](?![\w-])")
-COMMAND_LINE = re.compile(r"^ *stereoview (?!is )([a-z].*)|`stereoview ([a-z][^`]*)`", re.M)
+COMMAND_LINE = re.compile(r"^ {4}stereoview ([a-z].*)|`stereoview ([a-z][^`]*)`", re.M)
 OTHER_PROGRAMS = re.compile(r"(python|pip|xrandr|dask|make|ffmpeg|apt-get|pytest|uv) [^`\n]*")
 
 
@@ -41,6 +42,7 @@ def test_every_flag_in_a_message_exists(flags):
     named = {
         (path.name, flag)
         for path in ROOT.glob("stereoview/**/*.py")
+        if path.name != "mistakes.py"  # which lists wrong guesses
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
         for flag in FLAG.findall(OTHER_PROGRAMS.sub("", node.value))
@@ -54,6 +56,7 @@ def test_every_command_line_in_the_manual_uses_its_own_commands_flags():
     wrong = []
     for page in PAGES:
         text = page.read_text("utf-8").replace("\\\n", " ")
+        text = re.sub(r"(?s)```.*?```", lambda fenced: indent(fenced[0][3:-3], " " * 4), text)
         for block, inline in COMMAND_LINE.findall(text):
             names, commands, words = app.parse_commands(shlex.split(block or inline, comments=True))
             if not names:
