@@ -5,7 +5,7 @@ from cyclopts import Parameter
 from msgspec.structs import replace
 
 from stereoview.cli.flags import Switch
-from stereoview.errors import SettingError
+from stereoview.errors import DisplayError, SettingError
 from stereoview.scene.room import Room, load_room, room_path
 from stereoview.scene.settings import Settings
 
@@ -45,7 +45,10 @@ def calibrate(
     known = replace(known, mode=settings["mode"], span=known.span if span is None else span)
     from stereoview.app.calibration import Calibration, Check
     from stereoview.app.guide_loop import run_guide
+    from stereoview.render.window import has_display
 
+    if not has_display():
+        raise DisplayError("There is no display. Calibrate on the desktop that has the projectors.")
     guide = Check(known) if check else Calibration(known, path)
     run_guide(guide, settings)
     if isinstance(guide, Check):

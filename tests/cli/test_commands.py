@@ -111,6 +111,7 @@ def test_a_mistake_gives_one_message_and_writes_nothing(run, words, cause):
     [
         ("render bloom.nc -o a.png", {"__EGL_VENDOR_LIBRARY_FILENAMES": "none"}, "libgl1-mesa-dri"),
         ("view bloom.nc", {}, "stereoview render"),
+        ("calibrate hall.toml", {}, "has the projectors"),
     ],
 )
 def test_no_opengl_or_no_display_names_the_cure(run, words, environment, cure):
