@@ -119,7 +119,7 @@ class Simulation:
         else:
             values = self._read(frames, progress)
         attrs = {"long_name": "probability of the event", "units": "1"}
-        attrs["event_level"] = self.past.truth.attrs.get("event_level", self.past.level)
+        attrs |= _event_of(self.past.truth, self.past.level)
         attrs |= {key: value for key, value in vars(self._automaton).items() if value is not None}
         if names := self._surroundings.names + ["start"] * (self._chance is not None):
             attrs["given"] = " ".join(names)
@@ -227,3 +227,11 @@ def _in_units_of(truth: xr.DataArray, values: np.ndarray, units: Any) -> np.ndar
             "their level. Give the same quantity, a mask, or probabilities from 0 to 1."
         )
     return values * scale[0] + scale[1]
+
+
+def _event_of(truth: xr.DataArray, level: float) -> dict[str, Any]:
+    """The attributes that say what a run gives the probability of."""
+    if "event_level" in truth.attrs:
+        return {key: value for key, value in truth.attrs.items() if key.startswith("event_")}
+    told = {"event_variable": truth.name, "event_units": truth.attrs.get("units")}
+    return {"event_level": level} | {key: str(text) for key, text in told.items() if text}

@@ -134,3 +134,14 @@ def test_a_fit_that_is_tested_on_no_event_says_so():
     for truth, is_told in ((faded, True), (TRUTH, False)):
         warnings = stereoview.fit(truth, level=1, members=1, **held)["warnings"]
         assert any("never occurs" in warning for warning in warnings) == is_told
+
+
+def test_a_run_of_another_variable_is_not_scored_in_silence(run, caplog):
+    xr.Dataset({"chlor_a": TRUTH, "waves": TRUTH.assign_attrs(units="m")}).to_netcdf("both.nc")
+    run("simulate both.nc --var waves --level 1 -o waves.nc")
+    run("score both.nc --var waves --sim waves.nc")
+    assert not caplog.text
+    run("score both.nc --sim waves.nc")
+    assert "is of waves, and not chlor_a. Add --var waves" in caplog.text
+    run("score bloom.nc --sim waves.nc")
+    assert "level is in m, and the observations are in mg" in caplog.text

@@ -12,7 +12,7 @@ from stereoview.data.lazy import MOST_CELLS_IN_MEMORY, is_lazy, observed, values
 from stereoview.data.matching.cells import cell_matching
 from stereoview.data.matching.frames import frame_matching
 from stereoview.data.quantity import is_probability, words_of
-from stereoview.data.units import conversion
+from stereoview.data.units import conversion, same_units
 from stereoview.errors import DataError
 
 log = logging.getLogger(__name__)
@@ -26,6 +26,8 @@ def matched(model: Any, truth: xr.DataArray, units: bool = True) -> xr.DataArray
     model = observed(as_field(model))
     cells, frames = cell_matching(model, truth), frame_matching(model, truth)
     converts = units and not is_probability(model) and not is_probability(truth)
+    if is_probability(model) and not is_probability(truth):
+        _check_event(model, truth)
     factor, offset, how = _units(model, truth) if converts else (1, 0, "not converted")
     factor *= frames.factor
     blended = blending(model, lambda source: lambda at: cells.apply(frames.read(source, at)))
@@ -51,6 +53,20 @@ def matched(model: Any, truth: xr.DataArray, units: bool = True) -> xr.DataArray
         field.coords["support"] = matched(model.support.drop_vars("support"), truth, False).variable
     fits = max(truth.size, 0 if unchanged else model.size) <= MOST_CELLS_IN_MEMORY
     return field.load() if fits and not (unchanged and is_lazy(model)) else field
+
+
+def _check_event(model: xr.DataArray, truth: xr.DataArray) -> None:
+    """A probability cannot be converted, so its level is applied to whatever was read."""
+    name, own = model.attrs.get("event_variable"), model.attrs.get("event_units")
+    wanted = truth.attrs.get("units")
+    if name in truth.attrs.get("other_variables", "").split():
+        log.warning("The simulation is of %s, and not %s. Add --var %s.", name, truth.name, name)
+    elif own and wanted and not same_units({"units": own}, truth.attrs):
+        log.warning(
+            "The simulation's level is in %s, and the observations are in %s. Check that it was "
+            "made from the same quantity.",
+            *(own, wanted),
+        )
 
 
 def _units(model: xr.DataArray, truth: xr.DataArray) -> tuple[float, float, str]:
