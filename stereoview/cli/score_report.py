@@ -7,7 +7,6 @@ import pandas as pd
 
 from stereoview.cli.results import print_table
 from stereoview.data.quantity import Quantity, number_text
-from stereoview.dates import iso
 
 _COUNTS = ["hits", "misses", "false_alarms"]
 _SCORES = ["csi", "heidke", "brier", "fss", "displacement"]
@@ -68,7 +67,6 @@ def _faults(result: dict[str, Any], by: str, offset: str) -> dict[str, pd.DataFr
     )
     frames = frames.assign(wrong=frames.misses + frames.false_alarms)
     worst = frames[frames.wrong > 0].nlargest(_WORST_FRAMES, ["wrong", "rmse"])
-    worst = worst.assign(time=[*map(iso, worst.time.to_numpy())])
     shown = [*_COUNTS, "csi", offset]
     tables = {
         "All frames": pd.DataFrame([ours, {"of": "persistence"} | _persistence(result)]),

@@ -145,3 +145,11 @@ def test_a_run_of_another_variable_is_not_scored_in_silence(run, caplog):
     assert "is of waves, and not chlor_a. Add --var waves" in caplog.text
     run("score bloom.nc --sim waves.nc")
     assert "level is in m, and the observations are in mg" in caplog.text
+
+
+def test_midnight_is_printed_like_the_other_hours(run):
+    hourly = TRUTH[:2].assign_coords(time=pd.date_range("2020-01-01 23:00", periods=2, freq="h"))
+    hourly.to_netcdf("hourly.nc")
+    (hourly * 0).to_netcdf("model.nc")
+    text = run("score hourly.nc --sim model.nc --level 1")
+    assert "2020-01-01 23:00:00" in text and "2020-01-02 00:00:00" in text
