@@ -124,7 +124,7 @@ def duration_text(span: Any) -> str:
     (['1 hour', '36 hours', '2 weeks', '2 months'], '2 frames')
     """
     if not isinstance(span, np.timedelta64):
-        return _counted(span, "frame")
+        return counted(span, "frame")
     seconds = span / np.timedelta64(1, "s")
     if seconds == 28 * 86400:  # as likely as a February
         return "4 weeks"
@@ -132,11 +132,11 @@ def duration_text(span: Any) -> str:
         count = round(seconds / length)
         slack = 2.5 * 86400 if unit in ("year", "month") else length / 1000
         if count and abs(seconds - count * length) <= slack:
-            return _counted(count, unit)
+            return counted(count, unit)
         if count >= 10 and unit in dict(_EXACT_SPANS):  # a smaller unit would run to thousands
-            return f"about {_counted(count, unit)}"
-    return _counted(seconds, "second")
+            return f"about {counted(count, unit)}"
+    return counted(seconds, "second")
 
 
-def _counted(count: float, unit: str) -> str:
-    return f"{count:g} {unit}" + ("" if count == 1 else "s")
+def counted(count: float, unit: str) -> str:
+    return f"{count:.10g} {unit}" + ("" if count == 1 else "s")

@@ -60,12 +60,15 @@ def info(
 
 
 def _lines(found: dict[str, Any]) -> dict[str, str]:
-    frames, rows, columns = found["shape"]
+    from stereoview.dates import counted
+
+    frames, name, title = found["shape"][0], found["variable"], found["title"]
+    sizes = map(counted, found["shape"], ("frame", "row", "column"))
     lines = {
-        "variable": f"{found['variable']} ({found['title']})",
+        "variable": name if name.lower() == title.lower() else f"{name} ({title})",
         "units": found["units"] or "not stated",
-        "shape": f"{frames} frames of {rows} rows x {columns} columns",
-        "time": f"{found['start']} to {found['end']}" + f", every {found['step']}" * (frames > 1),
+        "shape": "{} of {} x {}".format(*sizes),
+        "time": f"{found['start']}" + f" to {found['end']}, every {found['step']}" * (frames > 1),
         "box": "no longitude and latitude",
         "values": "none" if found["min"] is None else f"{found['min']:g} to {found['max']:g}",
         "missing": f"{found['missing']:.1%} of cells",

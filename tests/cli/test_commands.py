@@ -166,3 +166,8 @@ def test_a_pipe_that_lacks_a_letter_gets_it_spelt_out(run):
     ascii_only = HEADLESS | {"PYTHONIOENCODING": "ascii"}
     done = python("-m", "stereoview", "info", "micro.nc", env=ascii_only)
     assert r"\xb5g/L" in done.stdout, done.stderr
+
+
+def test_info_speaks_of_one_frame_in_the_singular(run):
+    printed = run("info bloom.nc --end 2020-01-01")[1]
+    assert "1 frame of 60 rows x 80 columns" in printed and "time        2020-01-01\n" in printed
