@@ -3,6 +3,7 @@
 Every method reads only the start and frames before it, and a bounded number of those.
 """
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,15 @@ class Past:
         self._thinned: dict[int, Past] = {}
         self._affordable = SEARCHED_CELLS // self.footprint.size
         self._survey = Survey(truth, self.frames, self.footprint)
+
+    def apart(self) -> "Past":
+        """With a store of its own, for what is kept in this one's.
+
+        A reference back would hold the whole store until the garbage collector next came by.
+        """
+        other = copy(self)
+        other.store, other._thinned = Store(), {}
+        return other
 
     def thinned(self, stride: int) -> "Past":
         every = slice(None, None, stride)

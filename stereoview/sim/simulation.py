@@ -88,7 +88,7 @@ class Simulation:
         self.lead = frames - self._starts
         self._forcing = past.store.get(
             ("forcing", surroundings, automaton.ahead, self._first),
-            lambda: Forcing(surroundings, past, self.times, self._first),
+            lambda: Forcing(surroundings, past.apart(), self.times, self._first),
         )
         self._block = int(np.clip(_BLOCK_CELLS // past.footprint.size, 1, _MOST_BLOCK_FRAMES))
 

@@ -1,3 +1,4 @@
+import gc
 import itertools
 import threading
 import time
@@ -131,3 +132,22 @@ def test_a_bare_simulation_is_laid_out_like_the_truth_it_came_with(viewer):
 def test_values_that_float32_would_lose_are_refused(viewer, unit):
     with pytest.raises(stereoview.DataError, match="Scale them"):
         viewer(np.arange(24.0).reshape(2, 3, 4) * unit)
+
+
+def test_a_new_level_frees_the_last_simulation_at_once(viewer):
+    def pasts():
+        return sum(type(each).__name__ == "Past" for each in gc.get_objects())
+
+    shown = viewer(placed(discs()), "automaton", members=2)
+    gc.collect()
+    gc.disable()
+    try:
+        counts = []
+        for level in (0.6, 0.8, 1, 1.2):
+            shown.set(level=level)
+            shown.snapshot()
+            counts.append(pasts())
+    finally:
+        gc.enable()
+    assert counts[0] > 0
+    assert counts[-1] <= counts[1]
