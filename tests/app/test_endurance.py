@@ -1,12 +1,16 @@
+import ctypes
 import gc
 import sys
+from itertools import product
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
 from shapes import discs, placed
 
 from stereoview.app.staging import Moment, staged
+from stereoview.comparing import Method
 from stereoview.input.actions import ACTIONS
 from stereoview.render.context import others_set_aside
 
@@ -38,7 +42,19 @@ def gl_objects(viewer):
 
 def resident_megabytes():
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # or the freed peak of the largest job so far would count
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
+
+
+def load_every_tool(shown):
+    """A tool's libraries and kernels come on its first use, which may be late and is no leak."""
+    uses = [{"tool": "clusters", "method": method} for method in get_args(Method)]
+    uses += [{"tool": "periods", "rhythm": rhythm} for rhythm in ("data", "power", "cells")]
+    uses += [{"tool": "track", "pick": "-85.5,25.4,0"}, {"tool": "paint"}, {"tool": "tune"}]
+    (session, maker), scenes = shown._open_parts(), ("map", "cube")
+    for use, scene in product(uses, scenes):
+        settings = session.settings.but(scene=scene, **use)
+        shown._offscreen.pixels(staged(maker.make(settings), settings, Moment(live=True)))
 
 
 @pytest.mark.rig
@@ -50,6 +66,7 @@ def test_ten_thousand_random_actions_leak_nothing_and_raise_nothing(viewer, tmp_
     shown = viewer(
         placed(truth), "automaton", size=(96, 54), overlay=True, antialias=True, members=2
     )
+    load_every_tool(shown)
     (session, maker), random, marks = shown._open_parts(), np.random.default_rng(0), []
     for step, action in enumerate(random.choice(ACTIONS, 10_000), 1):
         amount = random.choice([-1, 1]) * (
