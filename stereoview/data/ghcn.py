@@ -6,6 +6,7 @@ import numpy as np
 
 from stereoview.data.flows import MPH
 from stereoview.data.tabular.header import Names
+from stereoview.data.tabular.names import first
 
 # The day's mean direction, which few stations give; then those of its fastest winds.
 DIRECTIONS = ("AWDR", "WDF2", "WDF1", "WDF5", "WDFG")
@@ -14,10 +15,45 @@ _ELEMENTS = {"AWND", "PRCP", "TMAX", "TMIN", "TAVG", "SNOW", "WSF2"}
 _MOST_CHANCE = 0.01
 _LEAST_TYPICAL_TENTHS = 15  # no station's usual wind is 15 m/s
 
+# The archive's own form has a row for each element of each day, and often no header.
+_LONG_ROW = re.compile(rb'\s*"?[A-Z]{2}\w{9}"?([,;\t|])"?\d.{5,20}?\1"?[A-Z]\w{3}"?\1"? *-?\d+"?\1')
+_LONG_HEADER = (b"ID", b"DATE", b"ELEMENT", b"DATA_VALUE", b"M_FLAG", b"Q_FLAG", b"S_FLAG", b"OBS")
+_LONG_ROLES = {
+    "station": "^(id|station|station id)$",
+    "element": "^element$",
+    "value": "^(data )?value$",
+    "quality": "^q ?flag$",
+}
+_ARCHIVED = {
+    SPEED.pattern: (10, "m/s"),
+    "PRCP|EVAP": (10, "mm"),
+    "SNOW|SNWD": (1, "mm"),
+    "TMAX|TMIN|TAVG|TOBS": (10, "degC"),
+    "AWDR|WDF.": (1, "degrees"),
+}
+
 
 def is_ghcn(names: Names) -> bool:
     upper = {name.upper() for name in names}
-    return "AWND" in upper or ("STATION" in upper and bool(upper & _ELEMENTS))
+    is_wide = "AWND" in upper or ("STATION" in upper and bool(upper & _ELEMENTS))
+    return is_wide or bool(long_columns(names))
+
+
+def headed(text: bytes) -> bytes:
+    """Any table's text, with a header added if it is the archive's own."""
+    row = _LONG_ROW.match(text)
+    return row[1].join(_LONG_HEADER) + b"\n" + text if row else text
+
+
+def long_columns(names: Names) -> dict[str, int]:
+    """The `station`, `element`, `value` and `quality` of the archive's own form, or nothing."""
+    found = {role: i for role, name in _LONG_ROLES.items() if (i := first(names, name)) is not None}
+    return found if len(found) == len(_LONG_ROLES) else {}
+
+
+def as_archived(element: str) -> tuple[int, str]:
+    """How many of the archive's whole numbers make one unit of an element, and that unit."""
+    return next((v for name, v in _ARCHIVED.items() if re.fullmatch(name, element)), (1, ""))
 
 
 def speed_units(values: np.ndarray) -> str:

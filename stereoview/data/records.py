@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from stereoview.data import ghcn
 from stereoview.data.flows import flows_among, in_metres_per_second, option_name
 from stereoview.data.ndbc import is_ndbc, read_ndbc
 from stereoview.data.table import WORKBOOKS, read_tables
-from stereoview.data.tabular.cells import Cells, Table, each
+from stereoview.data.tabular.cells import Cells, Table, each, is_blank
 from stereoview.data.tabular.choosing import Chooser
 from stereoview.data.tabular.content import first_line
 from stereoview.data.tabular.days import shared_order
@@ -75,11 +75,13 @@ def read_records(files: list[Path], selection: Selection, pick: Pick, tally: Tal
     dates = map(Layout.date_cells, layouts, everything)
     order = shared_order(dates, selection.tables.dates, layouts[0].date_name)
     for layout, cells in zip(layouts, everything, strict=True):
-        times = layout.times(cells, order, tally)
+        is_long = bool(ghcn.long_columns(layout.table.names))
+        # Each of a day's elements may have been read at another hour.
+        times = (replace(layout, clock={}) if is_long else layout).times(cells, order, tally)
         dated = Needed("date", layout.date_name, layout.date_cells(cells), np.isnat(times))
         kept = tally.sift(cells, chooser.chosen(layout, cells, times), [dated])
         kept = chooser.shallow(layout, cells, kept)
-        records.append(_table(layout, cells, times, kept, pick))
+        records.append((_long_table if is_long else _table)(layout, cells, times, kept, pick))
     chooser.check(tables[0].label, any(len(record.rows) for record in records))
     return records
 
@@ -108,13 +110,37 @@ def _buoy(path: Path, selection: Selection, pick: Pick) -> Record:
     )
 
 
-def _table(layout: Layout, cells: Cells, times: np.ndarray, kept: np.ndarray, pick: Pick) -> Record:
-    table = layout.table
+def _rows(layout: Layout, cells: Cells, times: np.ndarray, station: int | None) -> pd.DataFrame:
     rows = pd.DataFrame({"time": times, "station": "", "lon": np.nan, "lat": np.nan})
     for axis in layout.places:
         rows[axis] = layout.degrees(cells, axis)
-    if (station := first(table.names, r"^(station|site|buoy)( id| name)?$")) is not None:
+    if station is not None:
         rows["station"] = each(cells[station], str, object)
+    return rows
+
+
+def _long_table(
+    layout: Layout, cells: Cells, times: np.ndarray, kept: np.ndarray, pick: Pick
+) -> Record:
+    """GHCN's rows of one element each, gathered into days."""
+    label, at = layout.table.label, ghcn.long_columns(layout.table.names)
+    elements = each(cells[at["element"]], str.upper, object)
+    names = tuple(sorted(set(elements) - {""}))
+    values = to_numbers(cells[at["value"]], layout.mark)
+    is_sound = is_blank(cells[at["quality"]]) & (values != -9999)
+    rows = _rows(layout, cells, times, at["station"])
+    units = {}
+    for name in pick(names, label):
+        steps, units[name] = ghcn.as_archived(name)
+        rows[name] = np.where((elements == name) & is_sound, values / steps, np.nan)
+    days = rows[kept].groupby(["station", "time"], as_index=False).first()
+    columns = {name: days[name].to_numpy() for name in units}
+    return Record(label, days.drop(columns=list(units)), columns, units, names)
+
+
+def _table(layout: Layout, cells: Cells, times: np.ndarray, kept: np.ndarray, pick: Pick) -> Record:
+    table = layout.table
+    rows = _rows(layout, cells, times, first(table.names, r"^(station|site|buoy)( id| name)?$"))
     columns, units = {}, {}
     for name in pick(table.names, table.label):
         index = table.names.index(name)

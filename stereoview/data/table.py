@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from stereoview.data.ghcn import headed
 from stereoview.data.tabular.cells import Table, column_of
 from stereoview.data.tabular.content import check_bytes, text_of
 from stereoview.data.tabular.days import to_stamps
@@ -24,7 +25,7 @@ def sheets_of(path: Path, tables: Tables, is_header: IsHeader) -> list[Sheet]:
         from stereoview.data.tabular.workbook import worksheets
 
         return worksheets(path, tables.sheet, is_header)
-    sheet = find_sheet(text_of(path), str(path), is_header)
+    sheet = find_sheet(headed(text_of(path)), str(path), is_header)
     return [sheet] if sheet else []
 
 

@@ -100,6 +100,42 @@ def test_daily_station_units_are_told_from_the_numbers_and_said(tmp_path, caplog
     assert "states no units" in caplog.text
 
 
+ARCHIVED = """USW00012835,20200101,TMAX,256,,,W,0700
+USW00012835,20200101,AWND,45,,,W,
+USW00012835,20200101,WDF2,180,,,W,2400
+USW00012835,20200102,AWND,870,,X,W,
+USW00012835,20200102,WDF2,90,,,W,
+USW00012835,20200103,WDF5,270,,,W,
+USW00012835,20200103,AWND,7,,,W,
+USW00012835,20200103,TMAX,-11,,,W,0700
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ARCHIVED,
+        ARCHIVED.replace(",", ";").replace("202001", "2020-01-"),
+        "ID,DATE,ELEMENT,DATA_VALUE,M_FLAG,Q_FLAG,S_FLAG,OBS_TIME\n" + ARCHIVED,
+        "Fort Myers\nstation,date,element,value,mflag,qflag,sflag,time\n" + ARCHIVED.lower(),
+    ],
+)
+def test_the_daily_archives_rows_of_one_element_are_gathered_into_days(tmp_path, caplog, text):
+    (path := tmp_path / "USW00012835.csv.gz").write_bytes(gzip.compress(text.encode()))
+    wind, heat = load_forcing(path), stereoview.load(path, "tmax")
+    np.testing.assert_array_equal(wind.time, pd.date_range("2020-01-01", periods=3))
+    np.testing.assert_allclose([wind.east, wind.north], [[0, NAN, 0.7], [4.5, NAN, 0]], atol=1e-6)
+    np.testing.assert_allclose(heat.values.ravel(), [25.6, NAN, -1.1])
+    assert (heat.units, caplog.text) == ("degC", "")
+
+
+def test_one_station_is_chosen_from_a_year_of_the_daily_archive(tmp_path):
+    other = ARCHIVED.replace("12835", "12842").replace(",45,", ",15,")
+    path = written(tmp_path, ARCHIVED + other)
+    assert load_forcing(path).north[0] == pytest.approx(3)
+    assert load_forcing(path, where="id=USW00012842").north[0] == pytest.approx(1.5)
+
+
 def test_ambiguous_daily_units_are_asked_for(tmp_path):
     with pytest.raises(stereoview.DataError, match="Give units"):
         load_forcing(daily(tmp_path, [10, 7]))
