@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from stereoview.data import formats
+from stereoview.data.layout import stored_like
 from stereoview.data.lazy import MOST_CELLS_IN_MEMORY
 from stereoview.data.part import Part
 from stereoview.data.sources import in_name_order
@@ -118,7 +119,7 @@ class _Checked:
     slack: np.timedelta64
 
     def __call__(self, *window: slice) -> np.ndarray:
-        part = _described(self.path, self.selection)
+        part = stored_like(_described(self.path, self.selection), self.expected.grid)
         if difference := _difference(part, self.expected, self.slack):
             raise DataError(f"{self.path} {difference}. Move it out of the archive.")
         return part.read(*window)
@@ -126,7 +127,7 @@ class _Checked:
 
 def _difference(part: Part, expected: Part, slack: np.timedelta64) -> str:
     if not part.grid.matches(expected.grid):
-        return "is on another grid than the other files, or stores it another way round"
+        return "is on another grid than the other files"
     if not same_units(part.attrs, expected.attrs):
         return (
             f"is in {part.attrs.get('units')}, and the other files in {expected.attrs.get('units')}"

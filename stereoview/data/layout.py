@@ -7,7 +7,7 @@ import numpy as np
 
 from stereoview.data.axes import wrapped
 from stereoview.data.coast import Box
-from stereoview.data.part import Grid, Window
+from stereoview.data.part import Grid, Part, Window, alike
 from stereoview.data.selection import box_near, empty_box_error
 from stereoview.errors import DataError, SettingError
 from stereoview.reading import Grids
@@ -79,6 +79,24 @@ def regular_layout(grid: Grid, box: Box | None) -> tuple[Layout, np.ndarray, np.
     (columns, x), (rows, y) = _evenly(columns, x[columns]), _evenly(rows, y[rows])
     (row_window, rows), (column_window, columns) = _windowed(rows), _windowed(columns)
     return Layout(row_window, column_window, (rows, columns)), x + (wrapped(x[0], 0) - x[0]), y
+
+
+def stored_like(part: Part, grid: Grid) -> Part:
+    """`part` read in the order of `grid`, if it has the same cells in another; else as it is."""
+    own = part.grid
+    if own.matches(grid) or not own.kind == grid.kind == "regular":
+        return part
+    x = wrapped(own.x, (grid.x.min() + grid.x.max()) / 2)
+    pairs = (own.y, grid.y), (x, grid.x)
+    if not all(alike(np.sort(stored), np.sort(wanted)) for stored, wanted in pairs):
+        return part
+    down, across = (stored.argsort()[wanted.argsort().argsort()] for stored, wanted in pairs)
+
+    def read(frames: slice, rows: slice, columns: slice) -> np.ndarray:
+        (rows, ys), (columns, xs) = _windowed(down[rows]), _windowed(across[columns])
+        return Layout(rows, columns, (ys, xs)).read(part.read, frames)
+
+    return replace(part, grid=grid, read=read)
 
 
 def cropped(lon: np.ndarray, lat: np.ndarray, box: Box) -> tuple[np.ndarray, ...]:

@@ -131,6 +131,25 @@ def test_a_file_that_is_not_what_its_name_says_is_named_when_read(archive, tmp_p
     assert caught.match(rf"chl_20200110\.nc.*{cause}")
 
 
+@pytest.mark.parametrize(
+    "turned",
+    [
+        lambda day: day,
+        lambda day: day[:, :, ::-1].transpose(),
+        lambda day: day.assign_coords(lon=day.lon % 360).roll(lon=30, roll_coords=True),
+    ],
+)
+def test_a_file_stored_another_way_round_has_its_values_in_place(archive, tmp_path, turned):
+    for path in archive.iterdir():
+        (tmp_path / path.name).write_bytes(path.read_bytes())
+    field = placed(VALUES)
+    turned(field[[9]]).to_netcdf(tmp_path / "chl_20200110.nc")
+    np.testing.assert_array_equal(stereoview.load(tmp_path)[8:11], VALUES[8:11])
+    box = field.lon[20].item(), field.lat[5].item(), field.lon[79].item(), field.lat[44].item()
+    part = stereoview.load(tmp_path, box=box)
+    np.testing.assert_array_equal(part[9], VALUES[9, 5:45, 20:80])
+
+
 def test_the_cube_keeps_a_lone_peak_in_its_place_and_says_that_it_is_coarse(archive, viewer):
     view = {"scene": "cube", "level": 1.5, "zoom": 1.2}
     coarse = viewer(stereoview.load(archive), **view)
