@@ -29,6 +29,13 @@ def gulf(days):
     return make_field(values_from(None, (len(days), 12, 20)), times, lon, lat)
 
 
+@pytest.mark.parametrize("name", ["synthetic count", "count"])
+def test_a_map_of_synthetic_samples_says_so(name):
+    samples = SAMPLES.copy()
+    samples.attrs["name"] = name
+    assert ("synthetic" in probability_map(samples).attrs) == (name != "count")
+
+
 @pytest.mark.parametrize("model", ["nearby", "paper"])
 def test_a_map_is_predict_at_each_cell_of_water(model, monkeypatch):
     monkeypatch.setattr(maps, "_BLOCK_CELLS", 100)

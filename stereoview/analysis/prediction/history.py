@@ -145,6 +145,7 @@ def tidy(given: Any, what: str, columns: tuple[str, ...]) -> pd.DataFrame:
             table[name] = as_times(table[name], f"times of the {what}")
         else:
             table[name] = as_numbers(table[name], what)
+    table.attrs = getattr(given, "attrs", {})
     return table
 
 
