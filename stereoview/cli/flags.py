@@ -69,8 +69,10 @@ def flags_of(group: type, *without: str) -> Any:
 MovieFlags: Any = flags_of(Movie)
 ReadingFlags: Any = flags_of(Reading)
 AutomatonFlags: Any = flags_of(Automaton)
-PictureFlags: Any = flags_of(Settings, "window", "hand")
 WindowFlags: Any = flags_of(Settings, "hand")
+# These have `origin_time` among the automaton's files, where it also places `--from`.
+ViewFlags: Any = flags_of(Settings, "hand", "origin_time")
+PictureFlags: Any = flags_of(Settings, "window", "hand", "origin_time")
 # For a command that sets the scene itself.
 ScreenFlags: Any = flags_of(Settings, "subject", "camera", "automaton", "tools", "hand")
 

@@ -48,8 +48,8 @@ class SurroundingsFlags:
     """The temperature's units, where its file states none or wrong ones."""
     origin: Annotated[Path | None, Parameter(name="--from")] = None
     """A mask, probabilities, or values to cut at the level, from which to run freely."""
-    from_time: Date = None
-    """The date or frame at which `--from` stands. By default, its own date."""
+    origin_time: Date = None
+    """The date or frame at which `--from` or `--origin` stands. By default, its own."""
 
     @property
     def paths(self) -> list[Path]:
@@ -63,8 +63,8 @@ def read_surroundings(flags: SurroundingsFlags | None, box: Any = None) -> dict[
     from stereoview.data.load import load
 
     flags, keywords = flags or SurroundingsFlags(), dict[str, Any]()
-    if flags.from_time and not flags.origin:
-        raise SettingError("--from-time places the file of --from. Name one, or leave it out.")
+    if flags.origin_time and not flags.origin:
+        raise SettingError("--origin-time places the file of --from. Name one, or leave it out.")
     for name in ("obstacles", "resistance_map"):
         if paths := getattr(flags, name):
             keywords[name] = load(paths, box=box)
@@ -80,7 +80,7 @@ def read_surroundings(flags: SurroundingsFlags | None, box: Any = None) -> dict[
             with flags_for(kind):
                 keywords[name] = load_forcing(paths, kind, **options)
     if flags.origin:
-        when = Settings().but(time=flags.from_time)["time"]
+        when = Settings().but(time=flags.origin_time)["time"]
         keywords["start"] = when, load(flags.origin, box=box)
     return keywords
 

@@ -8,7 +8,7 @@ from stereoview.cli.flags import (
     ReadingFlags,
     Samples,
     Switch,
-    WindowFlags,
+    ViewFlags,
     given,
 )
 from stereoview.cli.opening import data_of, split_tour
@@ -25,7 +25,7 @@ def view(
     resume: Switch = False,
     reading: ReadingFlags = None,
     model: ModelFlags | None = None,
-    settings: WindowFlags = None,
+    settings: ViewFlags = None,
     surroundings: SurroundingsFlags | None = None,
     samples: Samples = None,
     picks: Picks = None,

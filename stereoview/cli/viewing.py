@@ -21,14 +21,15 @@ def with_surroundings(data: "Data", flags: SurroundingsFlags | None) -> "Data":
 
     typed = {name: value for name, value in asdict(flags or SurroundingsFlags()).items() if value}
     typed.pop("parameters", None)  # these become settings
-    when = typed.pop("from_time", data.from_time)
+    when = typed.pop("origin_time", data.origin_time)
     words: Any = {n: typed.pop(n) for n in list(typed) if n.endswith(("_var", "_units"))}
     files = {n: tuple(map(str, v if isinstance(v, list) else [v])) for n, v in typed.items()}
+    files = data.surroundings | files
     return replace(
         data,
-        surroundings=data.surroundings | files,
+        surroundings=files,
         described=data.described | words,
-        from_time=when,
+        origin_time=when if "origin" in files else None,
     )
 
 
@@ -36,6 +37,8 @@ def with_files(
     settings: dict[str, Any], flags: SurroundingsFlags | None, picks: Path | None
 ) -> dict[str, Any]:
     """The settings that were typed, over those of a file of parameters or of picks."""
+    if flags and flags.origin_time:
+        settings = {"origin_time": flags.origin_time} | settings
     if picks:
         from stereoview.analysis.tracking.picks import load_picks
 
@@ -63,7 +66,7 @@ def open_viewer(data: "Data", tour: Path | None, settings: dict[str, Any]) -> "V
             shared = {name: data.reading[name] for name in ("dates",) if name in data.reading}
             samples, settings = load_samples(data.samples, **shared), {"points": True} | settings
         files: Any = {**data.surroundings, **data.described}
-        flags = SurroundingsFlags(**files, from_time=data.from_time)
+        flags = SurroundingsFlags(**files, origin_time=data.origin_time)
         keywords = read_surroundings(flags, data.reading.get("box"))
     from stereoview.app.viewer import Viewer
 

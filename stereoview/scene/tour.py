@@ -53,7 +53,7 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     samples: tuple[str, ...] = ()
     surroundings: dict[Around, tuple[str, ...]] = {}
     described: dict[Described, str] = {}
-    from_time: str | None = None
+    origin_time: str | None = None
     reading: dict[str, Any] = {}
     groups: dict[Literal["against", "labels", "atlas"], tuple[str, ...]] = {}
     grouping: dict[str, Any] = {}

@@ -71,12 +71,25 @@ def test_files_give_the_start_the_currents_and_the_obstacles(run):
     speed = placed(np.full(TRUTH.shape, 0.5), units="m/s")
     xr.Dataset({"water_u": 0 * speed, "water_v": speed}).to_netcdf("currents.nc")
     run(
-        "simulate bloom.nc --level 1 --from patch.nc --from-time 2020-01-03 --elasticity 0 "
+        "simulate bloom.nc --level 1 --from patch.nc --origin-time 2020-01-03 --elasticity 0 "
         "--currents currents.nc --obstacles wall.nc -o run.nc"
     )
     sim = stereoview.load("run.nc").values
     assert np.isnan(sim[:2]).all()
     np.testing.assert_array_equal(sim[-1], discs(1, start=(17, 60), radius=3)[0] / 2)
+
+
+@pytest.mark.parametrize("origin", ["--from patch.nc", "--origin painted --painted -84,26,0.05"])
+def test_one_flag_dates_a_start_from_a_file_or_a_tool(run, monkeypatch, origin):
+    placed(discs(1, start=(20, 40)))[0].drop_vars("time").to_netcdf("patch.nc")
+    leads = []
+
+    def save(viewer, path, progress):
+        leads.extend(viewer._content(viewer.settings).sources["sim"].values.lead)
+
+    monkeypatch.setattr(stereoview.Viewer, "save", save)
+    run(f"render bloom.nc --level 1 {origin} --origin-time 2020-01-04 -o a.png")
+    assert leads[4:] == [1, 2, 3, 4, 5]
 
 
 def test_a_simulation_too_large_for_memory_is_written_frame_by_frame(run, monkeypatch):
@@ -102,7 +115,7 @@ def test_a_simulation_too_large_for_memory_is_written_frame_by_frame(run, monkey
         ("forecast bloom.nc --steps 0 -o a.nc", "steps cannot be 0"),
         ("forecast bloom.nc --resistance 2 -o a.nc", "resistance cannot be '2'"),
         ("forecast bloom.nc --wind -3,90 -o a.nc", "wind cannot be"),
-        ("simulate bloom.nc --from-time 2 -o a.nc", "--from-time places the file of --from"),
+        ("simulate bloom.nc --origin-time 2 -o a.nc", "--origin-time places the file of --from"),
         ("simulate bloom.nc --parameters none.toml -o a.nc", "none.toml"),
         ("fit bloom.nc -o a.nc", "end its name in .toml"),
         ("fit bloom.nc --test-from 2021", "no later frame to test on"),
