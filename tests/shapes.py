@@ -3,6 +3,7 @@
 import numpy as np
 import xarray as xr
 
+from stereoview.app.staging import Moment
 from stereoview.scene.drawables import Text
 
 DISTANCE = 3.4
@@ -53,8 +54,9 @@ def halves(picture):
     return np.split(picture.astype(int), 2, axis=1)
 
 
-def words(viewer, eye=0):
-    layers = viewer.frame().pictures[eye].layers
+def words(viewer, eye=0, live=False):
+    """Those of a saved picture, or with `live` those of the window."""
+    layers = viewer._frame(viewer.settings, Moment(live=live)).pictures[eye].layers
     return [d.text for layer in layers for d in layer.drawables if isinstance(d, Text)]
 
 

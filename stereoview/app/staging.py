@@ -45,7 +45,7 @@ class Moment:
     offset: tuple[int, int] = (0, 0)  # of the output on its monitor
     on_top: Callable[[Eye], list[Layer]] = lambda _: []
     eyes_differ: bool = False  # whether `on_top` tells the eyes apart
-    live: bool = False  # in a window, where a tool shows its cursor
+    live: bool = False  # in a window, where a tool shows its cursor and the value in hand
     draft_detail: float = 0.5  # samples per pixel along each side
 
 
@@ -119,7 +119,7 @@ def _picture(content: Content, settings: Settings, eye: Eye, moment: Moment) -> 
         layers = _wiped(content, settings, eye, page, moment)
     else:
         layers = _scene(content, settings, role, eye, page, moment)
-    words = [*_backing(settings, page) * overlay, *words_of(content, asked, role, page)]
+    words = [*_backing(settings, page) * overlay, *words_of(content, asked, role, page, moment)]
     return Picture(
         settings.output.size,
         _background(settings),
@@ -141,7 +141,9 @@ def speaker_of(content: Content, role: Role) -> Role:
     return "both" if content.plan.roles[0] == "both" or content.plan.sharing == "wipe" else role
 
 
-def words_of(content: Content, asked: Settings, role: Role, page: Page) -> list[Drawable]:
+def words_of(
+    content: Content, asked: Settings, role: Role, page: Page, moment: Moment
+) -> list[Drawable]:
     """All that stands around the scene."""
     settings = content.with_view_of(asked)
     if not settings.subject.overlay:
@@ -151,7 +153,7 @@ def words_of(content: Content, asked: Settings, role: Role, page: Page) -> list[
     return [
         *([] if is_series(content) else _legend(content, page)),
         *captions(content, settings, speaker_of(content, role), page),
-        *column(content.tool, shown, content.comparison.space, page),
+        *column(content.tool, shown, content.comparison.space, page, moment.live),
         *footnote(page),
     ]
 

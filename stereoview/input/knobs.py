@@ -1,7 +1,7 @@
 """The values that each tool lets the keys, the wheel, the gamepad and the panel adjust."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -20,6 +20,7 @@ _TWENTIETHS = np.linspace(0, 1, 21).round(2).tolist()
 _METHODS = [name for name in get_args(Method) if name != "shape"]  # which auto is, for a field
 _TENTHS = np.linspace(0, 1, 11).round(1).tolist()
 _WINDAGES = (0, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2)
+_BRUSHES = (0.005, 0.01, 0.02, 0.03, 0.05, 0.08, 0.12, 0.2)
 _PERIODS = (
     *(hours / 24 for hours in (0.25, 0.5, 1, 2, 3, 6)),
     *(0.5175, 1, 2, 3.5, 7, 14.77, 29.53, 45, 60.88, 91.31, 121.75, 182.62, 365.25),
@@ -32,6 +33,12 @@ class Knob:
     label: str
     text: Callable[[Any, Any], str]  # of the settings and the `Space`, or an exhibit's `Stage`
     step: Change
+    is_told: bool = True  # in a saved picture, as one that shapes what is shown
+
+
+def handling(knob: Knob) -> Knob:
+    """A knob that means nothing to whoever has only the picture."""
+    return replace(knob, is_told=False)
 
 
 def _next(value: float | None, rungs: Sequence[Any], amount: float) -> Any:
@@ -109,9 +116,8 @@ def _starter(origin: Origin) -> Knob:
         now = bounds.space.time_text(settings["time"])
         return settings.but(origin=origin, origin_time=now, tool="tune", knob=0, eyes="compare")
 
-    return Knob(
-        "Start the automaton here", lambda s, _: "yes" if s["origin"] == origin else "no", step
-    )
+    label = "Start the automaton here"
+    return handling(Knob(label, lambda s, _: "yes" if s["origin"] == origin else "no", step))
 
 
 def _window_end(end: int) -> Knob:
@@ -191,8 +197,8 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
         Knob("Forecast ahead", lambda s, _: f"{s['ahead']} frames", _ahead),
     ),
     "paint": (
-        ladder("brush", "Brush", (0.005, 0.01, 0.02, 0.03, 0.05, 0.08, 0.12, 0.2), "{:.1%}"),
-        choice("erase", "Stroke", {False: "paint", True: "erase"}),
+        handling(ladder("brush", "Brush", _BRUSHES, "{:.1%}")),
+        handling(choice("erase", "Stroke", {False: "paint", True: "erase"})),
         *_RULES,
     ),
     "track": (
@@ -200,6 +206,7 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
             "At a break",
             lambda s, _: "ask" if asks(s) else "go on",
             lambda s, *_: s.but(ask=not asks(s)),
+            is_told=False,
         ),
         _starter("track"),
     ),

@@ -175,6 +175,19 @@ def test_the_column_says_what_moves_the_run_and_what_a_value_lacks(viewer):
     assert np.argwhere(user.sim(2)).mean(axis=0) == pytest.approx((30, 20 + 2 * 3), abs=0.1)
 
 
+def test_a_saved_picture_gives_the_values_and_leaves_out_the_handling(viewer):
+    user = User(viewer(discs(), "automaton", level=1, tool="paint", **PAGE))
+    user.turn("Windage")
+    assert {"Brush", "‹ 3% ›"} <= set(words(user.viewer, live=True))  # noqa: RUF001
+    saved = words(user.viewer)
+    assert saved[saved.index("Windage") + 1] == "3%"
+    assert "Brush" not in saved
+    user.viewer.set(tool="tune")
+    user.turn("Windage")
+    assert "set Wind" in told(user.viewer)
+    assert "set Wind" not in " ".join(words(user.viewer))
+
+
 def test_a_saved_painting_starts_simulate_at_its_date(viewer, tmp_path):
     truth, work = (
         placed(discs()),

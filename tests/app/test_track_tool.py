@@ -101,7 +101,7 @@ def test_a_waiting_track_says_so_and_is_saved_whole(viewer, tmp_path):
 
 def test_the_first_pick_keeps_the_choice_to_go_on(viewer):
     user = User(viewer(splitting(), level=1, tool="track", time=0, **PAGE))
-    assert "‹ ask ›" in words(user.viewer)  # noqa: RUF001
+    assert "‹ ask ›" in words(user.viewer, live=True)  # noqa: RUF001
     user.turn("At a break", 1)
     user.drag(user.pixel(20, 30))
     assert user["pick"]

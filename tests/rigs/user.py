@@ -70,5 +70,5 @@ def coloured(picture, colour):
 
 
 def told(viewer):
-    """All the words in the picture, with wrapped lines joined."""
-    return " ".join(words(viewer))
+    """All the words in the window, with wrapped lines joined."""
+    return " ".join(words(viewer, live=True))

@@ -40,7 +40,7 @@ def framed(
         replace(stage, pointer=pointer, detail=detail)
         for stage in eye_stages(exhibit, settings, content)
     ]
-    beside, over = _words(exhibit, stages[0].between) if overlay else ([], [])
+    beside, over = _words(exhibit, stages[0].between, moment.live) if overlay else ([], [])
     beside += footnote(stages[0].page)
     background = colours.BACKGROUND if overlay else colours.BLACK
     pictures = []
@@ -52,7 +52,9 @@ def framed(
     return frame_of((pictures[0], pictures[-1]), output, False, moment.offset)
 
 
-def _words(exhibit: Exhibit[Any, Any], stage: Stage[Any, Any]) -> tuple[list[Drawable], ...]:
+def _words(
+    exhibit: Exhibit[Any, Any], stage: Stage[Any, Any], live: bool
+) -> tuple[list[Drawable], ...]:
     """Those beside the scene, and those over it."""
     settings, page, room = stage.settings, stage.page, stage.room
     words = [_line(settings.output.title or exhibit.title, 56, 40, True, page)]
@@ -60,7 +62,7 @@ def _words(exhibit: Exhibit[Any, Any], stage: Stage[Any, Any]) -> tuple[list[Dra
         return words, []
     report = exhibit.report(stage)
     words.append(_line(report.subtitle, 106, 26, False, page))
-    words += column_of(report, exhibit.knobs(settings), settings, stage, page)
+    words += column_of(report, exhibit.knobs(settings), settings, stage, page, live)
     place = room.x + room.width / 2, room.y + 110 * page.unit
     return words, notice(report.notice, *place, page) if report.notice else []
 

@@ -161,6 +161,7 @@ class ExhibitLoop(TalkLoop):
             offset,
             lambda eye: furniture.layers(eye, now, status, letters, None, []),
             letters,
+            live=True,
             draft_detail=self._pace.detail,
         )
         aside = lectern.picture(talk, minutes, status, []) if lectern else None

@@ -73,7 +73,7 @@ class Audience:
         scenes = self._stage.pictures(content, table, sights[: 2 - alike], moment, self._reading)
         pictures = []
         for eye, scene in zip(eyes, scenes, strict=False):
-            words = words_of(content, settings, role_of(content, eye.index, moment), page)
+            words = words_of(content, settings, role_of(content, eye.index, moment), page, moment)
             words = [*veils(page) * table.settings.subject.overlay, *words]
             pictures.append(_covered(scene, [eye.floating(words), *moment.on_top(eye)]))
         if not comparing:  # the pictures have faded already

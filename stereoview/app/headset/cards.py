@@ -83,7 +83,7 @@ def key(content: Content) -> Picture:
 
 def tool(content: Content, settings: Settings) -> Picture:
     page = _card(444, 860)
-    return _picture(page, column(content.tool, settings, content.comparison.space, page))
+    return _picture(page, column(content.tool, settings, content.comparison.space, page, True))
 
 
 def record(content: Content, role: Role) -> Picture:

@@ -41,22 +41,27 @@ def knob_under(
     return None
 
 
-def column(result: Result, settings: Settings, space: Space, page: Page) -> list[Drawable]:
-    return column_of(result, KNOBS[settings.tools.tool], settings, space, page)
+def column(
+    result: Result, settings: Settings, space: Space, page: Page, live: bool
+) -> list[Drawable]:
+    return column_of(result, KNOBS[settings.tools.tool], settings, space, page, live)
 
 
 def column_of(
-    result: Result, knobs: Sequence[Knob], settings: Any, about: object, page: Page
+    result: Result, knobs: Sequence[Knob], settings: Any, about: object, page: Page, live: bool
 ) -> list[Drawable]:
-    """`about` is what the knobs' texts are told of the data."""
-    rows, room, unit = rows_of(len(knobs), page), page.column, page.unit
-    if not rows:
+    """`about` is what the knobs' texts are told of the data. Unless `live`, none is in hand."""
+    if not knobs:
         return []
+    in_hand = knobs[settings.hand.knob % len(knobs)] if live else None
+    knobs = [knob for knob in knobs if live or knob.is_told]
+    rows, room, unit = rows_of(len(knobs), page), page.column, page.unit
+    bottom = rows[0].y if rows else room.bottom
     drawables: list[Drawable] = [
         page.text(result.title, room.x, room.y + 10 * unit, 26, colours.EVENT, bold=True)
     ]
     told = [(words, colours.INK) for words in result.words]
-    told.append((result.hints.get(knobs[settings.hand.knob % len(rows)].label, ""), colours.EVENT))
+    told.append((result.hints.get(in_hand.label, "") if in_hand else "", colours.EVENT))
     lines = [
         (line, ink)
         for words, ink in ([(result.trouble, colours.EVENT)] if result.trouble else told)
@@ -64,14 +69,14 @@ def column_of(
     ]
     y, pitch = room.y + 50 * unit, 28 * unit
     if result.plot:
-        height = min(rows[0].y - y - pitch * (len(lines) + 1), result.plot.height * unit)
+        height = min(bottom - y - pitch * (len(lines) + 1), result.plot.height * unit)
         drawables += plot_drawables(result.plot, Rect(room.x, y, room.width, height), page)
         y += max(height, pitch)
-    for index, (line, ink) in enumerate(lines[: max(int((rows[0].y - y) / pitch), 0)]):
+    for index, (line, ink) in enumerate(lines[: max(int((bottom - y) / pitch), 0)]):
         drawables.append(page.text(line, room.x, y + pitch * (index + 0.5), _SIZE, ink))
-    size = min(_SIZE, 0.75 * rows[0].height / unit)
-    for index, (knob, row) in enumerate(zip(knobs, rows, strict=True)):
-        chosen, middle = index == settings.hand.knob % len(rows), row.y + row.height / 2
+    for knob, row in zip(knobs, rows, strict=True):
+        chosen, middle = knob is in_hand, row.y + row.height / 2
+        size = min(_SIZE, 0.75 * row.height / unit)
         value = knob.text(settings, about)
         value = f"‹ {value} ›" if chosen else value  # noqa: RUF001
         label = fitted(
