@@ -133,7 +133,8 @@ def _long_table(
     for name in pick(names, label):
         steps, units[name] = ghcn.as_archived(name)
         rows[name] = np.where((elements == name) & is_sound, values / steps, np.nan)
-    days = rows[kept].groupby(["station", "time"], as_index=False).first()
+    rows = rows[kept & np.isin(elements, list(units))]
+    days = rows.groupby(["station", "time"], as_index=False).first()
     columns = {name: days[name].to_numpy() for name in units}
     return Record(label, days.drop(columns=list(units)), columns, units, names)
 

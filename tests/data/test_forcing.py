@@ -115,6 +115,8 @@ USW00012835,20200103,TMAX,-11,,,W,0700
     "text",
     [
         ARCHIVED,
+        ARCHIVED + "USC00080228,20200104,PRCP,5,,,7,\n",
+        ARCHIVED.replace("0101,", "0101.0,"),
         ARCHIVED.replace(",", ";").replace("202001", "2020-01-"),
         "ID,DATE,ELEMENT,DATA_VALUE,M_FLAG,Q_FLAG,S_FLAG,OBS_TIME\n" + ARCHIVED,
         "Fort Myers\nstation,date,element,value,mflag,qflag,sflag,time\n" + ARCHIVED.lower(),
@@ -125,7 +127,7 @@ def test_the_daily_archives_rows_of_one_element_are_gathered_into_days(tmp_path,
     wind, heat = load_forcing(path), stereoview.load(path, "tmax")
     np.testing.assert_array_equal(wind.time, pd.date_range("2020-01-01", periods=3))
     np.testing.assert_allclose([wind.east, wind.north], [[0, NAN, 0.7], [4.5, NAN, 0]], atol=1e-6)
-    np.testing.assert_allclose(heat.values.ravel(), [25.6, NAN, -1.1])
+    np.testing.assert_allclose(heat.values.ravel(), [25.6, -1.1])
     assert (heat.units, caplog.text) == ("degC", "")
 
 

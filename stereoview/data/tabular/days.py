@@ -117,7 +117,7 @@ def _respelt(text: str) -> str:
     >>> [_respelt(text) for text in ("Mon, 3rd Sep 2018 1:30 PM", "20180903", "43346.5")]
     ['2018-9-3 1:30 PM', '2018-09-03', '2018-09-03 12:00:00']
     """
-    if found := _COMPACT.fullmatch(text):
+    if found := _COMPACT.fullmatch(re.sub(r"[.,]0+$", "", text)):  # a column of floats ends so
         year, month, day, hour, minute, second, zone = found.groups("")
         clock = f" {hour}:{minute or '00'}:{second or '00'}{zone}" if hour else ""
         return f"{year}-{month}-{day}{clock}"
