@@ -104,7 +104,12 @@ def derived(field: xr.DataArray, read: Reader) -> xr.DataArray:
 def remembering(field: xr.DataArray) -> xr.DataArray:
     """`field`, whose latest frames are read once for all the views that are taken of it."""
     frames = frames_of(field)
-    return derived(field, lambda at: np.stack([frames[i] for i in at])) if is_lazy(field) else field
+
+    def read(at: np.ndarray) -> np.ndarray:
+        # One frame is not copied, so whoever else remembers it takes no more memory.
+        return frames[at[0]][None] if len(at) == 1 else np.stack([frames[i] for i in at])
+
+    return derived(field, read) if is_lazy(field) else field
 
 
 def observed(field: xr.DataArray) -> xr.DataArray:
