@@ -14,6 +14,7 @@ import numpy as np
 import xarray as xr
 
 from stereoview.data.cf import describe_variable
+from stereoview.data.deferring import defer_array_libraries
 from stereoview.data.lazy import MOST_CELLS_IN_MEMORY, is_lazy
 from stereoview.data.part import check_cells
 from stereoview.data.variables import Variable
@@ -22,6 +23,8 @@ from stereoview.reading import Selection
 
 DIMS = ("time", "y", "x")
 MOST_CELLS = 2_000_000_000
+
+defer_array_libraries()
 
 
 def make_field(
