@@ -95,7 +95,7 @@ class ContentMaker:
         self._comparison, self._memo, self._toolbox = comparison, Memo(), Toolbox()
 
     def inputs(self, settings: Settings, draft: bool = False) -> object:
-        output, detail = settings.output, detail_for(self._comparison.space, settings)
+        output, detail = settings.output, detail_for(self._comparison.space, settings, draft)
         plan, shared = plan_of(self._comparison, settings), output.mode == "mono" or output.flat
         # A tool may bring a simulation where there was none, and so another plan.
         layout = settings.tools.tool == "predict" and (output.mode, shared, np.sign(output.balance))
@@ -106,8 +106,7 @@ class ContentMaker:
         return draft and draft_stride(self._comparison.cube_space) > 1
 
     def make(self, settings: Settings, progress: Progress = None, draft: bool = False) -> Content:
-        """A draft of a large cube is made from every few samples."""
-        draft = draft and settings["scene"] == "cube"
+        """A draft of a large cube is made from every few samples, and of a map from its peaks."""
         slot, inputs = ("content", self._thins(draft)), self.inputs(settings, draft)
         return self._memo.get(slot, inputs, lambda: self._make(settings, draft, progress))
 
@@ -128,7 +127,7 @@ class ContentMaker:
             return replace(
                 content, paints={"truth": result.paint}, cells=comparison.space.cell_edges
             )
-        return _with_paints(content, detail_for(comparison.space, settings))
+        return _with_paints(content, detail_for(comparison.space, settings, draft))
 
     def _points(self, comparison: Comparison, settings: Settings) -> list[Dots]:
         points, space, subject = comparison.points, comparison.space, settings.subject

@@ -11,8 +11,9 @@ from stereoview.scene.settings import Settings
 from stereoview.scene.space import Space
 
 _MOST_WHOLE_CELLS, _MOST_WHOLE_SIDE = 1_500_000, 4096
+_MOST_WHOLE_DRAFT_CELLS = 100_000
 _MOST_DRAFT_CELLS = 2_200_000
-_FLOOR_SIDE = 1000
+_FLOOR_SIDE, _DRAFT_FLOOR_SIDE = 1000, 300
 _BLOCK = 128  # the part moves in steps of this many cells, so a small pan needs no new one
 
 
@@ -64,17 +65,21 @@ def _around(values: np.ndarray, choose: np.ufunc) -> np.ndarray:
     return values
 
 
-def detail_for(space: Space, settings: Settings) -> Detail:
+def detail_for(space: Space, settings: Settings, draft: bool) -> Detail:
+    """A draft has half the pixels along a side, or fewer, and so needs fewer cells."""
     counts = np.array([len(space.x), len(space.y)])
     whole = Detail((0, 0), tuple(counts.tolist()))
-    if counts.prod() <= _MOST_WHOLE_CELLS and counts.max() <= _MOST_WHOLE_SIDE:
+    most = _MOST_WHOLE_DRAFT_CELLS if draft else _MOST_WHOLE_CELLS
+    if counts.prod() <= most and counts.max() <= _MOST_WHOLE_SIDE:
         return whole
     if settings.subject.scene == "cube":
-        return Detail(whole.low, whole.high, int(-(-counts.max() // _FLOOR_SIDE)))
+        most = _DRAFT_FLOOR_SIDE if draft else _FLOOR_SIDE
+        return Detail(whole.low, whole.high, int(-(-counts.max() // most)))
     view = map_view(space, settings, page_of(settings))
     first, last = view.pixels(np.column_stack([space.cell_edges, (0, 0)]))
     per_pixel = counts / (last - first)
-    side = max(int(np.ceil(np.abs(per_pixel).min() - 0.25)), int(np.abs(per_pixel).max() / 2), 1)
+    sharing = np.abs(per_pixel) * (2 if draft else 1)
+    side = max(int(np.ceil(sharing.min() - 0.25)), int(sharing.max() / 2), 1)
     seen = np.sort((np.array([(0, 0), view.size]) - first) * per_pixel, axis=0)
     block = _BLOCK * side
     low = np.clip((seen[0] // block - 1) * block, 0, (counts - 1) // block * block)

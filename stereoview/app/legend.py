@@ -1,6 +1,6 @@
 """The key to the colours: named swatches above a colour bar."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -125,26 +125,40 @@ def _entries(comparison: Comparison, content: Content) -> list[tuple[Colour | np
 
 
 def _colour_bar(comparison: Comparison, content: Content, bar: Rect, page: Page) -> list[Drawable]:
-    role, unit = content.plan.roles[0], page.unit
-    alone = content.plan.roles == ("sim", "sim")
+    role, alone = content.plan.roles[0], content.plan.roles == ("sim", "sim")
     source = content.sources["sim" if alone else "truth"]
     chances = comparison.sim_is_probability if alone else is_probability(comparison.truth.field)
-    scale, palette = source.scale, content.paints[role].palette
-    level = float(scale.position(source.threshold))
-
-    shares = np.linspace(1, 0, max(round(bar.height), 2))
-    columns = np.rint(shares * (palette.shape[1] - 1)).astype(int)
-    rows = np.repeat((1, 3) if role == "both" and "sim" not in content.missing else (1, 1), 16)
-    image = palette[np.where(shares[:, None] >= level, rows, 0), columns[:, None]]
-
-    def height(share: float) -> float:
-        return bar.bottom - bar.height * min(max(share, 0), 1)
-
     units = comparison.truth.units
     heading = (
         "Probability" if chances else f"Observed, {units}" if role == "both" and units else units
     )
     heading = "Share of samples" if is_share(comparison.truth.field) and not alone else heading
+    classes = comparison.truth.classes if source.scale.logarithmic and not chances else ()
+    rows = [0, 1, 3 if role == "both" and "sim" not in content.missing else 1]
+    ramps = content.paints[role].palette[rows].tobytes()
+    return _bar(heading, ramps, source.scale, float(source.threshold), classes, bar, page)
+
+
+@lru_cache(4)  # it stays the same from frame to frame
+def _bar(
+    heading: str,
+    ramps: bytes,
+    scale: Scale,
+    threshold: float,
+    classes: tuple[tuple[float, str], ...],
+    bar: Rect,
+    page: Page,
+) -> list[Drawable]:
+    """`ramps` are the colours below the level, and those of the left and right half above it."""
+    palette = np.frombuffer(ramps, np.uint8).reshape(3, -1, 4)
+    level, unit = float(scale.position(threshold)), page.unit
+    shares = np.linspace(1, 0, max(round(bar.height), 2))
+    columns = np.rint(shares * (palette.shape[1] - 1)).astype(int)
+    image = palette[np.where(shares[:, None] >= level, np.repeat((1, 2), 16), 0), columns[:, None]]
+
+    def height(share: float) -> float:
+        return bar.bottom - bar.height * min(max(share, 0), 1)
+
     labels = [
         page.text(
             fitted(heading, 22 * unit, page.legend.width), bar.x, bar.y - 34 * unit, 22, colours.INK
@@ -152,9 +166,7 @@ def _colour_bar(comparison: Comparison, content: Content, bar: Rect, page: Page)
     ]
     left, marks = bar.right + 16 * unit, outline_of(bar)
     labels.append(
-        page.text(
-            number_text(float(source.threshold)), left, height(level), 22, colours.INK, bold=True
-        )
+        page.text(number_text(threshold), left, height(level), 22, colours.INK, bold=True)
     )
     ticks = scale.ticks()
     for value in ticks:
@@ -162,9 +174,9 @@ def _colour_bar(comparison: Comparison, content: Content, bar: Rect, page: Page)
         marks.append(((bar.right, y), (bar.right + 8 * unit, y)))
         if all(abs(y - label.y) > 24 * unit for label in labels):
             labels.append(page.text(number_text(value), left, y, 22))
-    if not chances and scale.logarithmic:
+    if classes:
         left += text_width(number_text(ticks[-1]), 22 * unit) + 18 * unit
-        for share, name in _class_places(comparison.truth.classes, scale):
+        for share, name in _class_places(classes, scale):
             labels.append(page.text(name, left, height(share), 22, colours.INK))
     cut = [((bar.x - 6 * unit, height(level)), (bar.right + 10 * unit, height(level)))]
     return [

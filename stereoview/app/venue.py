@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 
 from stereoview.app.content import Content
-from stereoview.app.pacing import Pace
+from stereoview.app.pacing import PATIENCE, Pace
 from stereoview.app.session import Session
 from stereoview.app.staging import Eye, Moment, eyes_of, staged
 from stereoview.app.window_loop import TICK
@@ -73,7 +73,7 @@ class Venue(ABC):
 
 
 class Wall(Venue):
-    patience = 0.02
+    patience = PATIENCE
 
     def __init__(self, session: Session) -> None:
         self._session, self._pace, self._draft = session, Pace(), False

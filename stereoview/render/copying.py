@@ -2,8 +2,9 @@
 
 import numpy as np
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_1_1
 
-from stereoview.render.gl import Store, Target, Texture
+from stereoview.render.gl import Store, Target, Texture, address
 from stereoview.scene.camera import Rect
 from stereoview.scene.drawables import Colour
 
@@ -29,7 +30,7 @@ def _rows(width: int, first: int, last: int, order: int = GL.GL_RGBA) -> np.ndar
     """Packed pixels of the bound target."""
     pixels = np.empty((last - first, width), np.uint32)
     GL.glPixelStorei(GL.GL_PACK_ROW_LENGTH, 0)
-    GL.glReadPixels(0, first, width, len(pixels), order, GL.GL_UNSIGNED_BYTE, pixels.view(np.uint8))
+    GL_1_1.glReadPixels(0, first, width, len(pixels), order, GL.GL_UNSIGNED_BYTE, address(pixels))
     return pixels
 
 

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from OpenGL import GL
 from OpenGL.GL.shaders import compileProgram, compileShader
+from OpenGL.raw.GL.VERSION import GL_1_1
 
 from stereoview.errors import DisplayError
 from stereoview.resources import data_dir
@@ -36,6 +37,11 @@ _FORMATS = {
 
 def unit_colour(colour: Sequence[int]) -> np.ndarray:
     return np.array(colour) / 255
+
+
+def address(pixels: np.ndarray) -> ctypes.c_void_p:
+    """For OpenGL's raw functions. PyOpenGL's wrappers of them take as long as a small copy."""
+    return pixels.ctypes.data_as(ctypes.c_void_p)
 
 
 def switch(capability: int, on: bool) -> None:
@@ -120,14 +126,14 @@ class Texture:
     def replace(self, pixels: np.ndarray, corner: tuple[int, int] = (0, 0)) -> None:
         """Overwrite a part with (H, W) packed pixels."""
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
-        GL.glTexSubImage2D(
+        GL_1_1.glTexSubImage2D(
             GL.GL_TEXTURE_2D,
             0,
             *corner,
             *pixels.shape[::-1],
             self._layout,
             GL.GL_UNSIGNED_BYTE,
-            pixels.view(np.uint8),
+            address(np.ascontiguousarray(pixels)),
         )
 
     def delete(self) -> None:

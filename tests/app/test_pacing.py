@@ -6,6 +6,7 @@ import pytest
 from rigs.desk import until
 
 from stereoview.app.pacing import Pace
+from stereoview.scene.drawables import Resampled
 from stereoview.scene.settings import Settings
 
 CUBE = Settings().but(scene="cube", level=1)
@@ -38,6 +39,32 @@ def test_play_is_coarser_only_where_its_speed_needs_it(speed, drafts):
     pace = rested(playing)
     pace.drew(0.06, draft=False)
     assert pace.wants_draft(playing.but(time=1), -10, 5) is drafts
+
+
+@pytest.mark.parametrize(("making", "drafts"), [(0.001, False), (0.01, True), (0.5, False)])
+def test_play_counts_the_content_that_a_frame_waits_for(making, drafts):
+    playing = Settings().but(play=True, speed=30, time=0)
+    pace = rested(playing)
+    pace.made(making, draft=False)
+    pace.drew(0.028, draft=False)
+    assert pace.wants_draft(playing.but(time=1), -10, 5) is drafts
+
+
+def test_a_large_maps_draft_has_fewer_cells_and_keeps_a_lone_peak_in_place(viewer):
+    values = np.zeros((2, 400, 400), np.float32)
+    values[:, 101, 303] = 2
+    shown = viewer(values, level=1, size=(400, 400))
+    finished = shown.snapshot()
+    pictures = [shown.frame(draft).pictures[0] for draft in (True, False)]
+    assert [sheet_of(picture).paint.first.shape[0] for picture in pictures] == [200, 400]
+    draft = shown.snapshot(draft=True)
+    assert np.argwhere((draft != draft[0, 0]).any(2)).mean(0) == pytest.approx((298, 303), abs=1)
+    np.testing.assert_array_equal(shown.snapshot(), finished)
+
+
+def sheet_of(picture):
+    first = picture.layers[0].drawables[0]
+    return first.layer.drawables[0] if isinstance(first, Resampled) else first
 
 
 def test_drafts_coarsen_until_they_are_quick_and_recover():
