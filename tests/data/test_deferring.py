@@ -4,15 +4,14 @@ import sys
 from shapes import discs, placed
 
 SCRIPT = """
-import sys, numpy as np, xarray as xr, stereoview
+import sys, xarray as xr, stereoview
 
 field = stereoview.load(sys.argv[1])
 assert not {"dask.array", "pint"} & set(sys.modules)
 
 import dask.array, pint
 
-masked = xr.Variable("x", dask.array.ma.masked_less(dask.array.arange(3.0), 1))
-assert np.array_equal(masked.values, [np.nan, 1, 2], equal_nan=True)
+assert xr.namedarray.pycompat.array_type("dask") == (dask.array.Array,)
 assert field.chunk().sum().compute() == field.sum()
 assert xr.Variable("x", pint.Quantity([1.0], "m")).to_numpy().tolist() == [1]
 """
