@@ -39,6 +39,7 @@ class Loop(TalkLoop):
         self._venue: Venue = self._wall
         self._prober = Prober(glfw.post_empty_event, self._complain)
         self._bookmark, self._opened = Bookmark(session), ExitStack()
+        self._screenshot_waits = False
 
     @property
     def wearer(self) -> Wearer | None:
@@ -80,9 +81,11 @@ class Loop(TalkLoop):
 
         settings = self._settings()
         try:
-            supply.follow(settings, self._venue, now)
+            supply.follow(settings, self._venue, now, drafts=not self._screenshot_waits)
         except StereoviewError as error:
             self._complain(error)
+        if self._screenshot_waits:
+            self._screenshot(now)
         if not supply.is_compiling:
             self._save_when_made(now)
         session.pause_at = supply.content.tool.pause_at
@@ -136,6 +139,11 @@ class Loop(TalkLoop):
         if self._supply.is_compiling:
             return self._session.message(now) or FIRST_TIME
         return super()._status(now)
+
+    def _screenshot(self, now: float) -> None:
+        self._screenshot_waits = self._supply.is_draft
+        if not self._screenshot_waits:
+            super()._screenshot(now)
 
     def _finished_frame(self, now: float) -> Frame:
         return self._venue.wall_frame(self._supply.content, self._settings(), Moment(seconds=now))

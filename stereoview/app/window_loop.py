@@ -122,7 +122,7 @@ class TalkLoop(WindowLoop):
         if len(session.stops) > stops and self._controls.last_device == "keys":
             session.typing = ""
         elif action.effect == "screenshot":
-            self._save(screenshot_of(self.display.pixels(self._finished_frame(now))), now)
+            self._screenshot(now)
         elif action.effect == "save result":
             self._saving = True
         elif action.effect == "full screen":
@@ -133,6 +133,9 @@ class TalkLoop(WindowLoop):
             self._quitting = not self.display.full_screen or now < self._quit_until
             self._quit_until = now + 2
             session.say("Press it again to quit", now)
+
+    def _screenshot(self, now: float) -> None:
+        self._save(screenshot_of(self.display.pixels(self._finished_frame(now))), now)
 
     def _save_when_made(self, now: float) -> None:
         """So that what is saved is the present settings' result."""

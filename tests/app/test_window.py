@@ -104,6 +104,18 @@ def test_dual_shows_each_eye_in_its_own_window_and_screenshots_hold_both(desk, v
         until(lambda: len(desk.windows()) == 1)
 
 
+def test_a_screenshot_in_play_has_every_cell_while_the_window_shows_drafts(desk, viewer):
+    frame = 2 * np.random.default_rng(0).random((400, 400), np.float32)
+    np.save(desk.folder / "a.npy", values := np.broadcast_to(frame, (30, 400, 400)))
+    view = {"size": (400, 400), "level": 1, "eyes": "truth", "overlay": False}
+    with desk.showing(files=[str(desk.folder / "a.npy")], play=True, speed=30, **view):
+        desk.ask("setattr(venue.Pace, 'wants_draft', lambda *_: True)")
+        until(lambda: desk.ask("loops[0][0]._supply.content.paints['truth'].first.shape[0]") == 200)
+        desk.xdotool("key p")
+        (path,) = until(lambda: list(desk.folder.glob("stereoview-*.png")))
+        np.testing.assert_array_equal(Image.open(path), viewer(values, **view).snapshot())
+
+
 def test_the_help_card_opens_and_closes(desk):
     with desk.showing():
         time.sleep(1)
