@@ -17,7 +17,7 @@ _LEAST_TYPICAL_TENTHS = 15  # no station's usual wind is 15 m/s
 
 # The archive's own form has a row for each element of each day, and often no header.
 _LONG_ROW = re.compile(rb'\s*"?[A-Z]{2}\w{9}"?([,;\t|])"?\d.{5,20}?\1"?[A-Z]\w{3}"?\1"? *-?\d+"?\1')
-_LONG_HEADER = (b"ID", b"DATE", b"ELEMENT", b"DATA_VALUE", b"M_FLAG", b"Q_FLAG", b"S_FLAG", b"OBS")
+_LONG_HEADER = (b"STATION", b"DATE", b"ELEMENT", b"VALUE", b"M_FLAG", b"Q_FLAG", b"S_FLAG", b"OBS")
 _LONG_ROLES = {
     "station": "^(id|station|station id)$",
     "element": "^element$",

@@ -202,11 +202,12 @@ KNOBS: dict[Tool, tuple[Knob, ...]] = {
         *_RULES,
     ),
     "track": (
-        Knob(
-            "At a break",
-            lambda s, _: "ask" if asks(s) else "go on",
-            lambda s, *_: s.but(ask=not asks(s)),
-            is_told=False,
+        handling(
+            Knob(
+                "At a break",
+                lambda s, _: "ask" if asks(s) else "go on",
+                lambda s, *_: s.but(ask=not asks(s)),
+            )
         ),
         _starter("track"),
     ),

@@ -131,11 +131,11 @@ def test_the_daily_archives_rows_of_one_element_are_gathered_into_days(tmp_path,
     assert (heat.units, caplog.text) == ("degC", "")
 
 
-def test_one_station_is_chosen_from_a_year_of_the_daily_archive(tmp_path):
+def test_one_station_is_chosen_from_several_in_the_daily_archive(tmp_path):
     other = ARCHIVED.replace("12835", "12842").replace(",45,", ",15,")
     path = written(tmp_path, ARCHIVED + other)
     assert load_forcing(path).north[0] == pytest.approx(3)
-    assert load_forcing(path, where="id=USW00012842").north[0] == pytest.approx(1.5)
+    assert load_forcing(path, where="station=USW00012842").north[0] == pytest.approx(1.5)
 
 
 def test_ambiguous_daily_units_are_asked_for(tmp_path):
